@@ -1,0 +1,80 @@
+//! Turns a chain of canonical forms into real moves from a real start.
+
+use crate::error::Cause;
+use crate::meter::Meter;
+use crate::space::{Forms, Moves};
+use crate::store::Visited;
+
+/// The starts as they were given. Only those that differ from their canonical form are kept.
+#[derive(Debug)]
+pub(crate) struct Starts<S> {
+    count: usize,
+    aliases: Vec<(usize, S)>,
+}
+
+impl<S: Clone + Eq> Starts<S> {
+    pub(super) fn new() -> Self {
+        Self { count: 0, aliases: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn record(
+        &mut self,
+        start: S,
+        form: &S,
+        forms: impl Forms<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Cause> {
+        if start != *form {
+            meter.claim(forms.heap_size(&start))?;
+            meter.push(&mut self.aliases, (self.count, start))?;
+        }
+        self.count += 1;
+        Ok(())
+    }
+
+    fn alias(&self, position: usize) -> Option<&S> {
+        let found = self.aliases.binary_search_by_key(&position, |&(position, _)| position);
+        found.ok().map(|at| &self.aliases[at].1)
+    }
+
+    /// Pushes onto the empty list `states` a real path from a start to the class of `form`.
+    pub(super) fn path_to<M: Moves<S>>(
+        &self,
+        form: &S,
+        store: &impl Visited<S, M::Forms>,
+        moves: &mut M,
+        states: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Cause> {
+        let position = store.trace(form, moves, states, meter)?;
+        states.reverse();
+        if let Some(start) = self.alias(position) {
+            states[0] = start.clone();
+        }
+        let forms = moves.forms();
+        replay(states, meter, |from, form| forms.realise(from, form))
+    }
+}
+
+/// Keeps the first state, which is real, and replaces each later form by the state that `step`
+/// reaches from the one before.
+pub(super) fn replay<S>(
+    states: &mut [S],
+    meter: &mut Meter<'_>,
+    mut step: impl FnMut(&S, &S) -> Option<S>,
+) -> Result<(), Cause> {
+    for at in 1..states.len() {
+        meter.poll()?;
+        states[at] = step(&states[at - 1], &states[at]).ok_or(Cause::NoSuchMove)?;
+    }
+    Ok(())
+}
+
+/// An empty list with room for the path that the meter's last step met.
+#[inline]
+pub(super) fn room_for_path<S>(meter: &mut Meter<'_>) -> Result<Vec<S>, Cause> {
+    let mut states = Vec::new();
+    meter.reserve(&mut states, meter.statistics.depth + 1)?;
+    Ok(states)
+}

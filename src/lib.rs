@@ -1,0 +1,74 @@
+//! Fast breadth-first search over state spaces.
+//!
+//! Describe a space once, with a [`State`] impl or with closures, and ask for shortest paths.
+//!
+//! ```
+//! use statewave::{State, bfs};
+//!
+//! /// Litres in a 3-litre jug and a 5-litre jug.
+//! #[derive(Clone, PartialEq, Eq, Hash)]
+//! struct Jugs(u8, u8);
+//!
+//! impl State for Jugs {
+//!     fn neighbours(&self, _: &(), emit: impl FnMut(Self)) {
+//!         let Jugs(a, b) = *self;
+//!         let (to_b, to_a) = (a.min(5 - b), b.min(3 - a));
+//!         let filled_or_emptied = [Jugs(3, b), Jugs(a, 5), Jugs(0, b), Jugs(a, 0)];
+//!         let poured = [Jugs(a - to_b, b + to_b), Jugs(a + to_a, b - to_a)];
+//!         filled_or_emptied.into_iter().chain(poured).for_each(emit);
+//!     }
+//! }
+//!
+//! let outcome = bfs(&(), Jugs(0, 0), |jugs| jugs.1 == 4)?;
+//! assert_eq!(outcome.distance(), Some(6));
+//! # Ok::<(), statewave::Error>(())
+//! ```
+//!
+//! # Which call
+//!
+//! | you want | call | the state needs |
+//! | --- | --- | --- |
+//! | a path to any state that passes a test | [`bfs`], [`bfs_fn`] | [`State`], or a closure |
+//! | the same within a number of moves | [`bounded_bfs`] | [`State`] |
+//! | a path to a known state, sooner | [`bidirectional_bfs`] | [`Undirected`] or [`Reversible`] |
+//! | the names of a path's moves | [`Path::moves`] | [`Labelled`] |
+//! | limits, several starts, or many queries | [`Search`] | |
+//!
+//! # What you can rely on
+//!
+//! - A found path is a shortest one. It starts at one of the starts as given, and each step is a
+//!   move that the space emits.
+//! - Whole states are compared, so a poor hash costs time and never correctness.
+//! - Within one version of this crate, a query that finishes gives the same result on every run.
+//! - A search costs in proportion to what it visits, not to the size of the space or to an earlier
+//!   query.
+//! - The library does not panic, print, start a thread or read the clock unasked. When memory that
+//!   grows with the search cannot be had, that is an [`Error`].
+//! - States need only `Clone + Eq + Hash`, and may borrow.
+//!
+//! # Features
+//!
+//! `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
+//! hasher of the same quality takes its place, and no type changes.
+
+mod engine;
+mod error;
+mod limits;
+mod meter;
+mod outcome;
+mod path;
+pub mod puzzles;
+mod search;
+mod space;
+mod state;
+mod statistics;
+mod store;
+
+pub use error::{Error, ErrorKind};
+pub use outcome::Outcome;
+pub use path::Path;
+pub use search::{Search, bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
+pub use space::{FromFn, FromFns, ReversibleSpace, Space};
+pub use state::{Labelled, Reversible, State, Undirected};
+pub use statistics::Statistics;
+pub use store::{Hashed, HashedBy, Store, StoreFor};

@@ -1,0 +1,71 @@
+//! The bounds that a user sets on a query.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::Cause;
+
+/// A limit that is not set is at its type's maximum, which no search reaches.
+#[derive(Clone, Debug)]
+pub(crate) struct Limits {
+    pub(crate) max_depth: usize,
+    pub(crate) max_states: u64,
+    pub(crate) max_memory: usize,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) cancel_flag: Option<Arc<AtomicBool>>,
+}
+
+impl Limits {
+    pub(crate) const NONE: Self = Self {
+        max_depth: usize::MAX,
+        max_states: u64::MAX,
+        max_memory: usize::MAX,
+        timeout: None,
+        cancel_flag: None,
+    };
+
+    #[inline]
+    pub(crate) fn check_cancelled(&self) -> Result<(), Cause> {
+        match &self.cancel_flag {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(Cause::Cancelled),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A running timeout. Reading the clock costs about as much as a cheap expansion, so it is read
+/// less often while the checks come quickly, and on every check once they are slow.
+#[derive(Debug)]
+pub(crate) struct Timer {
+    timeout: Duration,
+    started: Instant,
+    last_reading: Duration,
+    stride: u32,
+    countdown: u32,
+}
+
+impl Timer {
+    const QUICK: Duration = Duration::from_micros(100);
+    const MAX_STRIDE: u32 = 16;
+
+    pub(crate) fn start(timeout: Duration) -> Self {
+        let started = Instant::now();
+        Self { timeout, started, last_reading: Duration::ZERO, stride: 1, countdown: 1 }
+    }
+
+    #[inline]
+    pub(crate) fn check(&mut self) -> Result<(), Cause> {
+        self.countdown -= 1;
+        if self.countdown == 0 { self.read() } else { Ok(()) }
+    }
+
+    fn read(&mut self) -> Result<(), Cause> {
+        let elapsed = self.started.elapsed();
+        let quick = elapsed.saturating_sub(self.last_reading) < Self::QUICK;
+        self.stride = if quick { (self.stride * 2).min(Self::MAX_STRIDE) } else { 1 };
+        self.countdown = self.stride;
+        self.last_reading = elapsed;
+        if elapsed < self.timeout { Ok(()) } else { Err(Cause::Timeout(self.timeout)) }
+    }
+}

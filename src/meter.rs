@@ -1,0 +1,177 @@
+//! Counts what a query uses, and holds it to its limits.
+
+use crate::error::{Cause, Error};
+use crate::limits::{Limits, Timer};
+use crate::statistics::Statistics;
+
+/// Expansions between two reports of progress within a layer.
+const REPORT_EVERY: u64 = 1 << 16;
+
+/// A [`Meter`] as a `Search` owns it, with the type of its progress callback.
+#[derive(Debug)]
+pub struct Metered<Progress: ?Sized> {
+    pub(crate) limits: Limits,
+    pub(crate) statistics: Statistics,
+    complete_depth: Option<usize>,
+    /// Bytes held now. Whatever grows with the search is claimed here before it is allocated.
+    held: usize,
+    timer: Option<Timer>,
+    /// The count of expansions at which to report next; `None` without a callback.
+    next_report: Option<u64>,
+    progress: Progress,
+}
+
+/// What engines and stores are handed.
+pub type Meter<'a> = Metered<dyn FnMut(&Statistics) + 'a>;
+
+impl Metered<fn(&Statistics)> {
+    #[inline]
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            statistics: Statistics::default(),
+            complete_depth: None,
+            held: 0,
+            timer: None,
+            next_report: None,
+            progress: |_| {},
+        }
+    }
+}
+
+impl<Progress> Metered<Progress> {
+    pub(crate) fn reporting_to<P>(self, progress: P) -> Metered<P> {
+        let Self { limits, statistics, complete_depth, held, timer, .. } = self;
+        let next_report = Some(REPORT_EVERY);
+        Metered { limits, statistics, complete_depth, held, timer, next_report, progress }
+    }
+}
+
+impl Meter<'_> {
+    /// Starts a query that inherits `held` bytes of buffers.
+    #[inline]
+    pub(crate) fn begin(&mut self, held: usize) {
+        self.statistics = Statistics { bytes: held, ..Statistics::default() };
+        self.complete_depth = None;
+        self.held = held;
+        self.timer = self.limits.timeout.map(Timer::start);
+        self.next_report = self.next_report.and(Some(REPORT_EVERY));
+    }
+
+    pub(crate) fn error(&self, cause: Cause) -> Error {
+        Error::new(cause, self.complete_depth)
+    }
+
+    /// Whether [`poll`](Self::poll) can fail, so that a hot loop can ask once.
+    #[inline]
+    pub(crate) fn is_watched(&self) -> bool {
+        self.timer.is_some() || self.limits.cancel_flag.is_some()
+    }
+
+    /// Checks the timeout and the cancel flag.
+    #[inline]
+    pub(crate) fn poll(&mut self) -> Result<(), Cause> {
+        self.limits.check_cancelled()?;
+        self.timer.as_mut().map_or(Ok(()), Timer::check)
+    }
+
+    #[inline]
+    pub(crate) fn count_visited(&mut self, states: u64) -> Result<(), Cause> {
+        let limit = self.limits.max_states;
+        let visited = self.statistics.visited + states;
+        self.statistics.visited = visited.min(limit);
+        if visited <= limit { Ok(()) } else { Err(Cause::StateLimit(limit)) }
+    }
+
+    #[inline]
+    pub(crate) fn count_expanded(&mut self, states: u64) {
+        self.statistics.expanded += states;
+        if self.next_report.is_some_and(|due| due <= self.statistics.expanded) {
+            self.report();
+        }
+    }
+
+    /// Records that one more layer is whole. The starts are the first.
+    #[inline]
+    pub(crate) fn complete_layer(&mut self) {
+        let depth = self.complete_depth.map_or(0, |depth| depth + 1);
+        self.complete_depth = Some(depth);
+        self.statistics.depth = depth;
+        if self.next_report.is_some() {
+            self.report();
+        }
+    }
+
+    fn report(&mut self) {
+        self.next_report = Some(self.statistics.expanded + REPORT_EVERY);
+        (self.progress)(&self.statistics);
+    }
+
+    /// Bytes that can still be claimed.
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        self.limits.max_memory.saturating_sub(self.held)
+    }
+
+    pub(crate) fn out_of_room(&self) -> Cause {
+        match self.limits.max_memory {
+            usize::MAX => Cause::OutOfMemory,
+            limit => Cause::MemoryLimit(limit),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn claim(&mut self, bytes: usize) -> Result<(), Cause> {
+        if bytes > self.room() {
+            return Err(self.out_of_room());
+        }
+        self.held += bytes;
+        self.statistics.bytes = self.statistics.bytes.max(self.held);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, bytes: usize) {
+        // A user's `heap_size` need not give the same answer twice.
+        self.held = self.held.saturating_sub(bytes);
+    }
+
+    /// Gives `list` room for `capacity` items in all. The allocator may have to copy, so the old
+    /// and the new block both count towards the peak.
+    #[inline]
+    pub(crate) fn reserve<T>(&mut self, list: &mut Vec<T>, capacity: usize) -> Result<(), Cause> {
+        if capacity > list.capacity() {
+            let old = bytes_of(list);
+            self.claim(capacity.saturating_mul(size_of::<T>()))?;
+            list.try_reserve_exact(capacity - list.len())?;
+            self.release(old);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<(), Cause> {
+        if list.len() == list.capacity() {
+            self.grow(list)?;
+        }
+        list.push(item);
+        Ok(())
+    }
+
+    #[cold]
+    fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<(), Cause> {
+        let first = (256 / size_of::<T>().max(1)).clamp(1, 16);
+        self.reserve(list, list.len().saturating_mul(2).max(first))
+    }
+
+    pub(crate) fn free<T>(&mut self, list: &mut Vec<T>) {
+        self.release(bytes_of(list));
+        *list = Vec::new();
+    }
+}
+
+/// The size of a list's own block.
+#[inline]
+pub(crate) fn bytes_of<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}

@@ -1,0 +1,166 @@
+//! Gathers lines into boards, and boards into cases.
+
+use std::collections::VecDeque;
+use std::io::BufRead;
+
+use super::lines::Lines;
+use super::read_error::{Fault, ReadError};
+use super::{Notation, Values};
+
+/// The most cases that are held back after a blank line inside a board.
+const MAX_IN_DOUBT: usize = 4096;
+
+/// A blank line fell inside a board, so the board may be short and all after it shifted.
+struct Doubt {
+    /// The error to give if so.
+    error: ReadError,
+    /// A later blank line fell inside a board too.
+    repeated: bool,
+}
+
+struct Count {
+    cases: u64,
+    line: u64,
+}
+
+pub(crate) struct Cases<B, R> {
+    lines: Lines<R>,
+    /// The unfinished board, and the last line that held values.
+    values: Values,
+    last_line: Option<u64>,
+    start: Option<B>,
+    /// Finished cases. The first `ready` of them may be returned.
+    queue: VecDeque<(B, B)>,
+    ready: usize,
+    found: u64,
+    count: Option<Count>,
+    doubt: Option<Doubt>,
+    /// Set when the input has ended, with the error that is yet to be returned.
+    ended: Option<Option<ReadError>>,
+}
+
+impl<B: Notation, R: BufRead> Cases<B, R> {
+    pub(crate) fn new(input: R) -> Self {
+        Self {
+            lines: Lines::new(input),
+            values: Values::new(),
+            last_line: None,
+            start: None,
+            queue: VecDeque::new(),
+            ready: 0,
+            found: 0,
+            count: None,
+            doubt: None,
+            ended: None,
+        }
+    }
+
+    /// Takes in one line, and returns whether there may be another.
+    fn read_line(&mut self) -> Result<bool, ReadError> {
+        let Some((line, text)) = self.lines.next_line()? else {
+            return self.take_end().map(|()| false);
+        };
+        let text = text.trim();
+        let is_first = self.last_line.is_none() && self.count.is_none();
+        if text.is_empty() {
+            self.take_blank();
+        } else if B::MAY_BE_COUNTED && is_first && text.bytes().all(|c| c.is_ascii_digit()) {
+            let cases = text.parse().map_err(|_| Fault::HugeCount.on_line(line))?;
+            self.count = Some(Count { cases, line });
+        } else {
+            self.take_values(line, text)?;
+        }
+        if self.queue.len() > MAX_IN_DOUBT {
+            // Shifted boards would have blank lines inside them again and again.
+            if let Some(Doubt { error, repeated: true }) = self.doubt.take() {
+                return Err(error);
+            }
+        }
+        if self.doubt.is_none() {
+            self.ready = self.queue.len();
+        }
+        Ok(true)
+    }
+
+    fn short_board(&self, values: usize) -> ReadError {
+        Fault::Board(B::wrong_length(values)).on_line(self.last_line.unwrap_or(1))
+    }
+
+    fn take_blank(&mut self) {
+        if self.values.is_empty() {
+            self.doubt = None;
+        } else if let Some(doubt) = &mut self.doubt {
+            doubt.repeated |= self.last_line != Some(doubt.error.line());
+        } else {
+            self.doubt =
+                Some(Doubt { error: self.short_board(self.values.len()), repeated: false });
+        }
+    }
+
+    fn take_values(&mut self, line: u64, text: &str) -> Result<(), ReadError> {
+        let on_line = |error| Fault::Board(error).on_line(line);
+        let before = self.values.len();
+        B::scan(text, &mut self.values).map_err(on_line)?;
+        // A line that ends one board and begins another has lost or gained a value somewhere.
+        match self.values.len() {
+            total if total == before => return Ok(()),
+            total if total <= B::VALUES => {}
+            _ if before > 0 => return Err(self.short_board(before)),
+            total if total % B::VALUES != 0 => return Err(on_line(B::wrong_length(total))),
+            _ => {}
+        }
+        self.last_line = Some(line);
+        for board in self.values.chunks(B::VALUES) {
+            if let Some(count) = self.count.as_ref().filter(|count| count.cases == self.found) {
+                let fault = Fault::TooManyCases { counted: count.cases, on_line: count.line };
+                return Err(fault.on_line(line));
+            }
+            if board.len() < B::VALUES {
+                return Ok(());
+            }
+            let board = B::build(board).map_err(on_line)?;
+            if let Some(start) = self.start.take() {
+                self.queue.push_back((start, board));
+                self.found += 1;
+            } else {
+                self.start = Some(board);
+            }
+        }
+        self.values.clear();
+        Ok(())
+    }
+
+    fn take_end(&mut self) -> Result<(), ReadError> {
+        if !self.values.is_empty() {
+            let doubt = self.doubt.take();
+            return Err(doubt.map_or_else(|| self.short_board(self.values.len()), |it| it.error));
+        }
+        self.ready = self.queue.len();
+        match (&self.count, self.last_line) {
+            (_, Some(line)) if self.start.is_some() => Err(Fault::NoGoal.on_line(line)),
+            (Some(Count { cases, line }), _) if *cases != self.found => {
+                Err(Fault::TooFewCases { counted: *cases, found: self.found }.on_line(*line))
+            }
+            (None, None) => Err(Fault::Empty.on_line(1)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<B: Notation, R: BufRead> Iterator for Cases<B, R> {
+    type Item = Result<(B, B), ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready == 0 {
+            if let Some(error) = &mut self.ended {
+                return error.take().map(Err);
+            }
+            match self.read_line() {
+                Ok(true) => {}
+                ended => self.ended = Some(ended.err()),
+            }
+        }
+        self.ready -= 1;
+        self.queue.pop_front().map(Ok)
+    }
+}

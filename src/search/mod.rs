@@ -1,0 +1,161 @@
+//! `Search`, the front door to every engine.
+
+mod options;
+mod queries;
+mod shortcuts;
+
+use std::fmt;
+
+pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
+use crate::error::{Cause, Error};
+use crate::limits::Limits;
+use crate::meter::{Meter, Metered};
+use crate::space::{FromFn, FromFns};
+use crate::statistics::Statistics;
+use crate::store::{Buffers, Hashed, Store};
+
+/// A space, a store and limits, ready for any number of queries.
+///
+/// A `Search` keeps its buffers from one query to the next, so many small queries are quickest
+/// through one. It keeps no states: each query starts afresh, also after an error or a panic.
+///
+/// ```
+/// use statewave::puzzles::Solitaire;
+/// use statewave::{Outcome, Search};
+///
+/// let start: Solitaire = "4 4 4 5 5 4 6 5".parse()?;
+/// let goal: Solitaire = "2 4 3 3 3 6 4 6".parse()?;
+///
+/// let mut search = Search::new(&()).max_depth(8);
+/// assert!(search.bidirectional([start], [goal])?.path().is_some());
+///
+/// search.set_max_depth(3);
+/// assert_eq!(search.bidirectional([start], [goal])?, Outcome::BeyondDepth);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Naming the type
+///
+/// | parameter | is | default |
+/// | --- | --- | --- |
+/// | `S` | the state | |
+/// | `Sp` | the space: `&Rules`, [`FromFn`] or [`FromFns`] | `&'static ()` |
+/// | `St` | the store: [`Hashed`] or [`HashedBy`](crate::HashedBy) | `Hashed` |
+/// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
+///
+/// ```
+/// # struct Maze;
+/// struct Solver<'a> {
+///     search: statewave::Search<(u8, u8), &'a Maze>,
+/// }
+/// ```
+#[must_use = "a search does nothing until it is given a query"]
+pub struct Search<S, Sp = &'static (), St: Store = Hashed, P = fn(&Statistics)> {
+    space: Sp,
+    store: St,
+    /// The forward side, and the backward side.
+    sides: [St::Visited<S>; 2],
+    meter: Metered<P>,
+}
+
+impl<'r, S, Rules: ?Sized> Search<S, &'r Rules> {
+    /// A search of the space that `S`'s [`State`](crate::State) impl describes, with no limits.
+    pub fn new(rules: &'r Rules) -> Self {
+        Self::over(rules)
+    }
+}
+
+impl<S, Next> Search<S, FromFn<Next>> {
+    /// A search of the space in which `next` returns a state's neighbours.
+    ///
+    /// ```
+    /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 1, n * 3]).max_depth(10);
+    /// assert_eq!(search.bfs([1], |&n| n == 28)?.distance(), Some(4));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn from_fn<I>(next: Next) -> Self
+    where
+        Next: FnMut(&S) -> I,
+        I: IntoIterator<Item = S>,
+    {
+        Self::over(FromFn(next))
+    }
+}
+
+impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
+    /// As [`from_fn`](Search::from_fn), where `previous` returns the states that have a move to a
+    /// state. This allows [`bidirectional`](Self::bidirectional).
+    ///
+    /// ```
+    /// let mut search = statewave::Search::from_fns(|&n: &i32| [n + 2, n + 5], |&n| [n - 2, n - 5]);
+    /// assert_eq!(search.bidirectional([0], [21])?.distance(), Some(6));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn from_fns<I, J>(next: Next, previous: Previous) -> Self
+    where
+        Next: FnMut(&S) -> I,
+        Previous: FnMut(&S) -> J,
+        I: IntoIterator<Item = S>,
+        J: IntoIterator<Item = S>,
+    {
+        Self::over(FromFns(next, previous))
+    }
+}
+
+impl<S, Sp> Search<S, Sp> {
+    #[inline]
+    fn over(space: Sp) -> Self {
+        Self::assemble(space, Hashed, Metered::new(Limits::NONE))
+    }
+}
+
+impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
+    #[inline]
+    fn assemble(space: Sp, store: St, meter: Metered<P>) -> Self {
+        Self { sides: [store.open(), store.open()], space, store, meter }
+    }
+
+    /// What the last query cost.
+    #[must_use]
+    pub fn statistics(&self) -> Statistics {
+        self.meter.statistics
+    }
+}
+
+impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, P> {
+    /// Readies the stores and the meter for a query.
+    #[inline]
+    fn begin(&mut self) {
+        // A panic in the user's code may have left states behind.
+        self.sides.iter_mut().for_each(Buffers::clear);
+        let mut kept = self.sides.iter().map(Buffers::bytes).sum();
+        // Buffers that were shaped for another query must not use up this one's limit.
+        if kept > self.meter.limits.max_memory / 16 {
+            self.sides = [self.store.open(), self.store.open()];
+            kept = 0;
+        }
+        Meter::begin(&mut self.meter, kept);
+    }
+
+    #[inline]
+    fn run<T>(
+        &mut self,
+        query: impl FnOnce(&mut [St::Visited<S>; 2], &mut Sp, &mut Meter<'_>) -> Result<T, Cause>,
+    ) -> Result<T, Error> {
+        self.begin();
+        let meter: &mut Meter<'_> = &mut self.meter;
+        let answer = query(&mut self.sides, &mut self.space, meter);
+        self.sides.iter_mut().for_each(Buffers::clear);
+        answer.map_err(|cause| meter.error(cause))
+    }
+}
+
+impl<S, Sp, St: Store + fmt::Debug, P> fmt::Debug for Search<S, Sp, St, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("store", &self.store)
+            .field("limits", &self.meter.limits)
+            .field("statistics", &self.meter.statistics)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,127 @@
+//! The options of a `Search`. They may come in any order.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::Search;
+use crate::statistics::Statistics;
+use crate::store::{Hashed, HashedBy, Store};
+
+/// # Limits
+///
+/// Each holds for every query, one query at a time. The `set_` forms change a limit in place, and
+/// lift it when given `None`.
+impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
+    /// Looks no farther than this many moves. A goal at exactly this distance is found.
+    ///
+    /// Reaching it is an answer, [`BeyondDepth`](crate::Outcome::BeyondDepth), and not an error.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.set_max_depth(moves);
+        self
+    }
+
+    /// Fails with [`StateLimit`](crate::ErrorKind::StateLimit) rather than visit more than this
+    /// many distinct canonical states, starts and both sides included. A space of exactly this
+    /// size fits.
+    pub fn max_states(mut self, states: u64) -> Self {
+        self.set_max_states(states);
+        self
+    }
+
+    /// Fails with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) rather than hold more than this
+    /// many bytes at once.
+    ///
+    /// The limit covers the store, its growth, the answer, and each state's
+    /// [`heap_size`](crate::State::heap_size). A space of closures has no `heap_size`, so there it
+    /// misses what states own on the heap: implement [`State`](crate::State) to have that counted.
+    pub fn max_memory(mut self, bytes: usize) -> Self {
+        self.set_max_memory(bytes);
+        self
+    }
+
+    /// Fails with [`Timeout`](crate::ErrorKind::Timeout) once a query has run for this long.
+    ///
+    /// The clock is read between expansions: after each while they are slow, and after every 16 at
+    /// most while they are quick.
+    pub fn timeout(mut self, time: Duration) -> Self {
+        self.set_timeout(time);
+        self
+    }
+
+    /// Fails with [`Cancelled`](crate::ErrorKind::Cancelled) once `flag` is true. Another thread,
+    /// a signal handler or the progress callback may set it. The search never clears it.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    /// use statewave::{ErrorKind, Search};
+    ///
+    /// let flag = Arc::new(AtomicBool::new(false));
+    /// let mut search = Search::from_fn(|&n: &u64| [n + 1]).cancel_flag(Arc::clone(&flag));
+    /// let worker = std::thread::spawn(move || search.bfs([0], |_| false));
+    /// flag.store(true, Ordering::Relaxed);
+    /// assert_eq!(worker.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+    /// ```
+    pub fn cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.set_cancel_flag(flag);
+        self
+    }
+
+    /// Changes [`max_depth`](Self::max_depth).
+    pub fn set_max_depth(&mut self, moves: impl Into<Option<usize>>) {
+        self.meter.limits.max_depth = moves.into().unwrap_or(usize::MAX);
+    }
+
+    /// Changes [`max_states`](Self::max_states).
+    pub fn set_max_states(&mut self, states: impl Into<Option<u64>>) {
+        self.meter.limits.max_states = states.into().unwrap_or(u64::MAX);
+    }
+
+    /// Changes [`max_memory`](Self::max_memory).
+    pub fn set_max_memory(&mut self, bytes: impl Into<Option<usize>>) {
+        self.meter.limits.max_memory = bytes.into().unwrap_or(usize::MAX);
+    }
+
+    /// Changes [`timeout`](Self::timeout).
+    pub fn set_timeout(&mut self, time: impl Into<Option<Duration>>) {
+        self.meter.limits.timeout = time.into();
+    }
+
+    /// Changes [`cancel_flag`](Self::cancel_flag).
+    pub fn set_cancel_flag(&mut self, flag: impl Into<Option<Arc<AtomicBool>>>) {
+        self.meter.limits.cancel_flag = flag.into();
+    }
+
+    /// Calls `report` after each whole layer, and about every 65,536 expansions within one.
+    ///
+    /// ```
+    /// let mut depths = Vec::new();
+    /// let outcome = statewave::Search::from_fn(|&n: &u32| [n + 1])
+    ///     .progress(|so_far| depths.push(so_far.depth))
+    ///     .bfs([0], |&n| n == 3)?;
+    /// assert_eq!(depths, [0, 1, 2]);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn progress<Report: FnMut(&Statistics)>(self, report: Report) -> Search<S, Sp, St, Report> {
+        Search::assemble(self.space, self.store, self.meter.reporting_to(report))
+    }
+}
+
+/// # Stores
+impl<S, Sp, P> Search<S, Sp, Hashed, P> {
+    /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
+    /// never changes an answer.
+    ///
+    /// ```
+    /// use std::hash::RandomState;
+    ///
+    /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 1]).hasher(RandomState::new());
+    /// assert_eq!(search.bfs([0], |&n| n == 5)?.distance(), Some(5));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, P> {
+        Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.meter)
+    }
+}

@@ -1,0 +1,206 @@
+//! One interface over the two ways to describe a space: a `State` impl, or closures.
+
+use std::fmt;
+use std::hash::Hash;
+
+use crate::state::{Reversible, State};
+
+/// What a [`Search`](crate::Search) walks: `&Rules` for a [`State`], [`FromFn`] or [`FromFns`].
+///
+/// This trait is sealed. Name it only to write code that is generic over searches.
+pub trait Space<S>: Moves<S> {}
+
+impl<S, M: Moves<S>> Space<S> for M {}
+
+/// A [`Space`] that can be walked backwards: `&Rules` for a [`Reversible`] state, or [`FromFns`].
+///
+/// This trait is sealed.
+pub trait ReversibleSpace<S>: Space<S> + MovesBack<S> {}
+
+impl<S, M: MovesBack<S>> ReversibleSpace<S> for M {}
+
+/// The moves of a space, in one direction.
+pub trait Moves<S> {
+    type Forms: Forms<S>;
+
+    fn forms(&self) -> Self::Forms;
+
+    fn neighbours(&mut self, state: &S, emit: impl FnMut(S));
+
+    /// The first neighbour of `from` whose canonical form is `form`.
+    fn step(&mut self, from: &S, form: &S) -> Option<S>
+    where
+        S: Clone + Eq,
+    {
+        let forms = self.forms();
+        let mut found = None;
+        self.neighbours(from, |next| {
+            if found.is_none() && forms.canonical(next.clone()) == *form {
+                found = Some(next);
+            }
+        });
+        found
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this search cannot follow moves backwards",
+    note = "implement `Undirected` or `Reversible` for the state, or use `Search::from_fns`"
+)]
+pub trait MovesBack<S>: Moves<S> {
+    fn predecessors(&mut self, state: &S, emit: impl FnMut(S));
+}
+
+/// What a space knows about a state besides its moves.
+///
+/// It is apart from [`Moves`] because it is needed while a closure is borrowed mutably, and after
+/// the closure is gone.
+pub trait Forms<S>: Copy {
+    fn canonical(self, state: S) -> S;
+
+    fn heap_size(self, state: &S) -> usize;
+
+    /// The real neighbour of `from` behind `form`, which a forward search found one move on.
+    fn realise(self, from: &S, form: &S) -> Option<S>;
+}
+
+impl<Rules: ?Sized, S: State<Rules>> Moves<S> for &Rules {
+    type Forms = Self;
+
+    #[inline]
+    fn forms(&self) -> Self {
+        self
+    }
+
+    #[inline]
+    fn neighbours(&mut self, state: &S, emit: impl FnMut(S)) {
+        state.neighbours(self, emit);
+    }
+}
+
+impl<Rules: ?Sized, S: Reversible<Rules>> MovesBack<S> for &Rules {
+    #[inline]
+    fn predecessors(&mut self, state: &S, emit: impl FnMut(S)) {
+        state.predecessors(self, emit);
+    }
+}
+
+impl<Rules: ?Sized, S: State<Rules>> Forms<S> for &Rules {
+    #[inline]
+    fn canonical(self, state: S) -> S {
+        state.canonical(self)
+    }
+
+    #[inline]
+    fn heap_size(self, state: &S) -> usize {
+        state.heap_size(self)
+    }
+
+    fn realise(mut self, from: &S, form: &S) -> Option<S> {
+        self.step(from, form)
+    }
+}
+
+/// The space of [`Search::from_fn`](crate::Search::from_fn).
+pub struct FromFn<Next>(pub(crate) Next);
+
+/// The space of [`Search::from_fns`](crate::Search::from_fns).
+pub struct FromFns<Next, Previous>(pub(crate) Next, pub(crate) Previous);
+
+impl<S, Next, I> Moves<S> for FromFn<Next>
+where
+    S: Clone + Eq + Hash,
+    Next: FnMut(&S) -> I,
+    I: IntoIterator<Item = S>,
+{
+    type Forms = NoSymmetry;
+
+    fn forms(&self) -> NoSymmetry {
+        NoSymmetry
+    }
+
+    #[inline]
+    fn neighbours(&mut self, state: &S, emit: impl FnMut(S)) {
+        (self.0)(state).into_iter().for_each(emit);
+    }
+}
+
+impl<S, Next, Previous, I> Moves<S> for FromFns<Next, Previous>
+where
+    S: Clone + Eq + Hash,
+    Next: FnMut(&S) -> I,
+    I: IntoIterator<Item = S>,
+{
+    type Forms = NoSymmetry;
+
+    fn forms(&self) -> NoSymmetry {
+        NoSymmetry
+    }
+
+    #[inline]
+    fn neighbours(&mut self, state: &S, emit: impl FnMut(S)) {
+        (self.0)(state).into_iter().for_each(emit);
+    }
+}
+
+impl<S, Next, Previous, J> MovesBack<S> for FromFns<Next, Previous>
+where
+    Self: Moves<S>,
+    Previous: FnMut(&S) -> J,
+    J: IntoIterator<Item = S>,
+{
+    #[inline]
+    fn predecessors(&mut self, state: &S, emit: impl FnMut(S)) {
+        (self.1)(state).into_iter().for_each(emit);
+    }
+}
+
+impl<Next> fmt::Debug for FromFn<Next> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FromFn").finish_non_exhaustive()
+    }
+}
+
+impl<Next, Previous> fmt::Debug for FromFns<Next, Previous> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FromFns").finish_non_exhaustive()
+    }
+}
+
+/// The forms of a space of closures: each state is its own.
+#[derive(Clone, Copy, Debug)]
+pub struct NoSymmetry;
+
+impl<S: Clone> Forms<S> for NoSymmetry {
+    #[inline]
+    fn canonical(self, state: S) -> S {
+        state
+    }
+
+    #[inline]
+    fn heap_size(self, _: &S) -> usize {
+        0
+    }
+
+    // The closure returned this very state, and one that keeps its own record of what it has
+    // returned would not do so again.
+    fn realise(self, _: &S, form: &S) -> Option<S> {
+        Some(form.clone())
+    }
+}
+
+/// A space with every move turned round.
+pub(crate) struct Backward<'a, M>(pub(crate) &'a mut M);
+
+impl<S, M: MovesBack<S>> Moves<S> for Backward<'_, M> {
+    type Forms = M::Forms;
+
+    fn forms(&self) -> M::Forms {
+        self.0.forms()
+    }
+
+    #[inline]
+    fn neighbours(&mut self, state: &S, emit: impl FnMut(S)) {
+        self.0.predecessors(state, emit);
+    }
+}

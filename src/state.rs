@@ -1,0 +1,138 @@
+//! The traits through which a user describes a state space.
+
+use std::hash::Hash;
+
+/// A state of a space, and the moves that lead out of it.
+///
+/// `Rules` is whatever the moves depend on besides the state: a maze, a dictionary, a move table.
+/// It is passed by reference and never stored in a state, so it may borrow, and one state type may
+/// have several rule sets. A space that needs none uses `()`.
+///
+/// ```
+/// use statewave::{State, bfs};
+///
+/// struct Corridor {
+///     length: u32,
+/// }
+///
+/// impl State<Corridor> for u32 {
+///     fn neighbours(&self, corridor: &Corridor, mut emit: impl FnMut(Self)) {
+///         for stride in [1, 3] {
+///             if self + stride < corridor.length {
+///                 emit(self + stride);
+///             }
+///         }
+///     }
+/// }
+///
+/// let outcome = bfs(&Corridor { length: 10 }, 0, |&place| place == 7)?;
+/// assert_eq!(outcome.distance(), Some(3));
+/// # Ok::<(), statewave::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a state under the rules `{Rules}`",
+    note = "implement `statewave::State<{Rules}>` for `{Self}`, or use `bfs_fn` with a closure"
+)]
+pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
+    /// Calls `emit` with each state one move away, in the same order every time.
+    ///
+    /// A state may be emitted twice, and a move may lead back to `self`.
+    fn neighbours(&self, rules: &Rules, emit: impl FnMut(Self));
+
+    /// The one form shared by all equivalent states. Engines hash and compare this form.
+    ///
+    /// Override it to search a space up to symmetry. Three laws must hold, and a search cannot
+    /// always tell when they do not: it may report a false
+    /// [`Unreachable`](crate::Outcome::Unreachable).
+    ///
+    /// - The canonical form of a canonical form is itself.
+    /// - Equivalent states have equivalent neighbours, and equivalent predecessors.
+    /// - The goal test gives the same answer on equivalent states.
+    ///
+    /// Distances and counts are then between classes of states. A path still starts at a start as
+    /// it was given and takes only real moves, and it ends at a state equivalent to the goal.
+    #[must_use]
+    fn canonical(self, _rules: &Rules) -> Self {
+        self
+    }
+
+    /// Heap bytes that this state owns, for [`max_memory`](crate::Search::max_memory).
+    ///
+    /// Count what the allocator hands out: a `Vec`'s capacity, not its length, and about 16 bytes
+    /// of overhead for each allocation.
+    fn heap_size(&self, _rules: &Rules) -> usize {
+        0
+    }
+}
+
+/// Moves can be followed backwards. Bidirectional search needs this.
+///
+/// If every move can be undone, implement [`Undirected`] instead.
+///
+/// ```
+/// use statewave::{Reversible, State, bidirectional_bfs};
+///
+/// #[derive(Clone, PartialEq, Eq, Hash)]
+/// struct Number(u64);
+///
+/// impl State for Number {
+///     fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
+///         emit(Number(self.0 + 1));
+///         emit(Number(self.0 * 2));
+///     }
+/// }
+///
+/// impl Reversible for Number {
+///     fn predecessors(&self, _: &(), mut emit: impl FnMut(Self)) {
+///         if self.0 > 0 {
+///             emit(Number(self.0 - 1));
+///         }
+///         if self.0 % 2 == 0 {
+///             emit(Number(self.0 / 2));
+///         }
+///     }
+/// }
+///
+/// assert_eq!(bidirectional_bfs(&(), Number(1), Number(100))?.distance(), Some(8));
+/// # Ok::<(), statewave::Error>(())
+/// ```
+///
+/// # Generic rules
+///
+/// Rust rejects `impl<R: Grid> Reversible<R> for Place`, because another crate could make it
+/// overlap with the impl that `Undirected` gives. Wrap the rules in a type of your own:
+/// `impl<R: Grid> Reversible<OnGrid<R>> for Place`.
+#[diagnostic::on_unimplemented(
+    message = "the moves of `{Self}` cannot be followed backwards",
+    note = "implement `Undirected<{Rules}>` if every move can be undone, else `Reversible<{Rules}>`"
+)]
+pub trait Reversible<Rules: ?Sized = ()>: State<Rules> {
+    /// Calls `emit` with each state that has `self` among its neighbours, and with no other.
+    fn predecessors(&self, rules: &Rules, emit: impl FnMut(Self));
+}
+
+/// Every move can be undone by another move. This gives [`Reversible`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not known to be undirected",
+    note = "if every move can be undone, add `impl Undirected<{Rules}> for {Self} {{}}`"
+)]
+pub trait Undirected<Rules: ?Sized = ()>: State<Rules> {}
+
+#[diagnostic::do_not_recommend]
+impl<Rules: ?Sized, S: Undirected<Rules>> Reversible<Rules> for S {
+    #[inline]
+    fn predecessors(&self, rules: &Rules, emit: impl FnMut(Self)) {
+        self.neighbours(rules, emit);
+    }
+}
+
+/// Moves have names.
+///
+/// Only [`Path::moves`](crate::Path::moves) asks for them, so a search pays nothing for this.
+pub trait Labelled<Rules: ?Sized = ()>: State<Rules> {
+    /// The name of a move.
+    type Move;
+
+    /// Calls `emit` with each state that [`neighbours`](State::neighbours) emits, and its move.
+    fn moves(&self, rules: &Rules, emit: impl FnMut(Self::Move, Self));
+}

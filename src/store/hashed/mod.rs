@@ -1,0 +1,212 @@
+//! The hashed store.
+//!
+//! Each state is kept once, in order of discovery, so the list of states is also the queue and a
+//! layer is a range of it. A state of capacity takes `size_of::<S>()`, 6.4 bytes of index and one
+//! byte for its parent. Capacity grows by 1.75 times, with the index freed first, so a `u64` takes
+//! 15.4 to 27 bytes at the peak.
+
+mod batch;
+mod growth;
+mod index;
+mod parents;
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use self::batch::Candidate;
+use self::growth::{Growth, MAX_CAPACITY};
+use self::index::{Index, Key};
+use self::parents::Parents;
+use super::hasher::Hashing;
+use super::{Buffers, Visited, push_copy, raw};
+use crate::error::Cause;
+use crate::meter::{Meter, bytes_of};
+use crate::space::{Forms, Moves};
+
+/// The most capacity that a query takes over from the one before it.
+const MAX_INHERITED: usize = 1 << 16;
+
+#[derive(Debug)]
+pub struct HashedStore<S, H> {
+    hashing: H,
+    states: Vec<S>,
+    index: Index,
+    parents: Parents,
+    /// The number of states that the three above have room for. The index is laid out only while
+    /// this is above 0.
+    capacity: usize,
+    /// The capacity to begin with, judged from earlier queries.
+    expected: usize,
+    /// What the states own on the heap.
+    heap_bytes: usize,
+    start_count: usize,
+    /// The part of the frontier that is yet to be expanded.
+    unexpanded: Range<usize>,
+    batch: Vec<Candidate<S>>,
+}
+
+impl<S, H> HashedStore<S, H> {
+    #[inline]
+    pub(super) fn new(hashing: H) -> Self {
+        Self {
+            hashing,
+            states: Vec::new(),
+            index: Index::default(),
+            parents: Parents::default(),
+            capacity: 0,
+            expected: 0,
+            heap_bytes: 0,
+            start_count: 0,
+            unexpanded: 0..0,
+            batch: Vec::new(),
+        }
+    }
+}
+
+impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
+    #[inline]
+    fn key(&self, form: &S) -> Key {
+        Key::new(self.hashing.hash(form))
+    }
+
+    #[inline]
+    fn position(&self, form: &S) -> Option<usize> {
+        if self.capacity == 0 {
+            return None;
+        }
+        let found = self.index.find(self.key(form), |at| self.states[at as usize] == *form);
+        found.map(|at| at as usize)
+    }
+
+    #[inline]
+    fn make_room(&mut self, more: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        let needed = self.states.len() + more;
+        if needed > self.capacity { self.grow(needed, meter) } else { Ok(()) }
+    }
+
+    fn grow(&mut self, needed: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        if needed > MAX_CAPACITY {
+            return Err(Cause::StoreFull);
+        }
+        let growth = Growth {
+            capacity: self.capacity,
+            state_bytes: size_of::<S>(),
+            heap_bytes: self.heap_bytes.checked_div(self.states.len()).unwrap_or(0),
+            held: self.bytes() - bytes_of(&self.batch),
+            room: meter.room(),
+        };
+        let capacity = growth.next_capacity(needed).ok_or_else(|| meter.out_of_room())?;
+        let capacity = capacity.max(self.expected);
+
+        self.capacity = 0;
+        self.index.vacate(capacity, meter);
+        meter.reserve(&mut self.states, capacity)?;
+        raw::advise_huge_pages(&self.states);
+        self.parents.reserve(capacity, meter)?;
+        self.rebuild_index(capacity, meter)
+    }
+
+    fn rebuild_index(&mut self, capacity: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        /// How far the prefetches run ahead of the writes.
+        const AHEAD: usize = 64;
+        self.index.lay_out(capacity, meter)?;
+        let mut keys = [Key::new(0); AHEAD];
+        for (chunk, first) in self.states.chunks(AHEAD).zip((0..).step_by(AHEAD)) {
+            meter.poll()?;
+            for (state, key) in chunk.iter().zip(&mut keys) {
+                *key = self.key(state);
+                self.index.prefetch(*key);
+            }
+            for (offset, &key) in keys[..chunk.len()].iter().enumerate() {
+                self.index.add_new(key, (first + offset) as u32);
+            }
+        }
+        self.capacity = capacity;
+        Ok(())
+    }
+}
+
+impl<S, H> Buffers for HashedStore<S, H> {
+    #[inline]
+    fn clear(&mut self) {
+        // Laying out the index costs in proportion to its size. Halving lets the query that made
+        // it large pay for that.
+        if !self.states.is_empty() {
+            self.expected = self.capacity.min(MAX_INHERITED);
+            if self.states.len() < self.expected / 4 {
+                self.expected /= 2;
+            }
+        }
+        self.capacity = 0;
+        self.heap_bytes = 0;
+        self.start_count = 0;
+        self.unexpanded = 0..0;
+        self.parents.clear();
+        self.states.clear();
+        self.batch.clear();
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        bytes_of(&self.states) + self.index.bytes() + self.parents.bytes() + bytes_of(&self.batch)
+    }
+}
+
+impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStore<S, H> {
+    #[inline]
+    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause> {
+        if self.position(form).is_some() {
+            return Ok(false);
+        }
+        self.make_room(1, meter)?;
+        push_copy(&mut self.states, form, forms, meter)?;
+        self.index.add_new(self.key(form), self.start_count as u32);
+        self.parents.push(0);
+        self.heap_bytes += forms.heap_size(form);
+        self.start_count += 1;
+        Ok(true)
+    }
+
+    #[inline]
+    fn next_layer(&mut self) {
+        self.unexpanded = self.unexpanded.end..self.states.len();
+    }
+
+    #[inline]
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<&[S]>, Cause>
+    where
+        M: Moves<S, Forms = F>,
+    {
+        if self.unexpanded.is_empty() {
+            return Ok(None);
+        }
+        let known = self.states.len();
+        self.expand_batch(moves, meter)?;
+        Ok(Some(&self.states[known..]))
+    }
+
+    #[inline]
+    fn contains(&self, form: &S, _: F) -> bool {
+        self.position(form).is_some()
+    }
+
+    fn trace<M>(
+        &self,
+        form: &S,
+        moves: &mut M,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Cause>
+    where
+        M: Moves<S, Forms = F>,
+    {
+        let mut at = self.position(form).ok_or(Cause::StateLost)?;
+        loop {
+            push_copy(chain, &self.states[at], moves.forms(), meter)?;
+            if at < self.start_count {
+                return Ok(at);
+            }
+            at = self.parents.of(at);
+        }
+    }
+}

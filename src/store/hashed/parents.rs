@@ -1,0 +1,58 @@
+//! The parent of each state, in about one byte.
+//!
+//! States are expanded in order, so the parents' positions never decrease. Each state keeps the
+//! low byte of its parent's position, and a short list says where the rest goes up by one.
+
+use crate::error::Cause;
+use crate::meter::{Meter, bytes_of};
+use crate::store::raw;
+
+/// Parents whose positions differ only in the low byte.
+pub(super) const BLOCK: usize = 256;
+
+#[derive(Debug, Default)]
+pub(super) struct Parents {
+    low_bytes: Vec<u8>,
+    /// For each block of parents but the first, the number of states found before it was begun.
+    block_starts: Vec<u32>,
+}
+
+impl Parents {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.low_bytes.clear();
+        self.block_starts.clear();
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.low_bytes) + bytes_of(&self.block_starts)
+    }
+
+    #[inline]
+    pub(super) fn reserve(&mut self, capacity: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        meter.reserve(&mut self.low_bytes, capacity)?;
+        raw::advise_huge_pages(&self.low_bytes);
+        meter.reserve(&mut self.block_starts, capacity / BLOCK)
+    }
+
+    /// The states pushed from now on are children of `parent`, or of later states of its block.
+    #[inline]
+    pub(super) fn begin(&mut self, parent: usize) {
+        if parent / BLOCK > self.block_starts.len() {
+            self.block_starts.push(self.low_bytes.len() as u32);
+        }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, low_byte: u8) {
+        self.low_bytes.push(low_byte);
+    }
+
+    /// The parent of a state that is not a start.
+    #[inline]
+    pub(super) fn of(&self, child: usize) -> usize {
+        let block = self.block_starts.partition_point(|&start| start as usize <= child);
+        block * BLOCK + usize::from(self.low_bytes[child])
+    }
+}

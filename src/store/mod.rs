@@ -1,0 +1,126 @@
+//! How visited states are kept. A store knows layers and parents, and nothing of goals or paths.
+
+mod hashed;
+mod hasher;
+mod raw;
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use self::hashed::HashedStore;
+use self::hasher::DefaultHashing;
+use crate::error::Cause;
+use crate::meter::Meter;
+use crate::space::{Forms, Moves, Space};
+
+/// The states that one side of a search has visited, in canonical form.
+///
+/// After an error or a panic, only the methods of [`Buffers`] may be called.
+pub trait Visited<S, F>: Buffers {
+    /// Adds a state to layer 0, and returns whether it is new.
+    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause>;
+
+    /// Makes the newest layer the frontier, and begins the layer after it.
+    fn next_layer(&mut self);
+
+    /// Expands some more of the frontier and returns the new states that this found, which may be
+    /// none. Returns `None` once the whole frontier is expanded.
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<&[S]>, Cause>
+    where
+        M: Moves<S, Forms = F>;
+
+    fn contains(&self, form: &S, forms: F) -> bool;
+
+    /// Pushes `form`, its parent, and so on back to a start. Returns that start's position among
+    /// the new states that `add_start` was given.
+    fn trace<M>(
+        &self,
+        form: &S,
+        moves: &mut M,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Cause>
+    where
+        M: Moves<S, Forms = F>;
+}
+
+/// The memory of a store, which outlives a query.
+pub trait Buffers {
+    /// Drops every state and keeps the memory, in time proportional to the number dropped.
+    fn clear(&mut self);
+
+    /// The size of the buffers, without what states own on the heap.
+    fn bytes(&self) -> usize;
+}
+
+/// A choice of store: [`Hashed`] or [`HashedBy`].
+///
+/// This trait is sealed. Name it only to write code that is generic over searches.
+pub trait Store: Open {}
+
+impl<St: Open> Store for St {}
+
+pub trait Open {
+    type Visited<S>: Buffers;
+
+    /// An empty store. It allocates nothing yet.
+    fn open<S>(&self) -> Self::Visited<S>;
+}
+
+/// A [`Store`] that can hold the states of the space `Sp`.
+///
+/// This trait is sealed.
+pub trait StoreFor<S, Sp: Space<S>>: Store + Open<Visited<S>: Visited<S, Sp::Forms>> {}
+
+impl<S, Sp: Space<S>, St: Open<Visited<S>: Visited<S, Sp::Forms>>> StoreFor<S, Sp> for St {}
+
+/// The default store: a hash table of whole states, with the default hasher.
+///
+/// A state takes its own size and 7.4 bytes more, and up to 1.75 times that just after the store
+/// has grown. Each side of a search holds at most `u32::MAX` states.
+///
+/// The hasher is fast and deterministic, and does not resist keys that are chosen to collide. For
+/// states from an untrusted source, pass [`RandomState`](std::hash::RandomState) to
+/// [`Search::hasher`](crate::Search::hasher).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Hashed;
+
+impl Open for Hashed {
+    type Visited<S> = HashedStore<S, DefaultHashing>;
+
+    #[inline]
+    fn open<S>(&self) -> Self::Visited<S> {
+        HashedStore::new(DefaultHashing)
+    }
+}
+
+/// The [`Hashed`] store with the hasher given to [`Search::hasher`](crate::Search::hasher).
+pub struct HashedBy<H>(pub(crate) Arc<H>);
+
+impl<H: BuildHasher> Open for HashedBy<H> {
+    type Visited<S> = HashedStore<S, Arc<H>>;
+
+    fn open<S>(&self) -> Self::Visited<S> {
+        HashedStore::new(Arc::clone(&self.0))
+    }
+}
+
+impl<H> fmt::Debug for HashedBy<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HashedBy").finish_non_exhaustive()
+    }
+}
+
+/// Pushes a copy of `state`, and claims what the copy owns.
+#[inline]
+pub(crate) fn push_copy<S: Clone>(
+    list: &mut Vec<S>,
+    state: &S,
+    forms: impl Forms<S>,
+    meter: &mut Meter<'_>,
+) -> Result<(), Cause> {
+    meter.claim(forms.heap_size(state))?;
+    meter.push(list, state.clone())
+}
