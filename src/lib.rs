@@ -51,6 +51,8 @@
 //! `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
 //! hasher of the same quality takes its place, and no type changes.
 
+#![warn(missing_debug_implementations)]
+
 mod engine;
 mod error;
 mod limits;

@@ -204,3 +204,32 @@ impl<S, M: MovesBack<S>> Moves<S> for Backward<'_, M> {
         self.0.predecessors(state, emit);
     }
 }
+
+/// A space with only the moves to canonical forms that pass a test.
+pub(crate) struct Only<'a, M, Test> {
+    pub(crate) moves: &'a mut M,
+    pub(crate) keep: Test,
+}
+
+impl<S, M: Moves<S>, Test: Fn(&S) -> bool> Moves<S> for Only<'_, M, Test> {
+    type Forms = M::Forms;
+
+    fn forms(&self) -> M::Forms {
+        self.moves.forms()
+    }
+
+    #[inline]
+    fn neighbours(&mut self, state: &S, mut emit: impl FnMut(S)) {
+        let forms = self.moves.forms();
+        self.moves.neighbours(
+            state,
+            #[inline(always)]
+            |neighbour| {
+                let form = forms.canonical(neighbour);
+                if (self.keep)(&form) {
+                    emit(form);
+                }
+            },
+        );
+    }
+}

@@ -1,12 +1,14 @@
 //! Bidirectional search: a wave from each end, until they touch.
 
+use std::cell::Cell;
+
 use super::replay::{replay, room_for_path};
 use super::wave::{Step, Wave};
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::outcome::Outcome;
 use crate::path::Path;
-use crate::space::{Backward, MovesBack};
+use crate::space::{Backward, Moves, MovesBack, Only};
 use crate::store::Visited;
 
 pub(crate) fn bidirectional<S: Clone + Eq, M: MovesBack<S>>(
@@ -36,9 +38,9 @@ pub(crate) fn bidirectional<S: Clone + Eq, M: MovesBack<S>>(
         // A whole layer at a time: taking turns state by state can meet on a longer path first.
         // The side that has visited fewer goes: by frontier, an endless ray would never give way.
         step = if forward.visited <= backward.visited {
-            forward.advance(moves, meter, |s| backward.store.contains(s, forms))?
+            advance_towards(backward.store, &mut forward, moves, meter)?
         } else {
-            backward.advance(&mut Backward(moves), meter, |s| forward.store.contains(s, forms))?
+            advance_towards(forward.store, &mut backward, &mut Backward(moves), meter)?
         };
     };
 
@@ -52,4 +54,25 @@ pub(crate) fn bidirectional<S: Clone + Eq, M: MovesBack<S>>(
     states[middle] = real_meeting;
     replay(&mut states[middle..], meter, |from, form| moves.step(from, form))?;
     Ok(Outcome::Found(Path::new(states)))
+}
+
+/// Advances `near` by a layer, or until it meets a state of `far`.
+fn advance_towards<S: Clone + Eq, M: Moves<S>, V: Visited<S, M::Forms>>(
+    far: &V,
+    near: &mut Wave<'_, S, V>,
+    moves: &mut M,
+    meter: &mut Meter<'_>,
+) -> Result<Step<S>, Cause> {
+    let forms = moves.forms();
+    if meter.statistics.depth + 1 < meter.limits.max_depth {
+        return near.advance(moves, meter, |form| far.contains(form, forms));
+    }
+    // The last layer is the largest, and is never expanded. Once it is known not to be empty, only
+    // a state that meets the other side is worth keeping.
+    let is_empty = Cell::new(true);
+    let keep = |form: &S| is_empty.get() || far.contains(form, forms);
+    near.advance(&mut Only { moves, keep }, meter, |form| {
+        is_empty.set(false);
+        far.contains(form, forms)
+    })
 }

@@ -10,8 +10,6 @@ use super::text::{self, Notation, ReadError, Values};
 use crate::{Labelled, State, Undirected};
 
 const SIDE: u8 = 8;
-const LEFT_EDGE: u64 = 0x0101_0101_0101_0101;
-const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
 
 /// Four identical pegs on an 8×8 board.
 ///
@@ -99,19 +97,30 @@ impl Solitaire {
     }
 }
 
-/// The cells that `peg` can move to, among the pegs of `board`.
+/// For each cell, the cells that lie `distance` away in a straight line.
+const fn cells_away(distance: usize) -> [u64; 64] {
+    let mut table = [0; 64];
+    let mut cell = 0;
+    while cell < 64 {
+        let in_row = 0xff << (cell / 8 * 8);
+        let peg: u64 = 1 << cell;
+        table[cell] = (peg >> distance | peg << distance) & in_row
+            | peg >> (8 * distance)
+            | peg << (8 * distance);
+        cell += 1;
+    }
+    table
+}
+
+static ONE_AWAY: [u64; 64] = cells_away(1);
+static TWO_AWAY: [u64; 64] = cells_away(2);
+
+/// The cells that the peg on `cell` can move to, among the pegs of `board`.
 #[inline]
-fn landings(peg: u64, board: u64) -> u64 {
-    let up = |cells: u64| cells >> SIDE;
-    let down = |cells: u64| cells << SIDE;
-    let left = |cells: u64| (cells & !LEFT_EDGE) >> 1;
-    let right = |cells: u64| (cells & !RIGHT_EDGE) << 1;
-    let steps = up(peg) | down(peg) | left(peg) | right(peg);
-    let jumps = up(up(peg) & board)
-        | down(down(peg) & board)
-        | left(left(peg) & board)
-        | right(right(peg) & board);
-    (steps | jumps) & !board
+fn landings(cell: usize, board: u64) -> u64 {
+    let hurdles = ONE_AWAY[cell] & board;
+    let jumps = (hurdles >> SIDE | hurdles << SIDE | hurdles >> 1 | hurdles << 1) & TWO_AWAY[cell];
+    (ONE_AWAY[cell] | jumps) & !board
 }
 
 /// Puts `cell` in its place among the three sorted bytes of `others`, without a branch.
@@ -129,13 +138,13 @@ impl State for Solitaire {
     #[inline]
     fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
         let board = self.mask();
-        for shift in [0, 8, 16, 24] {
-            let below = (1 << shift) - 1;
+        let (mut pegs, mut below) = (self.0, 0);
+        for _ in 0..4 {
             let others = self.0 & below | self.0 >> 8 & !below;
-            let peg = 1 << (self.0 >> shift & 0x3f);
-            for cell in set_bits(landings(peg, board)) {
+            for cell in set_bits(landings(pegs as usize % 64, board)) {
                 emit(Self(insert_sorted(others, cell)));
             }
+            (pegs, below) = (pegs >> 8, below << 8 | 0xff);
         }
     }
 }

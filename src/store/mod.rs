@@ -77,7 +77,7 @@ impl<S, Sp: Space<S>, St: Open<Visited<S>: Visited<S, Sp::Forms>>> StoreFor<S, S
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///
-/// A state takes its own size and 7.4 bytes more, and up to 1.75 times that just after the store
+/// A state takes its own size and 8.1 bytes more, and up to 1.7 times that just after the store
 /// has grown. Each side of a search holds at most `u32::MAX` states.
 ///
 /// The hasher is fast and deterministic, and does not resist keys that are chosen to collide. For

@@ -1,9 +1,13 @@
-//! Expands states a batch at a time, so that the waits for memory overlap.
+//! Expands the frontier a batch of states at a time.
 //!
-//! Looking up one neighbour takes two reads that miss the cache: its bucket, and then the state
-//! that the bucket points to. Each pass over the batch prefetches what the next pass reads.
+//! In a large store, looking up one neighbour takes two reads that miss the cache: its bucket, and
+//! then the state that the bucket points to. So a batch is worked in passes, each of which
+//! prefetches what the next one reads, and the waits overlap. A store that fits in cache has no
+//! waits to hide, and looks each neighbour up at once.
 
 use std::hash::Hash;
+use std::mem;
+use std::ops::Range;
 
 use super::HashedStore;
 use super::index::Key;
@@ -14,11 +18,15 @@ use crate::space::{Forms, Moves};
 use crate::store::hasher::Hashing;
 use crate::store::raw;
 
-/// A batch ends with the expansion that takes it past either of these.
+/// A batch ends with the expansion that takes it past any of these.
+const MAX_PARENTS: usize = 128;
 const MAX_CANDIDATES: usize = 256;
 const MAX_BYTES: usize = 32 << 10;
 
-/// A neighbour that may or may not be new.
+/// A store up to this size is taken to be in cache.
+const CACHE_BYTES: usize = 1 << 20;
+
+/// A neighbour that may or may not be new. Its key is taken apart so that it packs tightly.
 #[derive(Debug)]
 pub(super) struct Candidate<S> {
     form: S,
@@ -26,106 +34,211 @@ pub(super) struct Candidate<S> {
     tag: u8,
     /// The low byte of the parent's position.
     parent: u8,
-    /// The position at which a copy is most likely to be.
-    guess: u32,
 }
 
 impl<S> Candidate<S> {
+    #[inline]
+    fn new(form: S, key: Key, parent: usize) -> Self {
+        Self { form, high: key.high, tag: key.tag, parent: parent as u8 }
+    }
+
     #[inline]
     fn key(&self) -> Key {
         Key { high: self.high, tag: self.tag }
     }
 }
 
-impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
+impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
     #[inline]
     pub(super) fn expand_batch<M: Moves<S>>(
         &mut self,
         moves: &mut M,
         meter: &mut Meter<'_>,
     ) -> Result<(), Cause> {
-        self.parents.begin(self.unexpanded.start);
-        let batch_heap = self.gather(moves, meter)?;
-        meter.claim(batch_heap)?;
-        self.sift();
-        self.make_room(self.batch.len(), meter)?;
-        let kept_heap = self.admit(moves.forms());
-        self.heap_bytes += kept_heap;
-        meter.release(batch_heap.saturating_sub(kept_heap));
+        // A small search takes small batches, so that little work is done past its goal.
+        let first = self.unexpanded.start;
+        let end = (first + (first / 4 + 1).min(MAX_PARENTS)).min((first / BLOCK + 1) * BLOCK);
+        let parents = first..end.min(self.unexpanded.end);
+        self.parents.begin(first);
+
+        let in_cache = self.capacity <= CACHE_BYTES / (size_of::<S>() + 8);
+        let expanded = if in_cache && !mem::needs_drop::<S>() {
+            self.look_up_at_once(parents, moves, meter)
+        } else {
+            self.gather(parents, moves, meter)
+        };
+        meter.count_expanded((self.unexpanded.start - first) as u64);
+        let heap = expanded?;
+        meter.claim(heap)?;
+        self.heap_bytes += heap;
+        if !self.batch.is_empty() {
+            self.sift(moves.forms(), meter);
+            self.make_room(self.batch.len(), meter)?;
+            self.admit(moves.forms(), meter);
+        }
         Ok(())
     }
 
-    /// Fills the batch with neighbours, and returns the heap bytes that they own.
+    /// Adds each new neighbour as it comes, and leaves in the batch those that find the store full.
+    /// It copies each parent, which is cheap for a state that owns nothing.
+    ///
+    /// Returns the heap bytes of all that it kept.
     #[inline]
-    fn gather<M: Moves<S>>(
+    fn look_up_at_once<M: Moves<S>>(
         &mut self,
+        parents: Range<usize>,
         moves: &mut M,
         meter: &mut Meter<'_>,
     ) -> Result<usize, Cause> {
-        let first = self.unexpanded.start;
-        let end = self.unexpanded.end.min((first / BLOCK + 1) * BLOCK);
-        // A small search takes small batches, so that little work is done past its goal.
-        let enough = (self.states.len() / 2)
-            .clamp(1, (MAX_BYTES / size_of::<Candidate<S>>()).clamp(1, MAX_CANDIDATES));
-        let (forms, watched) = (moves.forms(), meter.is_watched());
-        let mut heap = 0_usize;
-        let mut result = Ok(());
-        let mut next = first;
-        while next < end && self.batch.len() < enough && heap < MAX_BYTES && result.is_ok() {
+        let (forms, watched, capacity) = (moves.forms(), meter.is_watched(), self.capacity);
+        let mut buckets = self.index.buckets();
+        let (mut heap, mut pushed) = (0_usize, Ok(()));
+        for parent in parents {
             if watched {
-                result = meter.poll();
-                if result.is_err() {
-                    break;
-                }
+                meter.poll()?;
             }
-            moves.neighbours(&self.states[next], |neighbour| {
-                let form = forms.canonical(neighbour);
-                let key = Key::new(self.hashing.hash(&form));
-                self.index.prefetch(key);
-                heap = heap.saturating_add(forms.heap_size(&form));
-                let candidate =
-                    Candidate { form, high: key.high, tag: key.tag, parent: next as u8, guess: 0 };
-                if let Err(cause) = meter.push(&mut self.batch, candidate) {
-                    result = Err(cause);
-                }
-            });
-            next += 1;
+            let state = self.states[parent].clone();
+            moves.neighbours(
+                &state,
+                #[inline(always)]
+                |neighbour| {
+                    let form = forms.canonical(neighbour);
+                    let key = Key::new(self.hashing.hash(&form));
+                    let count = self.states.len();
+                    if count == capacity {
+                        heap = heap.saturating_add(forms.heap_size(&form));
+                        let candidate = Candidate::new(form, key, parent);
+                        push(&mut self.batch, candidate, meter, &mut pushed);
+                    } else if buckets.add(key, count as u32, |at| self.states[at as usize] == form)
+                    {
+                        heap = heap.saturating_add(forms.heap_size(&form));
+                        self.states.push(form);
+                        self.parents.push(parent as u8);
+                    }
+                },
+            );
+            self.unexpanded.start = parent + 1;
+            if self.states.len() == capacity {
+                break;
+            }
         }
-        self.unexpanded.start = next;
-        meter.count_expanded((next - first) as u64);
-        result.map(|()| heap)
+        pushed.map(|()| heap)
+    }
+
+    /// Fills the batch with neighbours, and returns the heap bytes that they own.
+    #[inline(never)]
+    fn gather<M: Moves<S>>(
+        &mut self,
+        parents: Range<usize>,
+        moves: &mut M,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Cause> {
+        let enough = (MAX_BYTES / size_of::<Candidate<S>>()).clamp(1, MAX_CANDIDATES);
+        let (forms, watched) = (moves.forms(), meter.is_watched());
+        let buckets = self.index.buckets();
+        // As a local, the batch's length can stay in a register.
+        let mut batch = mem::take(&mut self.batch);
+        let (mut heap, mut pushed) = (0_usize, Ok(()));
+        for parent in parents {
+            if watched {
+                meter.poll()?;
+            }
+            moves.neighbours(
+                &self.states[parent],
+                #[inline(always)]
+                |neighbour| {
+                    let form = forms.canonical(neighbour);
+                    let key = Key::new(self.hashing.hash(&form));
+                    buckets.prefetch(key);
+                    heap = heap.saturating_add(forms.heap_size(&form));
+                    push(&mut batch, Candidate::new(form, key, parent), meter, &mut pushed);
+                },
+            );
+            self.unexpanded.start = parent + 1;
+            if batch.len() >= enough || heap >= MAX_BYTES {
+                break;
+            }
+        }
+        self.batch = batch;
+        pushed.map(|()| heap)
     }
 
     /// Drops most of the candidates that are not new. Whether one is new is as good as random, so
     /// these loops do not branch on it.
-    #[inline]
-    fn sift(&mut self) {
+    #[inline(never)]
+    fn sift(&mut self, forms: impl Forms<S>, meter: &mut Meter<'_>) {
+        const CHUNK: usize = 2 * MAX_CANDIDATES;
         let (batch, states) = (&mut self.batch[..], &self.states[..]);
-        for candidate in batch.iter_mut() {
-            candidate.guess = self.index.guess(candidate.key());
-            raw::prefetch(states, candidate.guess as usize);
-        }
-        let mut kept = 0;
-        for at in 0..batch.len() {
-            let is_known = states[batch[at].guess as usize] == batch[at].form;
-            batch.swap(kept, at);
-            kept += usize::from(!is_known);
-        }
-        self.batch.truncate(kept);
-    }
-
-    /// Adds the candidates that are new, in order, and returns the heap bytes that they own.
-    #[inline]
-    fn admit(&mut self, forms: impl Forms<S>) -> usize {
-        let mut heap = 0_usize;
-        for candidate in self.batch.drain(..) {
-            let is_it = |at: u32| self.states[at as usize] == candidate.form;
-            if self.index.add(candidate.key(), self.states.len() as u32, is_it) {
-                heap = heap.saturating_add(forms.heap_size(&candidate.form));
-                self.states.push(candidate.form);
-                self.parents.push(candidate.parent);
+        let buckets = self.index.buckets();
+        // First a guess at each candidate's position, then the offsets of those that are kept.
+        let mut notes = [0_u32; CHUNK];
+        let mut end = 0;
+        for first in (0..batch.len()).step_by(CHUNK) {
+            let chunk = &batch[first..batch.len().min(first + CHUNK)];
+            for (candidate, guess) in chunk.iter().zip(&mut notes) {
+                *guess = buckets.guess(candidate.key());
+                raw::prefetch(states, *guess as usize);
+            }
+            let mut kept = 0;
+            for (offset, candidate) in chunk.iter().enumerate() {
+                let is_known = states[notes[offset % CHUNK] as usize] == candidate.form;
+                notes[kept % CHUNK] = offset as u32;
+                kept += usize::from(!is_known);
+            }
+            for &offset in &notes[..kept] {
+                buckets.prefetch_overflow(batch[first + offset as usize].key());
+                batch.swap(end, first + offset as usize);
+                end += 1;
             }
         }
-        heap
+        let dropped = self.batch.drain(end..).map(|known| forms.heap_size(&known.form));
+        let heap = dropped.fold(0, usize::saturating_add);
+        self.release_heap(heap, meter);
+    }
+
+    /// Adds the candidates that are new, in order.
+    #[inline(never)]
+    fn admit(&mut self, forms: impl Forms<S>, meter: &mut Meter<'_>) {
+        let mut buckets = self.index.buckets();
+        let mut dropped = 0_usize;
+        for candidate in self.batch.drain(..) {
+            let is_it = |at: u32| self.states[at as usize] == candidate.form;
+            if buckets.add(candidate.key(), self.states.len() as u32, is_it) {
+                self.states.push(candidate.form);
+                self.parents.push(candidate.parent);
+            } else {
+                dropped = dropped.saturating_add(forms.heap_size(&candidate.form));
+            }
+        }
+        self.release_heap(dropped, meter);
+    }
+
+    #[inline]
+    fn release_heap(&mut self, bytes: usize, meter: &mut Meter<'_>) {
+        self.heap_bytes = self.heap_bytes.saturating_sub(bytes);
+        meter.release(bytes);
+    }
+}
+
+/// Pushes from inside `emit`, which cannot fail: a failure is left in `outcome`.
+#[inline(always)]
+fn push<T>(list: &mut Vec<T>, item: T, meter: &mut Meter<'_>, outcome: &mut Result<(), Cause>) {
+    /// Takes the list by value, so that the caller's copy never needs an address.
+    #[cold]
+    #[inline(never)]
+    fn grow<T>(
+        mut list: Vec<T>,
+        item: T,
+        meter: &mut Meter<'_>,
+        outcome: &mut Result<(), Cause>,
+    ) -> Vec<T> {
+        *outcome = outcome.and_then(|()| meter.push(&mut list, item));
+        list
+    }
+
+    if list.len() < list.capacity() {
+        list.push(item);
+    } else {
+        *list = grow(mem::take(list), item, meter, outcome);
     }
 }

@@ -39,11 +39,11 @@ impl Growth {
     fn wanted(self) -> usize {
         let bytes = self.capacity.saturating_mul(self.entry_bytes());
         if self.capacity == 0 {
-            (2048 / self.state_bytes.max(1)).clamp(1, 80)
+            (2048 / self.state_bytes.max(1)).clamp(1, 72)
         } else if bytes < SMALL_BYTES / 4 {
             self.capacity * 4
         } else {
-            self.capacity.saturating_add(self.capacity - self.capacity / 4)
+            self.capacity.saturating_add(self.capacity / 10 * 7)
         }
     }
 

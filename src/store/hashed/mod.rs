@@ -1,9 +1,9 @@
 //! The hashed store.
 //!
 //! Each state is kept once, in order of discovery, so the list of states is also the queue and a
-//! layer is a range of it. A state of capacity takes `size_of::<S>()`, 6.4 bytes of index and one
-//! byte for its parent. Capacity grows by 1.75 times, with the index freed first, so a `u64` takes
-//! 15.4 to 27 bytes at the peak.
+//! layer is a range of it. A state of capacity takes `size_of::<S>()`, 7.1 bytes of index and one
+//! byte for its parent. Capacity grows by 1.7 times, with the index freed first, so a `u64` takes
+//! 16.1 to 27.4 bytes at the peak.
 
 mod batch;
 mod growth;
@@ -110,15 +110,16 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
         /// How far the prefetches run ahead of the writes.
         const AHEAD: usize = 64;
         self.index.lay_out(capacity, meter)?;
+        let mut buckets = self.index.buckets();
         let mut keys = [Key::new(0); AHEAD];
         for (chunk, first) in self.states.chunks(AHEAD).zip((0..).step_by(AHEAD)) {
             meter.poll()?;
             for (state, key) in chunk.iter().zip(&mut keys) {
-                *key = self.key(state);
-                self.index.prefetch(*key);
+                *key = Key::new(self.hashing.hash(state));
+                buckets.prefetch(*key);
             }
             for (offset, &key) in keys[..chunk.len()].iter().enumerate() {
-                self.index.add_new(key, (first + offset) as u32);
+                buckets.add_new(key, (first + offset) as u32);
             }
         }
         self.capacity = capacity;
@@ -160,7 +161,8 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
         }
         self.make_room(1, meter)?;
         push_copy(&mut self.states, form, forms, meter)?;
-        self.index.add_new(self.key(form), self.start_count as u32);
+        let key = self.key(form);
+        self.index.buckets().add_new(key, self.start_count as u32);
         self.parents.push(0);
         self.heap_bytes += forms.heap_size(form);
         self.start_count += 1;

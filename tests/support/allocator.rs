@@ -1,0 +1,80 @@
+//! An allocator that measures the peak of live bytes, and can be made to run out.
+
+#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr;
+
+/// Install it with `#[global_allocator]`. It counts only on a thread that is inside [`peak_of`] or
+/// [`rationed`], so tests may run side by side and timings are not disturbed.
+pub struct Counting;
+
+#[derive(Clone, Copy)]
+struct Tally {
+    live: isize,
+    peak: isize,
+    ration: isize,
+}
+
+thread_local! {
+    static TALLY: Cell<Option<Tally>> = const { Cell::new(None) };
+}
+
+/// The most bytes that `work` held at once, and its result.
+pub fn peak_of<T>(work: impl FnOnce() -> T) -> (usize, T) {
+    rationed(isize::MAX as usize, work)
+}
+
+/// As [`peak_of`], but an allocation that would pass `bytes` fails.
+pub fn rationed<T>(bytes: usize, work: impl FnOnce() -> T) -> (usize, T) {
+    TALLY.set(Some(Tally { live: 0, peak: 0, ration: bytes as isize }));
+    let result = work();
+    (TALLY.take().expect("measurements do not nest").peak as usize, result)
+}
+
+/// Records a change in live bytes, or returns false if it passes the ration.
+fn admit(change: isize) -> bool {
+    let Some(mut tally) = TALLY.get() else { return true };
+    tally.live += change;
+    tally.peak = tally.peak.max(tally.live);
+    let allowed = tally.live <= tally.ration;
+    if allowed {
+        TALLY.set(Some(tally));
+    }
+    allowed
+}
+
+// SAFETY: every call is passed to `System` unchanged, or fails as an allocator may.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if !admit(layout.size() as isize) {
+            return ptr::null_mut();
+        }
+        // SAFETY: the caller's promises are `System`'s.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        if !admit(layout.size() as isize) {
+            return ptr::null_mut();
+        }
+        // SAFETY: as above.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        admit(-(layout.size() as isize));
+        // SAFETY: as above.
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    /// Counted as growth in place, which is how the system allocator grows a large block.
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        if !admit(size as isize - layout.size() as isize) {
+            return ptr::null_mut();
+        }
+        // SAFETY: as above.
+        unsafe { System.realloc(block, layout, size) }
+    }
+}
