@@ -1,0 +1,109 @@
+//! Explicit graphs, and the obvious search that the engines are compared with.
+
+use std::collections::VecDeque;
+
+use statewave::{Reversible, State};
+
+/// A directed graph whose nodes come in classes of `copies` equivalent ones.
+///
+/// Node `copies * class + turn` is one of a class. An edge between classes adds its twist to the
+/// turn, so a path of canonical forms is seldom a path of real nodes.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub copies: usize,
+    /// For each class, the class and the twist at the other end of each edge.
+    out: Vec<Vec<(usize, usize)>>,
+    back: Vec<Vec<(usize, usize)>>,
+}
+
+impl Graph {
+    pub fn new(nodes: usize, edges: &[(usize, usize)]) -> Self {
+        Self::twisted(nodes, 1, edges.iter().map(|&(from, to)| (from, to, 0)))
+    }
+
+    pub fn twisted(
+        classes: usize,
+        copies: usize,
+        edges: impl IntoIterator<Item = (usize, usize, usize)>,
+    ) -> Self {
+        let (mut out, mut back) = (vec![Vec::new(); classes], vec![Vec::new(); classes]);
+        for (from, to, twist) in edges {
+            out[from].push((to, twist % copies));
+            back[to].push((from, copies - twist % copies));
+        }
+        Self { copies, out, back }
+    }
+
+    /// `0 → 1 → … → moves`.
+    pub fn chain(moves: usize) -> Self {
+        Self::twisted(moves + 1, 1, (0..moves).map(|node| (node, node + 1, 0)))
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.out.len() * self.copies
+    }
+
+    pub fn form(&self, node: usize) -> usize {
+        node - node % self.copies
+    }
+
+    fn follow(&self, edges: &[Vec<(usize, usize)>], node: usize) -> Vec<usize> {
+        let end = |&(class, twist)| class * self.copies + (node + twist) % self.copies;
+        edges[node / self.copies].iter().map(end).collect()
+    }
+
+    pub fn next(&self, node: usize) -> Vec<usize> {
+        self.follow(&self.out, node)
+    }
+
+    pub fn previous(&self, node: usize) -> Vec<usize> {
+        self.follow(&self.back, node)
+    }
+
+    pub fn is_goal(&self, node: usize, goals: &[usize]) -> bool {
+        goals.iter().any(|&goal| self.form(goal) == self.form(node))
+    }
+
+    /// Each real node that can be reached, in order of discovery, with the first path to it.
+    pub fn naive_paths(&self, starts: &[usize]) -> Vec<Vec<usize>> {
+        let mut seen = vec![false; self.nodes()];
+        let mut queue: VecDeque<_> = starts.iter().map(|&start| vec![start]).collect();
+        let mut paths = Vec::new();
+        while let Some(path) = queue.pop_front() {
+            let end = path[path.len() - 1];
+            if !std::mem::replace(&mut seen[end], true) {
+                queue.extend(self.next(end).into_iter().map(|next| [&path[..], &[next]].concat()));
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
+    pub fn naive_path(&self, starts: &[usize], goals: &[usize]) -> Option<Vec<usize>> {
+        self.naive_paths(starts).into_iter().find(|path| self.is_goal(path[path.len() - 1], goals))
+    }
+}
+
+impl State<Graph> for usize {
+    fn neighbours(&self, graph: &Graph, emit: impl FnMut(Self)) {
+        graph.next(*self).into_iter().for_each(emit);
+    }
+
+    fn canonical(self, graph: &Graph) -> Self {
+        graph.form(self)
+    }
+}
+
+impl Reversible<Graph> for usize {
+    fn predecessors(&self, graph: &Graph, emit: impl FnMut(Self)) {
+        graph.previous(*self).into_iter().for_each(emit);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    pub graph: &'a Graph,
+    pub starts: &'a [usize],
+    pub goals: &'a [usize],
+    pub max_depth: Option<usize>,
+}

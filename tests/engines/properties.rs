@@ -1,0 +1,84 @@
+//! Random graphs, against the naive search.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use statewave::Search;
+
+use crate::graph::{Graph, Question};
+use crate::random::Random;
+
+/// A graph with its starts and goals.
+pub fn problems(
+    copies: impl Strategy<Value = usize>,
+) -> impl Strategy<Value = (Graph, Vec<usize>, Vec<usize>)> {
+    (1..60_usize, copies).prop_flat_map(|(classes, copies)| {
+        let edges = vec((0..classes, 0..classes, 0..copies), 0..=3 * classes);
+        let graph = edges.prop_map(move |edges| Graph::twisted(classes, copies, edges));
+        (graph, vec(0..classes * copies, 0..4), vec(0..classes * copies, 0..4))
+    })
+}
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn every_engine_agrees_with_the_naive_search(
+        (graph, starts, goals) in problems(1..=3_usize),
+        max_depth in proptest::option::of(0..8_usize),
+    ) {
+        let distance = graph.naive_path(&starts, &goals).map(|path| path.len() - 1);
+        Question { graph: &graph, starts: &starts, goals: &goals, max_depth }.ask_everyone(distance);
+    }
+
+    #[test]
+    fn ties_go_to_the_earlier_start_and_move((graph, starts, goals) in problems(Just(1))) {
+        let expected = graph.naive_path(&starts, &goals);
+        let outcome = Search::new(&graph).bfs(starts.clone(), |node| goals.contains(node)).unwrap();
+        prop_assert_eq!(outcome.into_path().map(|path| path.into_states()), expected.clone());
+
+        let boxed = starts.into_iter().map(Box::new);
+        let outcome = Search::new(&graph).bfs(boxed, |node| goals.contains(node)).unwrap();
+        let nodes = outcome.into_path().map(|path| path.into_iter().map(|node| *node).collect());
+        prop_assert_eq!(nodes, expected);
+    }
+}
+
+/// Meeting on a longer path first happens on about 0.2% of such graphs.
+#[test]
+fn bidirectional_paths_are_shortest_on_100_000_graphs() {
+    let mut random = Random(1);
+    for _ in 0..100_000 {
+        let nodes = 7 + random.below(10);
+        let edges: Vec<_> =
+            (0..2 * nodes).map(|_| (random.below(nodes), random.below(nodes))).collect();
+        let graph = &Graph::new(nodes, &edges);
+        let distance = graph.naive_path(&[0], &[1]).map(|path| path.len() - 1);
+        let question = Question { graph, starts: &[0], goals: &[1], max_depth: None };
+        question.ask::<usize, _, _>("hashed", Search::new(graph), distance);
+    }
+}
+
+/// Large enough for the store to grow many times, and to leave the cache.
+#[test]
+fn a_large_graph_gives_the_naive_paths() {
+    const NODES: usize = 200_000;
+    let mut random = Random(2);
+    let edges: Vec<_> = (0..3 * NODES).map(|at| (at / 3, random.below(NODES))).collect();
+    let graph = &Graph::new(NODES, &edges);
+    let paths = graph.naive_paths(&[0]);
+    let mut search = Search::new(graph);
+    for expected in paths.iter().rev().step_by(paths.len() / 5) {
+        let goal = expected[expected.len() - 1];
+        let outcome = search.bfs([0], |&node| node == goal).unwrap();
+        assert_eq!(outcome.path().unwrap().states(), expected);
+        assert_eq!(search.bidirectional([0], [goal]).unwrap().distance(), outcome.distance());
+    }
+    assert!(search.bfs([0], |_| false).unwrap().path().is_none());
+    assert_eq!(search.statistics().visited, paths.len() as u64);
+}

@@ -1,0 +1,64 @@
+//! Builds and runs an example.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+/// Builds the examples once, so that a run of this test alone never meets stale ones.
+fn folder() -> &'static Path {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| {
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--quiet", "--profile", "test", "--examples", "--target-dir"]);
+        build.arg(target).arg("--no-default-features");
+        for (feature, is_on) in [("fxhash", cfg!(feature = "fxhash"))] {
+            if is_on {
+                build.args(["--features", feature]);
+            }
+        }
+        assert!(build.status().unwrap().success(), "the examples do not build");
+        target.join("debug/examples")
+    })
+}
+
+/// `line` is the example's name and its arguments.
+pub fn command(line: &str) -> Command {
+    let mut words = line.split_whitespace();
+    let mut command = Command::new(folder().join(words.next().unwrap()));
+    command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn run(line: &str, input: &str) -> Run {
+    let mut child = command(line).spawn().unwrap();
+    // A program that refuses its arguments does not read its input.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { status: output.status.code(), out, err }
+}
+
+/// The output of a run that must succeed and say nothing else.
+#[track_caller]
+pub fn output(line: &str, input: &str) -> String {
+    let run = run(line, input);
+    assert_eq!((run.status, run.err.as_str()), (Some(0), ""), "{line}");
+    run.out
+}
+
+/// Checks that a run is refused with a message that holds `cause`, and returns its output.
+#[track_caller]
+pub fn refusal(line: &str, input: &str, cause: &str) -> String {
+    let run = run(line, input);
+    assert!(matches!(run.status, Some(1 | 2)) && run.err.contains(cause), "{line}: {run:?}");
+    run.out
+}
