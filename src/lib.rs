@@ -32,6 +32,11 @@
 //! | the same within a number of moves | [`bounded_bfs`] | [`State`] |
 //! | a path to a known state, sooner | [`bidirectional_bfs`] | [`Undirected`] or [`Reversible`] |
 //! | the names of a path's moves | [`Path::moves`] | [`Labelled`] |
+//! | every shortest path, or their number | [`Search::all_shortest_paths`] | |
+//! | the distance of every state | [`Search::explore`], [`Search::explore_backwards`] | |
+//! | the number of states at each depth | [`Search::layer_sizes`] | |
+//! | states one at a time, nearest first | [`Search::walk`] | |
+//! | to find mistakes in your own impl | [`check`] | |
 //! | limits, several starts, or many queries | [`Search`] | |
 //!
 //! # What you can rely on
@@ -53,24 +58,34 @@
 
 #![warn(missing_debug_implementations)]
 
+mod check;
 mod engine;
 mod error;
+mod layers;
 mod limits;
 mod meter;
 mod outcome;
 mod path;
 pub mod puzzles;
 mod search;
+mod shortest_paths;
 mod space;
 mod state;
 mod statistics;
 mod store;
+mod table;
 
+pub use check::{Check, Coverage, Law, Violation, check};
 pub use error::{Error, ErrorKind};
+pub use layers::Layers;
 pub use outcome::Outcome;
 pub use path::Path;
-pub use search::{Search, bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
-pub use space::{FromFn, FromFns, ReversibleSpace, Space};
+pub use search::{
+    AllLayers, FrontierOnly, Keep, Search, Walk, bfs, bfs_fn, bidirectional_bfs, bounded_bfs,
+};
+pub use shortest_paths::ShortestPaths;
+pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space};
 pub use state::{Labelled, Reversible, State, Undirected};
 pub use statistics::Statistics;
 pub use store::{Hashed, HashedBy, Store, StoreFor};
+pub use table::Table;

@@ -35,12 +35,12 @@ impl Limits {
 }
 
 /// A running timeout. Reading the clock costs about as much as a cheap expansion, so it is read
-/// less often while the checks come quickly, and on every check once they are slow.
+/// less often while expansions are quick, and before each once they are slow.
 #[derive(Debug)]
 pub(crate) struct Timer {
     timeout: Duration,
     started: Instant,
-    last_reading: Duration,
+    last_reading: Option<Duration>,
     stride: u32,
     countdown: u32,
 }
@@ -51,21 +51,30 @@ impl Timer {
 
     pub(crate) fn start(timeout: Duration) -> Self {
         let started = Instant::now();
-        Self { timeout, started, last_reading: Duration::ZERO, stride: 1, countdown: 1 }
+        Self { timeout, started, last_reading: None, stride: 1, countdown: 1 }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Cause> {
+        self.judge(self.started.elapsed())
     }
 
     #[inline]
-    pub(crate) fn check(&mut self) -> Result<(), Cause> {
+    pub(crate) fn check_expansion(&mut self) -> Result<(), Cause> {
         self.countdown -= 1;
         if self.countdown == 0 { self.read() } else { Ok(()) }
     }
 
     fn read(&mut self) -> Result<(), Cause> {
         let elapsed = self.started.elapsed();
-        let quick = elapsed.saturating_sub(self.last_reading) < Self::QUICK;
+        // The first reading has no expansion behind it to judge by.
+        let quick = self.last_reading.is_some_and(|last| elapsed < last + Self::QUICK);
         self.stride = if quick { (self.stride * 2).min(Self::MAX_STRIDE) } else { 1 };
         self.countdown = self.stride;
-        self.last_reading = elapsed;
+        self.last_reading = Some(elapsed);
+        self.judge(elapsed)
+    }
+
+    fn judge(&self, elapsed: Duration) -> Result<(), Cause> {
         if elapsed < self.timeout { Ok(()) } else { Err(Cause::Timeout(self.timeout)) }
     }
 }

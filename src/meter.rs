@@ -2,6 +2,7 @@
 
 use crate::error::{Cause, Error};
 use crate::limits::{Limits, Timer};
+use crate::space::Forms;
 use crate::statistics::Statistics;
 
 /// Expansions between two reports of progress within a layer.
@@ -70,9 +71,16 @@ impl Meter<'_> {
 
     /// Checks the timeout and the cancel flag.
     #[inline]
-    pub(crate) fn poll(&mut self) -> Result<(), Cause> {
+    pub(crate) fn poll(&self) -> Result<(), Cause> {
         self.limits.check_cancelled()?;
-        self.timer.as_mut().map_or(Ok(()), Timer::check)
+        self.timer.as_ref().map_or(Ok(()), Timer::check)
+    }
+
+    /// As [`poll`](Self::poll), before an expansion, where the clock need not be read each time.
+    #[inline]
+    pub(crate) fn poll_expansion(&mut self) -> Result<(), Cause> {
+        self.limits.check_cancelled()?;
+        self.timer.as_mut().map_or(Ok(()), Timer::check_expansion)
     }
 
     #[inline]
@@ -100,6 +108,11 @@ impl Meter<'_> {
         if self.next_report.is_some() {
             self.report();
         }
+    }
+
+    /// Records that the last whole layer holds a goal, so no later error can claim that it has none.
+    pub(crate) fn reopen_layer(&mut self) {
+        self.complete_depth = self.statistics.depth.checked_sub(1);
     }
 
     fn report(&mut self) {
@@ -156,6 +169,18 @@ impl Meter<'_> {
         }
         list.push(item);
         Ok(())
+    }
+
+    /// Pushes a copy of `state`, and claims what the copy owns.
+    #[inline]
+    pub(crate) fn push_copy<S: Clone>(
+        &mut self,
+        list: &mut Vec<S>,
+        state: &S,
+        forms: impl Forms<S>,
+    ) -> Result<(), Cause> {
+        self.claim(forms.heap_size(state))?;
+        self.push(list, state.clone())
     }
 
     #[cold]

@@ -19,6 +19,20 @@ pub trait ReversibleSpace<S>: Space<S> + MovesBack<S> {}
 
 impl<S, M: MovesBack<S>> ReversibleSpace<S> for M {}
 
+/// What an answer keeps of its [`Space`]: `&Rules`, or [`NoRules`] for closures.
+///
+/// This trait is sealed.
+pub trait RulesOf<S>: Forms<S> {}
+
+impl<S, F: Forms<S>> RulesOf<S> for F {}
+
+/// Whether a wave follows `neighbours` or `predecessors`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
 /// The moves of a space, in one direction.
 pub trait Moves<S> {
     type Forms: Forms<S>;
@@ -113,10 +127,10 @@ where
     Next: FnMut(&S) -> I,
     I: IntoIterator<Item = S>,
 {
-    type Forms = NoSymmetry;
+    type Forms = NoRules;
 
-    fn forms(&self) -> NoSymmetry {
-        NoSymmetry
+    fn forms(&self) -> NoRules {
+        NoRules
     }
 
     #[inline]
@@ -131,10 +145,10 @@ where
     Next: FnMut(&S) -> I,
     I: IntoIterator<Item = S>,
 {
-    type Forms = NoSymmetry;
+    type Forms = NoRules;
 
-    fn forms(&self) -> NoSymmetry {
-        NoSymmetry
+    fn forms(&self) -> NoRules {
+        NoRules
     }
 
     #[inline]
@@ -167,11 +181,13 @@ impl<Next, Previous> fmt::Debug for FromFns<Next, Previous> {
     }
 }
 
-/// The forms of a space of closures: each state is its own.
+/// Stands for the rules in a [`Table`](crate::Table) or [`ShortestPaths`](crate::ShortestPaths) of
+/// a space of closures, which borrows nothing.
 #[derive(Clone, Copy, Debug)]
-pub struct NoSymmetry;
+#[non_exhaustive]
+pub struct NoRules;
 
-impl<S: Clone> Forms<S> for NoSymmetry {
+impl<S: Clone> Forms<S> for NoRules {
     #[inline]
     fn canonical(self, state: S) -> S {
         state

@@ -8,7 +8,7 @@ use crate::error::Cause;
 use crate::meter::Meter;
 use crate::outcome::Outcome;
 use crate::path::Path;
-use crate::space::{Backward, Moves, MovesBack, Only};
+use crate::space::{Backward, Direction, Moves, MovesBack, Only};
 use crate::store::Visited;
 
 pub(crate) fn bidirectional<S: Clone + Eq, M: MovesBack<S>>(
@@ -45,12 +45,12 @@ pub(crate) fn bidirectional<S: Clone + Eq, M: MovesBack<S>>(
     };
 
     let mut states = room_for_path(meter)?;
-    forward.starts.path_to(&meeting, forward.store, moves, &mut states, meter)?;
+    forward.starts.path_to(&meeting, forward.store, forms, &mut states, meter)?;
     // The backward half begins with the meeting state again, in canonical form. It came from
     // `predecessors`, so each of its steps has to be found among the real neighbours.
     let middle = states.len() - 1;
     let real_meeting = states.remove(middle);
-    backward.store.trace(&meeting, &mut Backward(moves), &mut states, meter)?;
+    backward.store.trace(&meeting, Direction::Backward, forms, &mut states, meter)?;
     states[middle] = real_meeting;
     replay(&mut states[middle..], meter, |from, form| moves.step(from, form))?;
     Ok(Outcome::Found(Path::new(states)))

@@ -32,7 +32,7 @@ pub(crate) fn forward<S: Clone + Eq, M: Moves<S>>(
     meter.count_visited(1)?;
 
     let mut states = room_for_path(meter)?;
-    wave.starts.path_to(&goal, wave.store, moves, &mut states, meter)?;
+    wave.starts.path_to(&goal, wave.store, moves.forms(), &mut states, meter)?;
     let path = Path::new(states);
     if *path.end() != goal && !is_goal(path.end()) {
         return Err(Cause::GoalNotSymmetric);

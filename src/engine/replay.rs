@@ -2,7 +2,7 @@
 
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::{Forms, Moves};
+use crate::space::{Direction, Forms};
 use crate::store::Visited;
 
 /// The starts as they were given. Only those that differ from their canonical form are kept.
@@ -33,33 +33,31 @@ impl<S: Clone + Eq> Starts<S> {
         Ok(())
     }
 
-    fn alias(&self, position: usize) -> Option<&S> {
+    /// The start at `position` as it was given. `form` is its canonical form.
+    pub(super) fn real<'a>(&'a self, position: usize, form: &'a S) -> &'a S {
         let found = self.aliases.binary_search_by_key(&position, |&(position, _)| position);
-        found.ok().map(|at| &self.aliases[at].1)
+        found.map_or(form, |at| &self.aliases[at].1)
     }
 
     /// Pushes onto the empty list `states` a real path from a start to the class of `form`.
-    pub(super) fn path_to<M: Moves<S>>(
+    pub(crate) fn path_to<F: Forms<S>>(
         &self,
         form: &S,
-        store: &impl Visited<S, M::Forms>,
-        moves: &mut M,
+        store: &impl Visited<S, F>,
+        forms: F,
         states: &mut Vec<S>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Cause> {
-        let position = store.trace(form, moves, states, meter)?;
+        let position = store.trace(form, Direction::Forward, forms, states, meter)?;
         states.reverse();
-        if let Some(start) = self.alias(position) {
-            states[0] = start.clone();
-        }
-        let forms = moves.forms();
+        states[0] = self.real(position, &states[0]).clone();
         replay(states, meter, |from, form| forms.realise(from, form))
     }
 }
 
 /// Keeps the first state, which is real, and replaces each later form by the state that `step`
 /// reaches from the one before.
-pub(super) fn replay<S>(
+pub(crate) fn replay<S>(
     states: &mut [S],
     meter: &mut Meter<'_>,
     mut step: impl FnMut(&S, &S) -> Option<S>,

@@ -68,7 +68,8 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
     {
         let before = self.visited;
         self.store.next_layer();
-        while let Some(found) = self.store.expand(moves, meter)? {
+        while self.store.expand(moves, meter)? {
+            let found = self.store.found();
             if let Some(met) = found.iter().position(&mut stop) {
                 meter.count_visited(met as u64)?;
                 meter.statistics.depth += 1;

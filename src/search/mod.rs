@@ -3,10 +3,14 @@
 mod options;
 mod queries;
 mod shortcuts;
+mod walk;
 
 use std::fmt;
+use std::marker::PhantomData;
 
+pub use self::options::{AllLayers, FrontierOnly, Keep};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
+pub use self::walk::Walk;
 use crate::error::{Cause, Error};
 use crate::limits::Limits;
 use crate::meter::{Meter, Metered};
@@ -41,6 +45,7 @@ use crate::store::{Buffers, Hashed, Store};
 /// | `S` | the state | |
 /// | `Sp` | the space: `&Rules`, [`FromFn`] or [`FromFns`] | `&'static ()` |
 /// | `St` | the store: [`Hashed`] or [`HashedBy`](crate::HashedBy) | `Hashed` |
+/// | `K` | the layers that it keeps: [`AllLayers`] or [`FrontierOnly`] | `AllLayers` |
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
 ///
 /// ```
@@ -50,11 +55,12 @@ use crate::store::{Buffers, Hashed, Store};
 /// }
 /// ```
 #[must_use = "a search does nothing until it is given a query"]
-pub struct Search<S, Sp = &'static (), St: Store = Hashed, P = fn(&Statistics)> {
+pub struct Search<S, Sp = &'static (), St: Store = Hashed, K = AllLayers, P = fn(&Statistics)> {
     space: Sp,
     store: St,
     /// The forward side, and the backward side.
     sides: [St::Visited<S>; 2],
+    keep: PhantomData<K>,
     meter: Metered<P>,
 }
 
@@ -109,10 +115,10 @@ impl<S, Sp> Search<S, Sp> {
     }
 }
 
-impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
+impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
     #[inline]
     fn assemble(space: Sp, store: St, meter: Metered<P>) -> Self {
-        Self { sides: [store.open(), store.open()], space, store, meter }
+        Self { sides: [store.open(), store.open()], space, store, keep: PhantomData, meter }
     }
 
     /// What the last query cost.
@@ -122,7 +128,7 @@ impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
     }
 }
 
-impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, P> {
+impl<S, Sp, St: Store, K, P: FnMut(&Statistics)> Search<S, Sp, St, K, P> {
     /// Readies the stores and the meter for a query.
     #[inline]
     fn begin(&mut self) {
@@ -150,7 +156,7 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, P> {
     }
 }
 
-impl<S, Sp, St: Store + fmt::Debug, P> fmt::Debug for Search<S, Sp, St, P> {
+impl<S, Sp, St: Store + fmt::Debug, K, P> fmt::Debug for Search<S, Sp, St, K, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Search")
             .field("store", &self.store)

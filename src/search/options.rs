@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Search;
+use crate::state::Undirected;
 use crate::statistics::Statistics;
 use crate::store::{Hashed, HashedBy, Store};
 
@@ -13,7 +14,7 @@ use crate::store::{Hashed, HashedBy, Store};
 ///
 /// Each holds for every query, one query at a time. The `set_` forms change a limit in place, and
 /// lift it when given `None`.
-impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
+impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
     /// Looks no farther than this many moves. A goal at exactly this distance is found.
     ///
     /// Reaching it is an answer, [`BeyondDepth`](crate::Outcome::BeyondDepth), and not an error.
@@ -104,13 +105,16 @@ impl<S, Sp, St: Store, P> Search<S, Sp, St, P> {
     /// assert_eq!(depths, [0, 1, 2]);
     /// # Ok::<(), statewave::Error>(())
     /// ```
-    pub fn progress<Report: FnMut(&Statistics)>(self, report: Report) -> Search<S, Sp, St, Report> {
+    pub fn progress<Report: FnMut(&Statistics)>(
+        self,
+        report: Report,
+    ) -> Search<S, Sp, St, K, Report> {
         Search::assemble(self.space, self.store, self.meter.reporting_to(report))
     }
 }
 
 /// # Stores
-impl<S, Sp, P> Search<S, Sp, Hashed, P> {
+impl<S, Sp, K, P> Search<S, Sp, Hashed, K, P> {
     /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
     /// never changes an answer.
     ///
@@ -121,7 +125,63 @@ impl<S, Sp, P> Search<S, Sp, Hashed, P> {
     /// assert_eq!(search.bfs([0], |&n| n == 5)?.distance(), Some(5));
     /// # Ok::<(), statewave::Error>(())
     /// ```
-    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, P> {
+    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, K, P> {
         Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.meter)
     }
+}
+
+impl<'r, S, Rules: ?Sized, St: Store, P> Search<S, &'r Rules, St, AllLayers, P> {
+    /// Holds three layers at most. In an undirected space a move never reaches farther back.
+    ///
+    /// Only [`layer_sizes`](Self::layer_sizes) can be asked then. If [`Undirected`] is untrue the
+    /// counts are wrong and the search may not end: [`check`](crate::check) can tell.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::ToyGrid;
+    ///
+    /// let layers = Search::new(&()).frontier_only().layer_sizes([ToyGrid::from_bits(0xff)])?;
+    /// assert_eq!(layers.total(), 12_870);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// ```compile_fail,E0599
+    /// # use statewave::{Search, puzzles::ToyGrid};
+    /// Search::new(&()).frontier_only().bfs([ToyGrid::from_bits(0xff)], |_| true);
+    /// ```
+    pub fn frontier_only(self) -> Search<S, &'r Rules, St, FrontierOnly, P>
+    where
+        S: Undirected<Rules>,
+    {
+        Search::assemble(self.space, self.store, self.meter)
+    }
+}
+
+/// Which layers a [`Search`] keeps: [`AllLayers`] or [`FrontierOnly`].
+///
+/// This trait is sealed.
+pub trait Keep: Forgets {}
+
+impl<K: Forgets> Keep for K {}
+
+pub trait Forgets {
+    const FORGETS: bool;
+}
+
+/// Marks a [`Search`] that keeps every layer, as it does by default.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct AllLayers;
+
+impl Forgets for AllLayers {
+    const FORGETS: bool = false;
+}
+
+/// Marks a [`Search`] under [`frontier_only`](Search::frontier_only).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FrontierOnly;
+
+impl Forgets for FrontierOnly {
+    const FORGETS: bool = true;
 }

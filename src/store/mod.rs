@@ -6,13 +6,15 @@ mod raw;
 
 use std::fmt;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use self::hashed::HashedStore;
+pub(crate) use self::hashed::StateSet;
 use self::hasher::DefaultHashing;
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::{Forms, Moves, Space};
+use crate::space::{Direction, Moves};
 
 /// The states that one side of a search has visited, in canonical form.
 ///
@@ -24,25 +26,35 @@ pub trait Visited<S, F>: Buffers {
     /// Makes the newest layer the frontier, and begins the layer after it.
     fn next_layer(&mut self);
 
-    /// Expands some more of the frontier and returns the new states that this found, which may be
-    /// none. Returns `None` once the whole frontier is expanded.
-    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<&[S]>, Cause>
+    /// Expands some more of the frontier, or returns false if it is all expanded.
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<bool, Cause>
     where
         M: Moves<S, Forms = F>;
+
+    /// The new states that the last `expand` found, which may be none. Before the first, the starts.
+    fn found(&self) -> &[S];
+
+    /// Drops the layers before the frontier. Of the methods below, none may be called after it.
+    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) -> Result<(), Cause>;
 
     fn contains(&self, form: &S, forms: F) -> bool;
 
-    /// Pushes `form`, its parent, and so on back to a start. Returns that start's position among
-    /// the new states that `add_start` was given.
-    fn trace<M>(
+    /// `bounds` holds the number of states before each layer.
+    fn depth_of(&self, form: &S, bounds: &[u64], forms: F) -> Option<usize>;
+
+    /// The states at these positions, in order of discovery.
+    fn states(&self, positions: Range<u64>, forms: F) -> impl ExactSizeIterator<Item = S>;
+
+    /// Pushes `form`, its parent, and so on back to a start, and returns that start's position.
+    /// `direction` is the one in which this store was expanded.
+    fn trace(
         &self,
         form: &S,
-        moves: &mut M,
+        direction: Direction,
+        forms: F,
         chain: &mut Vec<S>,
         meter: &mut Meter<'_>,
-    ) -> Result<usize, Cause>
-    where
-        M: Moves<S, Forms = F>;
+    ) -> Result<usize, Cause>;
 }
 
 /// The memory of a store, which outlives a query.
@@ -68,12 +80,12 @@ pub trait Open {
     fn open<S>(&self) -> Self::Visited<S>;
 }
 
-/// A [`Store`] that can hold the states of the space `Sp`.
+/// A [`Store`] that can hold states of type `S` under the rules `R`.
 ///
 /// This trait is sealed.
-pub trait StoreFor<S, Sp: Space<S>>: Store + Open<Visited<S>: Visited<S, Sp::Forms>> {}
+pub trait StoreFor<S, R>: Store + Open<Visited<S>: Visited<S, R>> {}
 
-impl<S, Sp: Space<S>, St: Open<Visited<S>: Visited<S, Sp::Forms>>> StoreFor<S, Sp> for St {}
+impl<S, R, St: Open<Visited<S>: Visited<S, R>>> StoreFor<S, R> for St {}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///
@@ -111,16 +123,4 @@ impl<H> fmt::Debug for HashedBy<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HashedBy").finish_non_exhaustive()
     }
-}
-
-/// Pushes a copy of `state`, and claims what the copy owns.
-#[inline]
-pub(crate) fn push_copy<S: Clone>(
-    list: &mut Vec<S>,
-    state: &S,
-    forms: impl Forms<S>,
-    meter: &mut Meter<'_>,
-) -> Result<(), Cause> {
-    meter.claim(forms.heap_size(state))?;
-    meter.push(list, state.clone())
 }

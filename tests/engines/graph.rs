@@ -1,8 +1,8 @@
 //! Explicit graphs, and the obvious search that the engines are compared with.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use statewave::{Reversible, State};
+use statewave::{Reversible, State, Undirected};
 
 /// A directed graph whose nodes come in classes of `copies` equivalent ones.
 ///
@@ -79,6 +79,20 @@ impl Graph {
         paths
     }
 
+    /// The distance of each canonical form that can be reached.
+    pub fn naive_distances(&self, starts: &[usize]) -> BTreeMap<usize, usize> {
+        let farthest_first = self.naive_paths(starts).into_iter().rev();
+        farthest_first.map(|path| (self.form(path[path.len() - 1]), path.len() - 1)).collect()
+    }
+
+    pub fn is_path(&self, nodes: &[usize]) -> bool {
+        nodes.windows(2).all(|step| self.next(step[0]).contains(&step[1]))
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { copies: self.copies, out: self.back.clone(), back: self.out.clone() }
+    }
+
     pub fn naive_path(&self, starts: &[usize], goals: &[usize]) -> Option<Vec<usize>> {
         self.naive_paths(starts).into_iter().find(|path| self.is_goal(path[path.len() - 1], goals))
     }
@@ -99,6 +113,29 @@ impl Reversible<Graph> for usize {
         graph.previous(*self).into_iter().for_each(emit);
     }
 }
+
+/// A graph whose edges may be followed both ways.
+pub struct BothWays(pub Graph);
+
+impl BothWays {
+    pub fn of(graph: &Graph) -> Self {
+        let edges = graph.out.iter().zip(&graph.back).map(|(out, back)| [&out[..], back].concat());
+        let edges: Vec<_> = edges.collect();
+        Self(Graph { copies: graph.copies, out: edges.clone(), back: edges })
+    }
+}
+
+impl State<BothWays> for usize {
+    fn neighbours(&self, graph: &BothWays, emit: impl FnMut(Self)) {
+        self.neighbours(&graph.0, emit);
+    }
+
+    fn canonical(self, graph: &BothWays) -> Self {
+        graph.0.form(self)
+    }
+}
+
+impl Undirected<BothWays> for usize {}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Question<'a> {

@@ -20,10 +20,7 @@ proptest! {
     ) {
         let wrong = |&node: &usize| graph.previous((node + shift) % graph.nodes());
         match Search::from_fns(|&node| graph.next(node), wrong).bidirectional(starts, goals) {
-            Ok(Outcome::Found(path)) => {
-                let is_move = |step: &[usize]| graph.next(step[0]).contains(&step[1]);
-                prop_assert!(path.states().windows(2).all(is_move));
-            }
+            Ok(Outcome::Found(path)) => prop_assert!(graph.is_path(path.states())),
             Ok(_) => {}
             Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Inconsistent),
         }

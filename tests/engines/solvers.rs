@@ -1,6 +1,6 @@
 //! Every way to ask for a path.
 
-use std::hash::{BuildHasher, Hasher, RandomState};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
 use statewave::{Outcome, Reversible, ReversibleSpace, Search, State, StoreFor};
 
@@ -26,7 +26,7 @@ impl BuildHasher for Constant {
 }
 
 /// A state that stands for a node of a [`Graph`].
-pub trait Node: Clone + Eq + std::fmt::Debug {
+pub trait Node: Clone + Eq + Hash + std::fmt::Debug {
     fn of(node: usize) -> Self;
     fn node(&self) -> usize;
 }
@@ -91,7 +91,7 @@ impl Question<'_> {
     where
         S: Node,
         Sp: ReversibleSpace<S>,
-        St: StoreFor<S, Sp>,
+        St: StoreFor<S, Sp::Forms>,
     {
         let states = |nodes: &[usize]| nodes.iter().map(|&node| S::of(node)).collect::<Vec<_>>();
         let is_goal = |state: &S| self.graph.is_goal(state.node(), self.goals);
@@ -112,7 +112,7 @@ impl Question<'_> {
                 let nodes: Vec<_> = path.iter().map(Node::node).collect();
                 self.starts.contains(&nodes[0])
                     && self.graph.is_goal(path.end().node(), self.goals)
-                    && nodes.windows(2).all(|step| self.graph.next(step[0]).contains(&step[1]))
+                    && self.graph.is_path(&nodes)
             }
             Outcome::Unreachable => distance.is_none(),
             Outcome::BeyondDepth => self.max_depth.is_some(),

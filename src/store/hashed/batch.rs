@@ -68,9 +68,7 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
             self.gather(parents, moves, meter)
         };
         meter.count_expanded((self.unexpanded.start - first) as u64);
-        let heap = expanded?;
-        meter.claim(heap)?;
-        self.heap_bytes += heap;
+        self.heap_bytes += expanded?;
         if !self.batch.is_empty() {
             self.sift(moves.forms(), meter);
             self.make_room(self.batch.len(), meter)?;
@@ -92,10 +90,10 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
     ) -> Result<usize, Cause> {
         let (forms, watched, capacity) = (moves.forms(), meter.is_watched(), self.capacity);
         let mut buckets = self.index.buckets();
-        let (mut heap, mut pushed) = (0_usize, Ok(()));
+        let (mut heap, mut outcome) = (0_usize, Ok(()));
         for parent in parents {
             if watched {
-                meter.poll()?;
+                meter.poll_expansion()?;
             }
             let state = self.states[parent].clone();
             moves.neighbours(
@@ -106,12 +104,13 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                     let key = Key::new(self.hashing.hash(&form));
                     let count = self.states.len();
                     if count == capacity {
-                        heap = heap.saturating_add(forms.heap_size(&form));
-                        let candidate = Candidate::new(form, key, parent);
-                        push(&mut self.batch, candidate, meter, &mut pushed);
+                        if claim(forms.heap_size(&form), &mut heap, meter, &mut outcome) {
+                            let candidate = Candidate::new(form, key, parent);
+                            push(&mut self.batch, candidate, meter, &mut outcome);
+                        }
                     } else if buckets.add(key, count as u32, |at| self.states[at as usize] == form)
                     {
-                        heap = heap.saturating_add(forms.heap_size(&form));
+                        claim(forms.heap_size(&form), &mut heap, meter, &mut outcome);
                         self.states.push(form);
                         self.parents.push(parent as u8);
                     }
@@ -122,7 +121,7 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                 break;
             }
         }
-        pushed.map(|()| heap)
+        outcome.map(|()| heap)
     }
 
     /// Fills the batch with neighbours, and returns the heap bytes that they own.
@@ -138,10 +137,10 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
         let buckets = self.index.buckets();
         // As a local, the batch's length can stay in a register.
         let mut batch = mem::take(&mut self.batch);
-        let (mut heap, mut pushed) = (0_usize, Ok(()));
+        let (mut heap, mut outcome) = (0_usize, Ok(()));
         for parent in parents {
             if watched {
-                meter.poll()?;
+                meter.poll_expansion()?;
             }
             moves.neighbours(
                 &self.states[parent],
@@ -150,8 +149,9 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                     let form = forms.canonical(neighbour);
                     let key = Key::new(self.hashing.hash(&form));
                     buckets.prefetch(key);
-                    heap = heap.saturating_add(forms.heap_size(&form));
-                    push(&mut batch, Candidate::new(form, key, parent), meter, &mut pushed);
+                    if claim(forms.heap_size(&form), &mut heap, meter, &mut outcome) {
+                        push(&mut batch, Candidate::new(form, key, parent), meter, &mut outcome);
+                    }
                 },
             );
             self.unexpanded.start = parent + 1;
@@ -160,7 +160,7 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
             }
         }
         self.batch = batch;
-        pushed.map(|()| heap)
+        outcome.map(|()| heap)
     }
 
     /// Drops most of the candidates that are not new. Whether one is new is as good as random, so
@@ -212,15 +212,26 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
         }
         self.release_heap(dropped, meter);
     }
-
-    #[inline]
-    fn release_heap(&mut self, bytes: usize, meter: &mut Meter<'_>) {
-        self.heap_bytes = self.heap_bytes.saturating_sub(bytes);
-        meter.release(bytes);
-    }
 }
 
-/// Pushes from inside `emit`, which cannot fail: a failure is left in `outcome`.
+/// Claims a neighbour's heap bytes and adds them to `total`, or returns false.
+///
+/// This and [`push`] run inside `emit`, which cannot fail, so they leave a failure in `outcome`.
+#[inline(always)]
+fn claim(
+    bytes: usize,
+    total: &mut usize,
+    meter: &mut Meter<'_>,
+    outcome: &mut Result<(), Cause>,
+) -> bool {
+    if bytes == 0 {
+        return true;
+    }
+    *outcome = outcome.and_then(|()| meter.claim(bytes));
+    *total = total.saturating_add(bytes);
+    outcome.is_ok()
+}
+
 #[inline(always)]
 fn push<T>(list: &mut Vec<T>, item: T, meter: &mut Meter<'_>, outcome: &mut Result<(), Cause>) {
     /// Takes the list by value, so that the caller's copy never needs an address.

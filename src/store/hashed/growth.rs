@@ -11,6 +11,7 @@ const SMALL_BYTES: usize = 1 << 20;
 /// A store that is about to grow.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Growth {
+    pub(super) states: usize,
     pub(super) capacity: usize,
     /// The size of a state, and the heap bytes that one owns on average.
     pub(super) state_bytes: usize,
@@ -27,7 +28,14 @@ impl Growth {
         let wanted = self.wanted().max(needed).min(MAX_CAPACITY);
         // An eighth is left for the path, and for whatever else the query has to keep.
         let budget = self.held.saturating_add(self.room - self.room / 8);
-        if self.fits(wanted, budget) { Some(wanted) } else { self.squeeze(needed, budget) }
+        // The last growth that the limit allows takes all it can. A later one, with more states to
+        // move, could reach less.
+        let then = Self { capacity: wanted, ..self };
+        if then.fits(then.wanted(), budget) {
+            Some(wanted)
+        } else {
+            self.most_that_fits(needed, budget)
+        }
     }
 
     #[inline]
@@ -52,17 +60,19 @@ impl Growth {
     #[inline]
     fn fits(self, capacity: usize, budget: usize) -> bool {
         let moving = capacity.saturating_add(self.capacity).saturating_mul(self.state_bytes + 1);
-        let heap = (capacity - self.capacity).saturating_mul(self.heap_bytes);
+        let heap = (capacity - self.states).saturating_mul(self.heap_bytes);
         let full = capacity.saturating_mul(self.entry_bytes()).saturating_add(heap);
-        moving.max(full) <= budget
+        // The index is rounded up to whole buckets.
+        moving.max(full).saturating_add(Index::BUCKET_BYTES) <= budget
     }
 
-    /// The most that fits, if it is worth a rebuild.
+    /// `None` unless it holds `needed` states and is worth a rebuild.
     #[cold]
-    fn squeeze(self, needed: usize, budget: usize) -> Option<usize> {
-        let mut low = needed.max(self.capacity.saturating_add(self.capacity / 16));
-        let mut high = self.wanted().min(MAX_CAPACITY);
-        if low > high || !self.fits(low, budget) {
+    fn most_that_fits(self, needed: usize, budget: usize) -> Option<usize> {
+        let mut low =
+            needed.max(self.capacity.saturating_add(self.capacity / 16).min(MAX_CAPACITY));
+        let mut high = MAX_CAPACITY;
+        if !self.fits(low, budget) {
             return None;
         }
         while low < high {

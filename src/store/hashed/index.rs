@@ -83,8 +83,9 @@ pub(super) struct Index {
 }
 
 impl Index {
+    pub(super) const BUCKET_BYTES: usize = size_of::<Bucket>();
     /// Bytes for each entry of capacity, rounded up.
-    pub(super) const ENTRY_BYTES: usize = size_of::<Bucket>().div_ceil(LOAD);
+    pub(super) const ENTRY_BYTES: usize = Self::BUCKET_BYTES.div_ceil(LOAD);
 
     #[inline]
     pub(super) fn bytes(&self) -> usize {

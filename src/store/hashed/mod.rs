@@ -9,6 +9,7 @@ mod batch;
 mod growth;
 mod index;
 mod parents;
+mod set;
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -17,11 +18,12 @@ use self::batch::Candidate;
 use self::growth::{Growth, MAX_CAPACITY};
 use self::index::{Index, Key};
 use self::parents::Parents;
+pub(crate) use self::set::StateSet;
 use super::hasher::Hashing;
-use super::{Buffers, Visited, push_copy, raw};
+use super::{Buffers, Visited, raw};
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
-use crate::space::{Forms, Moves};
+use crate::space::{Direction, Forms, Moves};
 
 /// The most capacity that a query takes over from the one before it.
 const MAX_INHERITED: usize = 1 << 16;
@@ -40,8 +42,11 @@ pub struct HashedStore<S, H> {
     /// What the states own on the heap.
     heap_bytes: usize,
     start_count: usize,
+    frontier_start: usize,
     /// The part of the frontier that is yet to be expanded.
     unexpanded: Range<usize>,
+    /// Where the states that the last batch found begin.
+    found_start: usize,
     batch: Vec<Candidate<S>>,
 }
 
@@ -57,7 +62,9 @@ impl<S, H> HashedStore<S, H> {
             expected: 0,
             heap_bytes: 0,
             start_count: 0,
+            frontier_start: 0,
             unexpanded: 0..0,
+            found_start: 0,
             batch: Vec::new(),
         }
     }
@@ -84,11 +91,18 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
         if needed > self.capacity { self.grow(needed, meter) } else { Ok(()) }
     }
 
+    #[inline]
+    fn release_heap(&mut self, bytes: usize, meter: &mut Meter<'_>) {
+        self.heap_bytes = self.heap_bytes.saturating_sub(bytes);
+        meter.release(bytes);
+    }
+
     fn grow(&mut self, needed: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
         if needed > MAX_CAPACITY {
             return Err(Cause::StoreFull);
         }
         let growth = Growth {
+            states: self.states.len(),
             capacity: self.capacity,
             state_bytes: size_of::<S>(),
             heap_bytes: self.heap_bytes.checked_div(self.states.len()).unwrap_or(0),
@@ -141,7 +155,9 @@ impl<S, H> Buffers for HashedStore<S, H> {
         self.capacity = 0;
         self.heap_bytes = 0;
         self.start_count = 0;
+        self.frontier_start = 0;
         self.unexpanded = 0..0;
+        self.found_start = 0;
         self.parents.clear();
         self.states.clear();
         self.batch.clear();
@@ -160,7 +176,7 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
             return Ok(false);
         }
         self.make_room(1, meter)?;
-        push_copy(&mut self.states, form, forms, meter)?;
+        meter.push_copy(&mut self.states, form, forms)?;
         let key = self.key(form);
         self.index.buckets().add_new(key, self.start_count as u32);
         self.parents.push(0);
@@ -172,19 +188,40 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
     #[inline]
     fn next_layer(&mut self) {
         self.unexpanded = self.unexpanded.end..self.states.len();
+        self.frontier_start = self.unexpanded.start;
     }
 
     #[inline]
-    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<&[S]>, Cause>
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<bool, Cause>
     where
         M: Moves<S, Forms = F>,
     {
         if self.unexpanded.is_empty() {
-            return Ok(None);
+            return Ok(false);
         }
-        let known = self.states.len();
-        self.expand_batch(moves, meter)?;
-        Ok(Some(&self.states[known..]))
+        self.found_start = self.states.len();
+        self.expand_batch(moves, meter).map(|()| true)
+    }
+
+    #[inline]
+    fn found(&self) -> &[S] {
+        &self.states[self.found_start..]
+    }
+
+    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        let old = std::mem::take(&mut self.frontier_start);
+        if old == 0 {
+            return Ok(());
+        }
+        let heap = self.states.drain(..old).map(|form| forms.heap_size(&form));
+        let heap = heap.fold(0, usize::saturating_add);
+        self.release_heap(heap, meter);
+        self.parents.forget(self.states.len());
+        self.unexpanded = self.unexpanded.end - old..self.unexpanded.end - old;
+        // The index shrinks with the layers, or a long thin tail would pay for the widest one.
+        let capacity = std::mem::take(&mut self.capacity).min(4 * self.states.len());
+        self.index.vacate(capacity, meter);
+        self.rebuild_index(capacity, meter)
     }
 
     #[inline]
@@ -192,19 +229,27 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
         self.position(form).is_some()
     }
 
-    fn trace<M>(
+    #[inline]
+    fn depth_of(&self, form: &S, bounds: &[u64], _: F) -> Option<usize> {
+        let position = self.position(form)? as u64;
+        Some(bounds.partition_point(|&bound| bound <= position) - 1)
+    }
+
+    fn states(&self, positions: Range<u64>, _: F) -> impl ExactSizeIterator<Item = S> {
+        self.states[positions.start as usize..positions.end as usize].iter().cloned()
+    }
+
+    fn trace(
         &self,
         form: &S,
-        moves: &mut M,
+        _: Direction,
+        forms: F,
         chain: &mut Vec<S>,
         meter: &mut Meter<'_>,
-    ) -> Result<usize, Cause>
-    where
-        M: Moves<S, Forms = F>,
-    {
+    ) -> Result<usize, Cause> {
         let mut at = self.position(form).ok_or(Cause::StateLost)?;
         loop {
-            push_copy(chain, &self.states[at], moves.forms(), meter)?;
+            meter.push_copy(chain, &self.states[at], forms)?;
             if at < self.start_count {
                 return Ok(at);
             }

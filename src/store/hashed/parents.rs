@@ -24,6 +24,12 @@ impl Parents {
         self.block_starts.clear();
     }
 
+    /// Keeps places for `states` states, whose parents are no longer known.
+    pub(super) fn forget(&mut self, states: usize) {
+        self.low_bytes.truncate(states);
+        self.block_starts.clear();
+    }
+
     #[inline]
     pub(super) fn bytes(&self) -> usize {
         bytes_of(&self.low_bytes) + bytes_of(&self.block_starts)

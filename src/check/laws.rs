@@ -1,0 +1,177 @@
+//! The laws that can be tested on one state. They compare with `==` alone, as `Hash` may be wrong.
+
+use super::Verdict;
+use super::violation::{Finding, Law, Violation};
+use crate::state::{Labelled, Reversible, State};
+
+pub(super) fn neighbours<Rules: ?Sized, S: State<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
+    let mut list = Vec::new();
+    state.neighbours(rules, |next| list.push(next));
+    list
+}
+
+fn predecessors<Rules: ?Sized, S: Reversible<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
+    let mut list = Vec::new();
+    state.predecessors(rules, |previous| list.push(previous));
+    list
+}
+
+fn forms<Rules: ?Sized, S: State<Rules>>(states: Vec<S>, rules: &Rules) -> Vec<S> {
+    states.into_iter().map(|state| state.canonical(rules)).collect()
+}
+
+/// A state that is in one list and not in the other.
+pub(super) fn first_difference<'a, S: Eq>(these: &'a [S], those: &'a [S]) -> Option<&'a S> {
+    let missing = |from: &'a [S], other: &[S]| from.iter().find(|state| !other.contains(state));
+    if these == those { None } else { missing(these, those).or_else(|| missing(those, these)) }
+}
+
+/// Returns the neighbours, if several calls agree on them.
+pub(super) fn repeatable_neighbours<Rules: ?Sized, S: State<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Result<Vec<S>, Violation<S>> {
+    const OTHER_STATES: Finding = Finding {
+        law: Law::Repeatable,
+        what: "`neighbours` of A emitted B on one call and not on another",
+        cause: "it uses randomness, a counter, or something that it changes in the rules",
+    };
+    const OTHER_ORDER: Finding = Finding {
+        law: Law::Repeatable,
+        what: "`neighbours` of A emitted its states in another order on another call",
+        cause: "it iterates over a `HashMap` or a `HashSet`; use a `BTreeMap` or a `Vec`",
+    };
+    let first = neighbours(state, rules);
+    for _ in 0..3 {
+        let again = neighbours(state, rules);
+        match first_difference(&first, &again) {
+            Some(odd) => return Err(OTHER_STATES.shown_by([state, odd])),
+            None if first != again => return Err(OTHER_ORDER.shown_by([state])),
+            None => {}
+        }
+    }
+    Ok(first)
+}
+
+pub(super) fn canonical_is_sound<Rules: ?Sized, S: State<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const NOT_IDEMPOTENT: Finding = Finding {
+        law: Law::CanonicalIdempotent,
+        what: "`canonical` turns A into B, and then B into C",
+        cause: "it applies one symmetry, where it should pick the least image under all of them",
+    };
+    const OTHER_NEIGHBOURS: Finding = Finding {
+        law: Law::CanonicalMerges,
+        what: "`canonical` turns A into B, but only one of them has a neighbour equivalent to C",
+        cause: "the rules do not have this symmetry, or `canonical` drops something that matters",
+    };
+    let form = state.clone().canonical(rules);
+    if form == *state {
+        return Ok(());
+    }
+    // Every form that is compared below has to be a fixed point, or the wrong law is blamed.
+    let [these, those] = [state, &form].map(|it| neighbours(it, rules));
+    for state in [state].into_iter().chain(&these).chain(&those) {
+        let form = state.clone().canonical(rules);
+        let again = form.clone().canonical(rules);
+        if again != form {
+            return Err(NOT_IDEMPOTENT.shown_by([state, &form, &again]));
+        }
+    }
+    match first_difference(&forms(these, rules), &forms(those, rules)) {
+        Some(odd) => Err(OTHER_NEIGHBOURS.shown_by([state, &form, odd])),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn goal_is_symmetric<Rules: ?Sized, S: State<Rules>>(
+    state: &S,
+    rules: &Rules,
+    mut is_goal: impl FnMut(&S) -> bool,
+) -> Verdict<S> {
+    const DISAGREES: Finding = Finding {
+        law: Law::Goal,
+        what: "`canonical` turns A into B, but the goal test accepts only one of them",
+        cause: "the goal does not have this symmetry; accept all its images, or drop `canonical`",
+    };
+    let form = state.clone().canonical(rules);
+    if is_goal(state) == is_goal(&form) { Ok(()) } else { Err(DISAGREES.shown_by([state, &form])) }
+}
+
+/// The first of `states` from which `step` does not lead back to the class of `origin`.
+fn first_without_return<Rules: ?Sized, S: State<Rules>>(
+    origin: &S,
+    states: Vec<S>,
+    rules: &Rules,
+    step: fn(&S, &Rules) -> Vec<S>,
+) -> Option<S> {
+    let form = origin.clone().canonical(rules);
+    states.into_iter().find(|state| !forms(step(state, rules), rules).contains(&form))
+}
+
+pub(super) fn predecessors_invert<Rules: ?Sized, S: Reversible<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const MISSING: Finding = Finding {
+        law: Law::Predecessors,
+        what: "B is a neighbour of A, but A is not a predecessor of B",
+        cause: "`predecessors` leaves out the reverse of some move",
+    };
+    const EXTRA: Finding = Finding {
+        law: Law::Predecessors,
+        what: "B is a predecessor of A, but A is not a neighbour of B",
+        cause: "`predecessors` undoes a move without testing that the move would be legal",
+    };
+    const OTHER_PREDECESSORS: Finding = Finding {
+        law: Law::CanonicalMerges,
+        what: "`canonical` turns A into B, but only one of them has a predecessor equivalent to C",
+        cause: "`canonical` drops something that the way back depends on",
+    };
+    if let Some(next) = first_without_return(state, neighbours(state, rules), rules, predecessors) {
+        return Err(MISSING.shown_by([state, &next]));
+    }
+    if let Some(last) = first_without_return(state, predecessors(state, rules), rules, neighbours) {
+        return Err(EXTRA.shown_by([state, &last]));
+    }
+    let form = state.clone().canonical(rules);
+    let [these, those] = [state, &form].map(|it| forms(predecessors(it, rules), rules));
+    match first_difference(&these, &those) {
+        Some(odd) => Err(OTHER_PREDECESSORS.shown_by([state, &form, odd])),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn moves_can_be_undone<Rules: ?Sized, S: State<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const ONE_WAY: Finding = Finding {
+        law: Law::Undirected,
+        what: "A has a move to B, but B has no move back, so `Undirected` is untrue",
+        cause: "a move is missing, or this one cannot be undone and the state needs `Reversible`",
+    };
+    match first_without_return(state, neighbours(state, rules), rules, neighbours) {
+        Some(next) => Err(ONE_WAY.shown_by([state, &next])),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const DIFFERS: Finding = Finding {
+        law: Law::Moves,
+        what: "from A, only one of `moves` and `neighbours` emits B",
+        cause: "the two were written apart; let `neighbours` call `moves` and drop the name",
+    };
+    let mut named = Vec::new();
+    state.moves(rules, |_, next| named.push(next));
+    match first_difference(&neighbours(state, rules), &named) {
+        Some(odd) => Err(DIFFERS.shown_by([state, odd])),
+        None => Ok(()),
+    }
+}

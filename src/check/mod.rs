@@ -1,0 +1,143 @@
+//! Looks for mistakes in a user's description of a space.
+
+mod laws;
+mod sample;
+mod violation;
+
+use std::fmt;
+
+use self::sample::Sample;
+pub use self::violation::{Law, Violation};
+use crate::state::{Labelled, Reversible, State, Undirected};
+
+/// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
+///
+/// A mistake in a model gives a wrong answer with no sign of it, so run this in a test. Name each
+/// further trait that the state implements, then call [`run`](Check::run).
+///
+/// ```
+/// use statewave::{Law, State, Undirected, check};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Floor(u8);
+///
+/// impl State for Floor {
+///     fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
+///         if self.0 < 9 {
+///             emit(Floor(self.0 + 1));
+///         }
+///         if self.0 > 1 {
+///             emit(Floor(self.0 - 1)); // The mistake: there is no way down from floor 1.
+///         }
+///     }
+/// }
+///
+/// impl Undirected for Floor {}
+///
+/// let violation = check(&(), [Floor(0)]).undirected().run().unwrap_err();
+/// assert_eq!(violation.law(), Law::Undirected);
+/// assert_eq!(violation.states(), [Floor(0), Floor(1)]);
+/// ```
+pub fn check<Rules: ?Sized, S: State<Rules>>(
+    rules: &Rules,
+    starts: impl IntoIterator<Item = S>,
+) -> Check<'_, S, Rules> {
+    Check { rules, starts: starts.into_iter().collect(), sample_size: 10_000, laws: Vec::new() }
+}
+
+type Verdict<S> = Result<(), Violation<S>>;
+type ExtraLaw<'a, S, Rules> = Box<dyn FnMut(&S, &Rules) -> Verdict<S> + 'a>;
+
+/// A check that is ready to [`run`](Self::run). See [`check`].
+#[must_use = "a check does nothing until it is run"]
+pub struct Check<'a, S, Rules: ?Sized = ()> {
+    rules: &'a Rules,
+    starts: Vec<S>,
+    sample_size: usize,
+    laws: Vec<ExtraLaw<'a, S, Rules>>,
+}
+
+/// How much of a space passed a [`check`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The number of states that were checked. Equivalent states count apart.
+    pub states: usize,
+    /// Whether those are all that the starts can reach. If not, a mistake may lie farther out.
+    pub is_complete: bool,
+}
+
+impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
+    /// Checks this many states, and not the default 10,000.
+    ///
+    /// To reach a far part of a large space, it is cheaper to add a start there.
+    pub fn sample_size(mut self, states: usize) -> Self {
+        self.sample_size = states;
+        self
+    }
+
+    /// Also checks [`Law::Predecessors`].
+    pub fn reversible(self) -> Self
+    where
+        S: Reversible<Rules>,
+    {
+        self.with(laws::predecessors_invert)
+    }
+
+    /// Also checks [`Law::Undirected`].
+    pub fn undirected(self) -> Self
+    where
+        S: Undirected<Rules>,
+    {
+        self.with(laws::moves_can_be_undone)
+    }
+
+    /// Also checks [`Law::Moves`].
+    pub fn labelled(self) -> Self
+    where
+        S: Labelled<Rules>,
+    {
+        self.with(laws::names_match)
+    }
+
+    /// Also checks [`Law::Goal`] for this goal test.
+    pub fn goal(self, mut is_goal: impl FnMut(&S) -> bool + 'a) -> Self {
+        self.with(move |state, rules| laws::goal_is_symmetric(state, rules, &mut is_goal))
+    }
+
+    fn with(mut self, law: impl FnMut(&S, &Rules) -> Verdict<S> + 'a) -> Self {
+        self.laws.push(Box::new(law));
+        self
+    }
+
+    /// Checks states nearest first, until a law is broken or the sample is used up.
+    ///
+    /// # Errors
+    ///
+    /// The first broken law, with the states that show it.
+    pub fn run(mut self) -> Result<Coverage, Violation<S>> {
+        let rules = self.rules;
+        let mut sample = Sample::new(self.sample_size);
+        for start in self.starts {
+            sample.offer(start, rules)?;
+        }
+        let mut checked = 0;
+        while let Some(state) = sample.get(checked).cloned() {
+            let neighbours = laws::repeatable_neighbours(&state, rules)?;
+            laws::canonical_is_sound(&state, rules)?;
+            self.laws.iter_mut().try_for_each(|law| law(&state, rules))?;
+            // A search expands canonical forms, which moves alone may never reach.
+            for next in neighbours.into_iter().chain([state.canonical(rules)]) {
+                sample.offer(next, rules)?;
+            }
+            checked += 1;
+        }
+        Ok(Coverage { states: checked, is_complete: !sample.overflowed() })
+    }
+}
+
+impl<S, Rules: ?Sized> fmt::Debug for Check<'_, S, Rules> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Check").field("sample_size", &self.sample_size).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,82 @@
+//! What a check found.
+
+use std::fmt;
+
+/// A law that every description of a space must keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Law {
+    /// `neighbours` emits the same states, in the same order, on every call.
+    Repeatable,
+    /// A state equals its clone, and equal states hash alike and have the same neighbours.
+    EqAndHash,
+    /// The canonical form of a canonical form is itself.
+    CanonicalIdempotent,
+    /// States with one canonical form have equivalent neighbours and predecessors.
+    CanonicalMerges,
+    /// The goal test agrees on a state and its canonical form.
+    Goal,
+    /// `predecessors` is the inverse of `neighbours`, up to symmetry.
+    Predecessors,
+    /// Every move can be undone, up to symmetry.
+    Undirected,
+    /// `moves` emits the same states as `neighbours`.
+    Moves,
+}
+
+/// A broken [`Law`]. Its message gives the states that show it, and the likely cause.
+///
+/// `Debug` gives the same message, so that `unwrap` in a test reads well.
+#[derive(Clone)]
+pub struct Violation<S> {
+    finding: &'static Finding,
+    states: Vec<S>,
+}
+
+/// One way to break a law. `what` calls the states A, B and C.
+pub(super) struct Finding {
+    pub(super) law: Law,
+    pub(super) what: &'static str,
+    pub(super) cause: &'static str,
+}
+
+impl Finding {
+    pub(super) fn shown_by<S: Clone, const N: usize>(
+        &'static self,
+        states: [&S; N],
+    ) -> Violation<S> {
+        Violation { finding: self, states: states.map(S::clone).into() }
+    }
+}
+
+impl<S> Violation<S> {
+    /// The law that is broken.
+    #[must_use]
+    pub fn law(&self) -> Law {
+        self.finding.law
+    }
+
+    /// The states that show it, in the order of the message.
+    #[must_use]
+    pub fn states(&self) -> &[S] {
+        &self.states
+    }
+}
+
+impl<S: fmt::Debug> fmt::Display for Violation<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.finding.what)?;
+        for (name, state) in ('A'..).zip(&self.states) {
+            writeln!(f, "  {name} = {state:?}")?;
+        }
+        write!(f, "likely cause: {}", self.finding.cause)
+    }
+}
+
+impl<S: fmt::Debug> fmt::Debug for Violation<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl<S: fmt::Debug> std::error::Error for Violation<S> {}

@@ -1,0 +1,119 @@
+//! Breadth-first order as an iterator.
+
+use std::fmt;
+use std::iter::FusedIterator;
+use std::ops::Range;
+
+use super::{AllLayers, Search};
+use crate::error::{Cause, Error};
+use crate::meter::Meter;
+use crate::space::{Forms, Space};
+use crate::statistics::Statistics;
+use crate::store::{Hashed, Store, StoreFor, Visited};
+
+/// The iterator of [`Search::walk`]: each state once, in canonical form, with its depth.
+///
+/// It does no work between calls of `next`, so it can be kept in a struct and continued later. It
+/// ends when the space or `max_depth` does, or after it has returned an error.
+#[must_use = "a walk does nothing until it is iterated"]
+pub struct Walk<S, Sp = &'static (), St: Store = Hashed, P = fn(&Statistics)> {
+    search: Search<S, Sp, St, AllLayers, P>,
+    /// The part of the store's last finds that is yet to be returned.
+    unreturned: Range<usize>,
+    /// The depth of the layer that is being filled, and whether it holds anything yet.
+    depth: usize,
+    layer_is_empty: bool,
+    /// What follows those states.
+    then: Then,
+}
+
+enum Then {
+    Expand,
+    Fail(Cause),
+    End,
+}
+
+impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, P> Walk<S, Sp, St, P>
+where
+    P: FnMut(&Statistics),
+{
+    pub(super) fn new(
+        mut search: Search<S, Sp, St, AllLayers, P>,
+        starts: impl IntoIterator<Item = S>,
+    ) -> Self {
+        search.begin();
+        let (store, forms) = (&mut search.sides[0], search.space.forms());
+        let meter: &mut Meter<'_> = &mut search.meter;
+        let added = starts.into_iter().try_for_each(|start| {
+            meter.poll()?;
+            let is_new = store.add_start(&forms.canonical(start), forms, meter)?;
+            meter.count_visited(is_new.into())
+        });
+        let unreturned = match added {
+            Ok(()) | Err(Cause::StateLimit(_)) => 0..meter.statistics.visited as usize,
+            Err(_) => 0..0,
+        };
+        let then = added.map_or_else(Then::Fail, |()| Then::Expand);
+        Self { search, layer_is_empty: unreturned.is_empty(), unreturned, depth: 0, then }
+    }
+
+    /// Expands one batch or begins the next layer, and returns what comes after that.
+    fn advance(&mut self) -> Result<Then, Cause> {
+        let Search { sides: [store, _], space, meter, .. } = &mut self.search;
+        let meter: &mut Meter<'_> = meter;
+        if store.expand(space, meter)? {
+            let before = meter.statistics.visited;
+            let counted = meter.count_visited(store.found().len() as u64);
+            self.unreturned = 0..(meter.statistics.visited - before) as usize;
+            self.layer_is_empty &= self.unreturned.is_empty();
+            return counted.map(|()| Then::Expand);
+        }
+        if self.layer_is_empty {
+            return Ok(Then::End);
+        }
+        meter.complete_layer();
+        if self.depth == meter.limits.max_depth {
+            return Ok(Then::End);
+        }
+        store.next_layer();
+        (self.depth, self.layer_is_empty) = (self.depth + 1, true);
+        Ok(Then::Expand)
+    }
+}
+
+impl<S, Sp, St: Store, P> Walk<S, Sp, St, P> {
+    /// What the walk has cost so far. It runs up to a batch ahead of what it has returned.
+    #[must_use]
+    pub fn statistics(&self) -> Statistics {
+        self.search.statistics()
+    }
+}
+
+impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, P> Iterator for Walk<S, Sp, St, P>
+where
+    P: FnMut(&Statistics),
+{
+    type Item = Result<(S, usize), Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(at) = self.unreturned.next() {
+                return Some(Ok((self.search.sides[0].found()[at].clone(), self.depth)));
+            }
+            // If the user's code panics, the walk is left ended.
+            match std::mem::replace(&mut self.then, Then::End) {
+                Then::Expand => self.then = self.advance().unwrap_or_else(Then::Fail),
+                Then::Fail(cause) => return Some(Err(Meter::error(&self.search.meter, cause))),
+                Then::End => return None,
+            }
+        }
+    }
+}
+
+impl<S, Sp, St: Store, P> FusedIterator for Walk<S, Sp, St, P> where Self: Iterator {}
+
+impl<S, Sp, St: Store, P> fmt::Debug for Walk<S, Sp, St, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Walk").field("statistics", &self.statistics()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,137 @@
+//! Every state within reach, with its distance.
+
+use std::fmt;
+
+use crate::engine::{Starts, replay};
+use crate::error::{Cause, Error};
+use crate::layers::Layers;
+use crate::limits::Limits;
+use crate::meter::{Meter, Metered};
+use crate::path::Path;
+use crate::space::{Direction, RulesOf};
+use crate::store::{Hashed, Store, StoreFor, Visited};
+
+/// The states that [`Search::explore`](crate::Search::explore) found, each with its distance from
+/// the nearest start and a path.
+///
+/// A table owns its states, and borrows only the rules. `R` is `&Rules`, or
+/// [`NoRules`](crate::NoRules) for a space of closures.
+///
+/// ```
+/// use statewave::Search;
+/// use statewave::puzzles::ToyGrid;
+///
+/// let start: ToyGrid = "1000 0000 0000 0000".parse()?;
+/// let table = Search::new(&()).explore([start])?;
+/// assert_eq!(table.layers().total(), 16);
+///
+/// let hardest = table.farthest().next().unwrap();
+/// assert_eq!(hardest.to_string(), "0000 0000 0000 0001");
+/// assert_eq!(table.distance(&hardest), Some(6));
+/// assert_eq!(table.path(&hardest)?.unwrap().start(), &start);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Table<S, R = &'static (), St: Store = Hashed> {
+    store: St::Visited<S>,
+    forms: R,
+    direction: Direction,
+    starts: Starts<S>,
+    layers: Layers,
+    /// The number of states before each layer, and then the total.
+    bounds: Vec<u64>,
+}
+
+impl<S, R, St: Store> Table<S, R, St> {
+    pub(crate) fn new(
+        store: St::Visited<S>,
+        forms: R,
+        direction: Direction,
+        (layers, starts): (Layers, Starts<S>),
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Cause> {
+        let mut bounds = Vec::new();
+        meter.reserve(&mut bounds, layers.sizes().len() + 1)?;
+        bounds.push(0);
+        for (depth, size) in layers.sizes().iter().enumerate() {
+            bounds.push(bounds[depth] + size);
+        }
+        Ok(Self { store, forms, direction, starts, layers, bounds })
+    }
+
+    /// The size of each layer, and whether the table holds every reachable state.
+    #[must_use]
+    pub fn layers(&self) -> &Layers {
+        &self.layers
+    }
+}
+
+impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
+    /// The fewest moves from a start to `state`, or in a backward table from `state` to a goal.
+    ///
+    /// `None` if the table does not hold it. Takes one lookup and a binary search of the layers.
+    #[must_use]
+    pub fn distance(&self, state: &S) -> Option<usize> {
+        self.store.depth_of(&self.forms.canonical(state.clone()), &self.bounds, self.forms)
+    }
+
+    /// A shortest path from a start to `state`, or in a backward table from `state` to a goal.
+    ///
+    /// `None` if the table does not hold it. Under symmetry the path ends at an equivalent state.
+    ///
+    /// # Errors
+    ///
+    /// [`Inconsistent`](crate::ErrorKind::Inconsistent) if the path cannot be replayed with real
+    /// moves, and [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
+        let form = self.forms.canonical(state.clone());
+        if !self.store.contains(&form, self.forms) {
+            return Ok(None);
+        }
+        let meter: &mut Meter<'_> = &mut Metered::new(Limits::NONE);
+        let (forms, mut states) = (self.forms, Vec::new());
+        let replayed = match self.direction {
+            Direction::Forward => {
+                self.starts.path_to(&form, &self.store, forms, &mut states, meter)
+            }
+            backward => {
+                self.store.trace(&form, backward, forms, &mut states, meter).and_then(|_| {
+                    states[0] = state.clone();
+                    replay(&mut states, meter, |from, form| forms.realise(from, form))
+                })
+            }
+        };
+        replayed.map_err(|cause| meter.error(cause))?;
+        Ok(Some(Path::new(states)))
+    }
+
+    /// The states at `depth`, in canonical form. There are none past the last layer.
+    pub fn layer(&self, depth: usize) -> impl ExactSizeIterator<Item = S> {
+        let range = match self.bounds.get(depth..) {
+            Some(&[first, end, ..]) => first..end,
+            _ => 0..0,
+        };
+        self.store.states(range, self.forms)
+    }
+
+    /// The states of the last layer.
+    ///
+    /// Unless the table [is complete](Layers::is_complete), there may be farther ones.
+    pub fn farthest(&self) -> impl ExactSizeIterator<Item = S> {
+        self.layer(self.layers.sizes().len().saturating_sub(1))
+    }
+
+    /// Every state, in canonical form, with its distance. The nearest come first.
+    pub fn iter(&self) -> impl Iterator<Item = (S, usize)> {
+        let depths = 0..self.layers.sizes().len();
+        depths.flat_map(|depth| self.layer(depth).map(move |state| (state, depth)))
+    }
+}
+
+impl<S, R, St: Store> fmt::Debug for Table<S, R, St> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Table")
+            .field("direction", &self.direction)
+            .field("layers", &self.layers)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,172 @@
+//! Limits on states and time, cancelling and progress, for every query.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use statewave::{AllLayers, Error, ErrorKind, Reversible, Search, State, Statistics, StoreFor};
+
+use crate::graph::Graph;
+
+/// Binary trees, whose roots are 2 and 3. `on_expand` is told of each expansion.
+struct Forest<'a> {
+    on_expand: &'a dyn Fn(),
+}
+
+impl State<Forest<'_>> for u64 {
+    fn neighbours(&self, forest: &Forest, emit: impl FnMut(Self)) {
+        (forest.on_expand)();
+        [2 * self, 2 * self + 1].into_iter().for_each(emit);
+    }
+}
+
+/// Untrue, but the two sides never meet, and so both grow without end.
+impl Reversible<Forest<'_>> for u64 {
+    fn predecessors(&self, forest: &Forest, emit: impl FnMut(Self)) {
+        self.neighbours(forest, emit);
+    }
+}
+
+/// The error of each query on an endless space. `before` is called before each.
+fn errors<'f, St, P>(
+    mut search: Search<u64, &'f Forest<'f>, St, AllLayers, P>,
+    before: impl Fn(),
+) -> [Error; 7]
+where
+    St: StoreFor<u64, &'f Forest<'f>>,
+    P: FnMut(&Statistics),
+{
+    let after = |error: Option<Error>| {
+        before();
+        error.expect("the query ended")
+    };
+    before();
+    [
+        after(search.bidirectional([2], [3]).err()),
+        after(search.bfs([2], |_| false).err()),
+        after(search.all_shortest_paths([2], |_| false).err()),
+        after(search.explore([2]).err()),
+        after(search.explore_backwards([2]).err()),
+        after(search.layer_sizes([2]).err()),
+        after(search.walk([2]).find_map(Result::err)),
+    ]
+}
+
+#[test]
+fn max_states_stops_every_query_inside_a_layer() {
+    let expanded = Cell::new(0);
+    let forest = Forest { on_expand: &|| assert!(expanded.replace(expanded.get() + 1) < 10_300) };
+    let [both, others @ ..] = errors(Search::new(&forest).max_states(20_000), || expanded.set(0));
+    // 2^14 − 1 states lie within depth 13 of a root, and twice 2^13 − 1 within 12 of either.
+    assert_eq!((both.kind(), both.complete_depth()), (ErrorKind::StateLimit, Some(24)));
+    for error in others {
+        let message = "reached max_states (20000); the search was complete through depth 13";
+        assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::StateLimit, message));
+    }
+}
+
+#[test]
+fn a_space_of_exactly_max_states_fits() {
+    let graph = Graph::chain(9);
+    for (limit, fits) in [(10, true), (9, false), (1, false), (0, false)] {
+        let mut search = Search::new(&graph).max_states(limit);
+        assert_eq!(search.bfs([0, 0], |_| false).is_ok(), fits);
+        assert_eq!(search.bfs([0], |&node| node == 9).is_ok(), fits);
+        assert_eq!(search.bidirectional([0], [9]).is_ok(), fits);
+        assert_eq!(search.all_shortest_paths([0], |&node| node == 9).is_ok(), fits);
+        assert_eq!(search.explore([0]).is_ok(), fits);
+        assert_eq!(search.layer_sizes(0..10).is_ok(), fits);
+        assert_eq!(search.statistics().visited, limit);
+        let items: Vec<_> = search.walk([0]).map(|item| item.is_ok()).collect();
+        assert_eq!(items, [vec![true; limit as usize], vec![false; usize::from(!fits)]].concat());
+    }
+}
+
+#[test]
+fn a_goal_within_max_states_is_found_though_its_batch_runs_past() {
+    let forest = Forest { on_expand: &|| {} };
+    // Node 2^13 + 100 is the 4,196th of its tree.
+    let goal = (1 << 13) + 100;
+    let ask = |limit| Search::new(&forest).max_states(limit).bfs([2], |&node| node == goal);
+    assert_eq!(ask(4196).unwrap().distance(), Some(12));
+    assert_eq!(ask(4195).unwrap_err().complete_depth(), Some(11));
+}
+
+#[test]
+fn limits_end_an_endless_list_of_starts() {
+    let search = || Search::from_fn(|_: &u64| []);
+    let error = search().max_states(1000).bfs(0.., |_| false).unwrap_err();
+    assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, None));
+    let error = search().timeout(Duration::from_millis(1)).bfs(std::iter::repeat(0), |_| false);
+    assert_eq!(error.unwrap_err().kind(), ErrorKind::Timeout);
+}
+
+#[test]
+fn cancelling_stops_every_query_before_its_next_expansion() {
+    for expansions in [5, 100_000] {
+        let (flag, expanded) = (Arc::new(AtomicBool::new(false)), Cell::new(0));
+        let on_expand = || {
+            expanded.set(expanded.get() + 1);
+            assert!(!flag.swap(expanded.get() == expansions, Ordering::Relaxed));
+        };
+        let reset = || {
+            expanded.set(0);
+            flag.store(false, Ordering::Relaxed);
+        };
+        let forest = Forest { on_expand: &on_expand };
+        for error in errors(Search::new(&forest).cancel_flag(Arc::clone(&flag)), reset) {
+            assert_eq!(error.kind(), ErrorKind::Cancelled);
+            assert!(error.complete_depth().is_some());
+        }
+    }
+}
+
+#[test]
+fn a_timeout_stops_every_query_and_starts_afresh_for_the_next() {
+    // Expansions are slower than the timeout, so a second would mean that the clock went unread.
+    let expanded = Cell::new(0);
+    let on_expand = || {
+        assert_eq!(expanded.replace(1), 0);
+        std::thread::sleep(Duration::from_millis(10));
+    };
+    let forest = Forest { on_expand: &on_expand };
+    let search = Search::new(&forest).timeout(Duration::from_millis(5));
+    for error in errors(search, || expanded.set(0)) {
+        assert_eq!(error.kind(), ErrorKind::Timeout);
+        assert!(error.to_string().contains("timeout (5ms)"), "{error}");
+    }
+}
+
+#[test]
+fn a_search_is_usable_after_an_error_and_a_limit_can_be_lifted() {
+    let graph = Graph::chain(5000);
+    let mut search = Search::new(&graph).max_states(10).max_memory(10).timeout(Duration::ZERO);
+    let ask = |search: &mut Search<usize, &Graph>| {
+        let outcome = search.bidirectional([0], [5000]);
+        outcome.map(|found| found.distance()).map_err(|error| error.kind())
+    };
+    assert_eq!(ask(&mut search), Err(ErrorKind::Timeout));
+    search.set_timeout(Duration::MAX);
+    assert_eq!(ask(&mut search), Err(ErrorKind::MemoryLimit));
+    search.set_max_memory(None);
+    assert_eq!(ask(&mut search), Err(ErrorKind::StateLimit));
+    search.set_max_states(None);
+    assert_eq!(ask(&mut search), Ok(Some(5000)));
+}
+
+#[test]
+fn progress_is_reported_at_each_layer_and_within_a_long_one() {
+    let (forest, reports) = (Forest { on_expand: &|| {} }, RefCell::new(Vec::new()));
+    let mut search =
+        Search::new(&forest).progress(|so_far| reports.borrow_mut().push(*so_far)).max_depth(19);
+    for _ in 0..2 {
+        assert_eq!(search.layer_sizes([2_u64]).unwrap().total(), (1 << 20) - 1);
+        let reports = reports.take();
+        assert!(reports.is_sorted_by_key(|it| (it.depth, it.visited, it.expanded, it.bytes)));
+        let layers: Vec<_> = reports.chunk_by(|a, b| a.depth == b.depth).collect();
+        assert!(layers.iter().map(|it| it[0].visited).eq((1..=20).map(|n| (1 << n) - 1)));
+        assert_eq!(layers[10].len(), 1);
+        assert!(reports.windows(2).all(|pair| pair[1].expanded - pair[0].expanded < 70_000));
+    }
+}

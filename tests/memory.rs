@@ -1,0 +1,168 @@
+//! Memory, as the allocator and the kernel see it.
+
+#[path = "support/allocator.rs"]
+mod allocator;
+
+use std::fmt::Debug;
+
+use statewave::{Error, ErrorKind, Search, State, Undirected};
+
+use crate::allocator::{peak_of, rationed};
+
+#[global_allocator]
+static ALLOCATOR: allocator::Counting = allocator::Counting;
+
+/// Endless trees in which a node has `fan` children. The roots are `fan` to `2 * fan - 1`.
+struct Trees {
+    fan: u64,
+}
+
+const WIDE: Trees = Trees { fan: 3 };
+const CHAIN: Trees = Trees { fan: 1 };
+
+/// A node, with ballast inside it or on the heap.
+trait Ballast: Clone + Eq + std::hash::Hash + Debug {
+    fn new() -> Self;
+
+    fn heap_size(&self) -> usize {
+        0
+    }
+}
+
+impl<const N: usize> Ballast for [u8; N] {
+    fn new() -> Self {
+        [0; N]
+    }
+}
+
+impl Ballast for Vec<u8> {
+    fn new() -> Self {
+        vec![0; 500]
+    }
+
+    fn heap_size(&self) -> usize {
+        self.capacity()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Node<B>(u64, B);
+
+impl<B: Ballast> State<Trees> for Node<B> {
+    fn neighbours(&self, trees: &Trees, emit: impl FnMut(Self)) {
+        let first = if trees.fan == 1 { self.0 + 2 } else { self.0 * trees.fan };
+        (first..first + trees.fan).map(|child| Node(child, B::new())).for_each(emit);
+    }
+
+    fn heap_size(&self, _: &Trees) -> usize {
+        self.1.heap_size()
+    }
+}
+
+/// Untrue, but no move leads back, and the two sides of a search never meet.
+impl<B: Ballast> Undirected<Trees> for Node<B> {}
+
+type Query<B> = fn(Search<Node<B>, &Trees>) -> Option<Error>;
+
+fn queries<B: Ballast>() -> [(&'static str, Query<B>); 6] {
+    fn root<B: Ballast>(node: u64) -> [Node<B>; 1] {
+        [Node(node, B::new())]
+    }
+    [
+        ("bfs", |mut search| search.bfs(root(3), |_| false).err()),
+        ("bidirectional", |mut search| search.bidirectional(root(3), root(4)).err()),
+        ("all paths", |mut search| search.all_shortest_paths(root(3), |_| false).err()),
+        ("explore", |mut search| search.explore(root(3)).err()),
+        ("layer sizes", |mut search| search.layer_sizes(root(3)).err()),
+        ("walk", |search| search.walk(root(3)).find_map(Result::err)),
+    ]
+}
+
+fn assert_limit_holds<B: Ballast>() {
+    // A state that the user's code is building, or that a walk has handed out.
+    let in_flight = 4 * B::new().heap_size();
+    for (name, query) in queries::<B>() {
+        for trees in [&WIDE, &CHAIN] {
+            for limit in (0..12).map(|step| (400_000.0 * 1.17_f64.powi(step)) as usize) {
+                let (peak, error) = peak_of(|| query(Search::new(trees).max_memory(limit)));
+                let case = format!("{name}, fan {}: {peak} of {limit}", trees.fan);
+                assert_eq!(error.unwrap().kind(), ErrorKind::MemoryLimit, "{case}");
+                assert!((limit / 2..=limit + in_flight).contains(&peak), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn max_memory_bounds_the_peak_and_half_is_used_with_small_states() {
+    assert_limit_holds::<[u8; 0]>();
+}
+
+#[test]
+fn max_memory_bounds_the_peak_and_half_is_used_with_large_states() {
+    assert_limit_holds::<[u8; 200]>();
+}
+
+#[test]
+fn max_memory_bounds_the_peak_and_half_is_used_with_states_on_the_heap() {
+    assert_limit_holds::<Vec<u8>>();
+}
+
+#[test]
+fn max_memory_covers_one_huge_expansion_and_the_answer() {
+    let (limit, fan) = (1 << 20, Trees { fan: 200_000 });
+    let start = || [Node(3, Vec::new())];
+    let (peak, error) = peak_of(|| Search::new(&fan).max_memory(limit).layer_sizes(start()));
+    assert_eq!(error.unwrap_err().kind(), ErrorKind::MemoryLimit);
+    assert!(peak <= limit + 2000, "{peak}");
+
+    let mut found = Vec::new();
+    for moves in (100..2000).step_by(100) {
+        let is_goal = |node: &Node<_>| node.0 == 3 + 2 * moves;
+        let search = || Search::new(&CHAIN).max_memory(limit);
+        let (peak, one) = peak_of(|| search().bfs(start(), is_goal).is_ok());
+        assert!(peak <= limit + 2000, "{peak}");
+        let (peak, _) = peak_of(|| search().all_shortest_paths(start(), is_goal).is_ok());
+        assert!(peak <= limit + 2000, "{peak}");
+        found.push(one);
+    }
+    assert!(found[0] && !found[found.len() - 1]);
+}
+
+#[test]
+fn buffers_from_an_earlier_query_neither_break_nor_use_up_a_limit() {
+    let mut search = Search::new(&WIDE).max_depth(11);
+    let layers = search.layer_sizes([Node(3, [])]).unwrap();
+    search.set_max_depth(8);
+    search.set_max_memory(1 << 20);
+    assert_eq!(search.layer_sizes([Node(3, [])]).unwrap().sizes(), &layers.sizes()[..9]);
+    assert!(search.statistics().bytes <= 1 << 20);
+}
+
+#[test]
+fn a_refused_allocation_is_an_error_for_every_query() {
+    for (name, query) in queries::<[u8; 0]>() {
+        for trees in [&WIDE, &CHAIN, &Trees { fan: 5000 }] {
+            for ration in (0..100).map(|step| 1.14_f64.powi(step) as usize) {
+                let (_, error) = rationed(ration, || query(Search::new(trees)));
+                assert_eq!(error.unwrap().kind(), ErrorKind::OutOfMemory, "{name}, {ration}");
+            }
+        }
+    }
+}
+
+#[test]
+fn statistics_give_the_peak() {
+    let mut search = Search::new(&WIDE).max_depth(11);
+    let (peak, _) = peak_of(|| search.layer_sizes([Node(3, [])]));
+    let reported = search.statistics().bytes;
+    assert!((peak..peak + peak / 100).contains(&reported), "{reported} for {peak}");
+}
+
+#[test]
+fn a_repeated_query_allocates_only_its_path() {
+    let mut search = Search::new(&WIDE);
+    let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 20_000).unwrap();
+    let states = ask().distance().unwrap() + 1;
+    assert_eq!(peak_of(ask).0, states * size_of::<u64>());
+}
