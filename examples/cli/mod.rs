@@ -4,7 +4,7 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -18,6 +18,15 @@ pub fn open(file: Option<&Path>) -> Result<Box<dyn BufRead>, String> {
             Err(error) => Err(format!("cannot open {}: {error}", path.display())),
         },
     }
+}
+
+/// The whole of a UTF-8 input, without a byte-order mark, and with `\n` for every line end.
+pub fn read_text(file: Option<&Path>) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    open(file)?.read_to_end(&mut bytes).map_err(|error| format!("cannot read: {error}"))?;
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or("the input is not UTF-8 text; save it as UTF-8")?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Reports an error and gives status 1. A closed pipe is no error: the reader has all it wants.

@@ -4,10 +4,12 @@
 
 mod hanoi;
 mod pancakes;
+mod pocket_cube;
 mod sliding;
 
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};
 pub use pancakes::Pancakes;
+pub use pocket_cube::PocketCube;
 pub use sliding::Sliding;
 
 /// Nibble `i` holds `i`, for the first `count` nibbles.

@@ -1,0 +1,62 @@
+//! Whether time and memory grow in step with the work.
+
+use statewave::{Search, State, Undirected};
+
+use crate::allocator::peak_of;
+use crate::race::race;
+use crate::{heading, is_wanted};
+
+/// The numbers below `size`, as a tree in which each has `fan` children.
+struct Tree {
+    size: u64,
+    fan: u64,
+}
+
+impl State<Tree> for u64 {
+    #[inline]
+    fn neighbours(&self, tree: &Tree, mut emit: impl FnMut(Self)) {
+        if *self > 0 {
+            emit((self - 1) / tree.fan);
+        }
+        (self * tree.fan + 1..tree.size.min((self + 1) * tree.fan + 1)).for_each(emit);
+    }
+}
+
+impl Undirected<Tree> for u64 {}
+
+type Query = fn(&Tree);
+
+const QUERIES: &[(&str, Query)] = &[
+    ("`bfs`", |tree| {
+        let outcome = Search::new(tree).bfs([0], |&n| n == tree.size - 1).unwrap();
+        assert_eq!(*outcome.path().unwrap().end(), tree.size - 1);
+    }),
+    ("`explore`", |tree| {
+        assert_eq!(Search::new(tree).explore([0]).unwrap().layers().total(), tree.size);
+    }),
+    ("`frontier_only`", |tree| {
+        assert_eq!(Search::new(tree).frontier_only().layer_sizes([0]).unwrap().total(), tree.size);
+    }),
+    ("`all_shortest_paths`", |tree| {
+        let all = Search::new(tree).all_shortest_paths([0], |&n| n == tree.size - 1).unwrap();
+        assert_eq!(all.count(), Some(1));
+    }),
+    ("`walk`", |tree| assert_eq!(Search::new(tree).walk([0]).flatten().count() as u64, tree.size)),
+];
+
+pub fn tenfold() {
+    if !is_wanted("scaling") {
+        return;
+    }
+    let columns = ["query", "wide: time", "wide: memory", "chain: time", "chain: memory"];
+    heading("Ten million states, over one million", &columns);
+    for (name, query) in QUERIES {
+        let cells = [3, 1].map(|fan| {
+            let [small, large] = [1_000_000, 10_000_000].map(|size| Tree { size, fan });
+            let peaks = [&small, &large].map(|tree| peak_of(|| query(tree)).0 as f64);
+            let times = race([&mut || query(&small), &mut || query(&large)]);
+            format!("{:.1}× | {:.1}×", times[1] / times[0], peaks[1] / peaks[0])
+        });
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}

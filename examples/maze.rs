@@ -1,0 +1,102 @@
+//! Keys and doors. The rules borrow the map, and a state is only a place and a set of keys.
+
+mod cli;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use statewave::{Labelled, State};
+
+/// Finds the shortest way out of a maze.
+///
+/// In the map `#` is a wall, `.` or a space is floor, `@` is the start and `>` is an exit. A key,
+/// `a` to `z`, opens every door of the same capital letter.
+#[derive(Parser)]
+struct Arguments {
+    /// The map; standard input if it is left out
+    file: Option<PathBuf>,
+}
+
+struct Maze<'a> {
+    rows: Vec<&'a [u8]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Walker {
+    row: usize,
+    column: usize,
+    /// A bit for each letter.
+    keys: u32,
+}
+
+impl Maze<'_> {
+    /// Everything off the map is wall.
+    fn at(&self, row: usize, column: usize) -> u8 {
+        self.rows.get(row).and_then(|cells| cells.get(column)).copied().unwrap_or(b'#')
+    }
+}
+
+impl Labelled<Maze<'_>> for Walker {
+    type Move = &'static str;
+
+    fn moves(&self, maze: &Maze, mut emit: impl FnMut(&'static str, Self)) {
+        for (name, down, right) in [("up", -1, 0), ("down", 1, 0), ("left", 0, -1), ("right", 0, 1)]
+        {
+            let row = self.row.wrapping_add_signed(down);
+            let column = self.column.wrapping_add_signed(right);
+            let keys = match maze.at(row, column) {
+                b'#' => continue,
+                door @ b'A'..=b'Z' if self.keys & 1 << (door - b'A') == 0 => continue,
+                key @ b'a'..=b'z' => self.keys | 1 << (key - b'a'),
+                _ => self.keys,
+            };
+            emit(name, Self { row, column, keys });
+        }
+    }
+}
+
+impl State<Maze<'_>> for Walker {
+    fn neighbours(&self, maze: &Maze, mut emit: impl FnMut(Self)) {
+        self.moves(maze, |_, next| emit(next));
+    }
+}
+
+fn parse(map: &str) -> Result<(Maze<'_>, Walker), String> {
+    let mut start = None;
+    for (row, line) in map.lines().enumerate() {
+        for (column, cell) in line.chars().enumerate() {
+            let fault = match cell {
+                '@' if start.replace(Walker { row, column, keys: 0 }).is_some() => "a second start",
+                '@' | '#' | '.' | ' ' | '>' | 'a'..='z' | 'A'..='Z' => continue,
+                _ => "not a wall, floor, start, exit, key or door; see --help",
+            };
+            return Err(format!("line {}, column {}: {cell:?} is {fault}", row + 1, column + 1));
+        }
+    }
+    let start = start.ok_or("the map has no start; mark one with `@`")?;
+    if !map.contains('>') {
+        return Err("the map has no exit; mark one with `>`".to_owned());
+    }
+    Ok((Maze { rows: map.lines().map(str::as_bytes).collect() }, start))
+}
+
+fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
+    let map = cli::read_text(arguments.file.as_deref())?;
+    let (maze, start) = parse(&map)?;
+    let outcome = statewave::bfs(&maze, start, |at| maze.at(at.row, at.column) == b'>')?;
+
+    let mut out = io::stdout().lock();
+    let Some(path) = outcome.path() else { return Ok(writeln!(out, "no way out")?) };
+    writeln!(out, "{} steps", path.distance())?;
+    for stretch in path.moves(&maze)?.chunk_by(|a, b| a == b) {
+        writeln!(out, "{} {}", stretch[0], stretch.len())?;
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    cli::finish(run(Arguments::parse()))
+}

@@ -1,0 +1,50 @@
+//! The 2×2×2 cube, with one corner held still.
+
+use statewave::{State, Undirected};
+
+/// A state is a byte a corner position: 4 times the piece that is there, plus its twist.
+///
+/// Positions 0 to 3 run round the top face, and 4 to 7 lie below them. Position 6 never moves.
+pub enum PocketCube {
+    /// A half turn is one move.
+    HalfTurns,
+    /// A half turn is two moves.
+    QuarterTurns,
+}
+
+impl PocketCube {
+    pub const SOLVED: u64 = u64::from_le_bytes([0, 4, 8, 12, 16, 20, 24, 28]);
+}
+
+/// The positions round the top, right and front faces, and the twist that a turn gives the piece
+/// that arrives at each.
+const FACES: [([usize; 4], [u8; 4]); 3] =
+    [([0, 1, 2, 3], [0; 4]), ([0, 3, 7, 4], [2, 1, 2, 1]), ([0, 4, 5, 1], [1, 2, 1, 2])];
+
+#[inline]
+fn turn(cube: u64, (ring, twists): ([usize; 4], [u8; 4])) -> u64 {
+    let before = cube.to_le_bytes();
+    let mut after = before;
+    for at in 0..4 {
+        let corner = before[ring[(at + 3) % 4]];
+        after[ring[at]] = corner / 4 * 4 + (corner % 4 + twists[at]) % 3;
+    }
+    u64::from_le_bytes(after)
+}
+
+impl State<PocketCube> for u64 {
+    #[inline]
+    fn neighbours(&self, metric: &PocketCube, mut emit: impl FnMut(Self)) {
+        for face in FACES {
+            let quarter = turn(*self, face);
+            let half = turn(quarter, face);
+            emit(quarter);
+            emit(turn(half, face));
+            if matches!(metric, PocketCube::HalfTurns) {
+                emit(half);
+            }
+        }
+    }
+}
+
+impl Undirected<PocketCube> for u64 {}

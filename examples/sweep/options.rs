@@ -1,0 +1,68 @@
+//! The command line.
+
+use std::time::Duration;
+
+use clap::Parser;
+
+pub const SPACES: &str = "  \
+  WxH-corner               sliding puzzle of 4 to 16 cells, such as 3x3-corner
+  pancake-N                1 to 16 pancakes
+  hanoi4-N                 1 to 31 discs on four pegs
+  hanoi4-N-up-to-symmetry  the same, with the three empty pegs interchangeable
+  222-fixed-htm            pocket cube, where a half turn is one move
+  222-fixed-qtm            pocket cube, where a half turn is two
+  toy                      eight toys on a 4x4 board, from the top two rows
+  solitaire                four pegs on an 8x8 board, from a corner";
+
+/// Counts the states at each depth of a well-known space.
+///
+/// If a limit other than --max-depth stops it, the whole layers are printed and the status is 1.
+#[derive(Parser)]
+#[command(after_help = format!("Spaces:\n{SPACES}"))]
+pub struct Options {
+    /// One of the spaces below
+    pub space: String,
+
+    /// Print CSV, and not a histogram
+    #[arg(long)]
+    pub csv: bool,
+
+    /// Hold three layers at most
+    #[arg(long)]
+    pub frontier_only: bool,
+
+    /// Count no deeper than this
+    #[arg(long, value_name = "MOVES")]
+    pub max_depth: Option<usize>,
+
+    /// Visit no more states than this
+    #[arg(long, value_name = "STATES")]
+    pub max_states: Option<u64>,
+
+    /// Hold no more than this, such as 65536, 512M or 2GiB
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    pub max_memory: Option<usize>,
+
+    /// Run no longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let scale = match unit.trim().to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kib" => Some(1 << 10),
+        "m" | "mib" => Some(1 << 20),
+        "g" | "gib" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = number.parse::<usize>().ok().zip(scale).and_then(|(n, scale)| n.checked_mul(scale));
+    bytes.ok_or("expected a whole number of bytes, or of K, M or G (KiB, MiB, GiB)")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("expected a number of seconds, such as 10 or 0.5")
+}

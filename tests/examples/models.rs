@@ -1,0 +1,77 @@
+//! `maze`, `word_ladder`, `rush_hour` and `mutex`.
+
+use crate::program::{output, refusal};
+
+#[test]
+fn maze_fetches_keys_before_doors() {
+    assert!(output("maze examples/data/maze.txt", "").starts_with("30 steps\nleft 4\nright 8\n"));
+    assert_eq!(output("maze", "\u{feff}a@A\r\n##>"), "4 steps\nleft 1\nright 2\ndown 1\n");
+    assert_eq!(output("maze", "@A>a"), "no way out\n");
+}
+
+#[test]
+fn maze_checks_its_map() {
+    refusal("maze", "@.>\n.é.", "line 2, column 2: 'é'");
+    refusal("maze", "@>@", "line 1, column 3: '@' is a second start");
+    refusal("maze", "", "no start");
+    refusal("maze", "@..", "no exit");
+    refusal("maze", "@\0>\0", "not UTF-8");
+}
+
+#[test]
+fn word_ladder_finds_a_shortest_ladder() {
+    let ladder = |ends| output(&format!("word_ladder {ends} examples/data/words.txt"), "");
+    assert_eq!(ladder("cold WAVE").lines().count(), 6);
+    assert_eq!(ladder("cold cold"), "cold\n");
+    assert_eq!(ladder("cold zinc"), "no ladder\n");
+    assert_eq!(output("word_ladder bär bot", "Bär\r\nbat bar\nbot\nbär"), "bär\nbar\nbat\nbot\n");
+}
+
+#[test]
+fn word_ladder_checks_its_words() {
+    refusal("word_ladder cat dog", "cat cot", "\"dog\" is not in the list");
+    refusal("word_ladder cat goat", "cat goat", "differ in length");
+}
+
+#[test]
+fn rush_hour_solves_a_board_and_finds_the_hardest() {
+    // B is one of five places down its column and A of five along its row, less four clashes.
+    let board = "oooooo oooBoo AAoBoo oooooo oooooo oooooo".replace(' ', "");
+    let answer = output(&format!("rush_hour {board}"), "");
+    let lines: Vec<_> = answer.lines().collect();
+    assert_eq!(lines[0], "reachable positions: 21");
+    assert_eq!((lines[2], lines[4]), ("solution: 2 moves", "A right 4"));
+
+    let hardest = lines[1].strip_prefix("hardest: ").unwrap().strip_suffix(" takes 2 moves");
+    assert!(output(&format!("rush_hour {}", hardest.unwrap()), "").contains("solution: 2 moves"));
+
+    let walled = format!("rush_hour AAoxoo{}", ".".repeat(30));
+    assert_eq!(output(&walled, ""), "reachable positions: 2\nno solution\n");
+}
+
+#[test]
+fn rush_hour_checks_its_board() {
+    refusal("rush_hour AAoo", "", "this has 4");
+    for (top, cause) in [
+        ("AAoBoo", "vehicle B"),
+        ("AAoooBB", "vehicle B"),
+        ("AAoAoo", "vehicle A"),
+        ("AAo?oo", "'?'"),
+        ("BBoooo", "needs a car A"),
+        ("AoooooA", "needs a car A"),
+    ] {
+        refusal(&format!("rush_hour {top:o<36}"), "", cause);
+    }
+}
+
+#[test]
+fn mutex_breaks_one_lock_and_proves_the_other() {
+    // With the flag clear 0 to 5 processes wait, and with one inside 0 to 4 do.
+    let report = output("mutex 5", "");
+    assert!(report.starts_with("faulty lock: two processes are inside after 6 steps\n"));
+    assert!(report.ends_with("mended lock: safe in all 11 states, up to symmetry\n"));
+    for process in [1, 2] {
+        assert_eq!(report.matches(&format!("process {process} ")).count(), 3);
+    }
+    refusal("mutex 0", "", "1..=64");
+}

@@ -1,0 +1,105 @@
+//! `sweep`, against published layer sizes.
+
+use crate::program::{output, refusal};
+
+/// Sources: OEIS A089473, A090036 and A079762; CayleyPy's pancake growth table; and the tests of
+/// lightln2/PuzzleSearch for Hanoi.
+const PUBLISHED: &[(&str, &str)] = &[
+    (
+        "3x3-corner",
+        "1 2 4 8 16 20 39 62 116 152 286 396 748 1024 1893 2512 4485 5638 9529 10878 16993 \
+         17110 23952 20224 24047 15578 14560 6274 3910 760 221 2",
+    ),
+    (
+        "5x2-corner",
+        "1 2 3 6 11 19 30 44 68 112 176 271 411 602 851 1232 1783 2530 3567 4996 6838 9279 \
+         12463 16597 21848 28227 35682 44464 54597 65966 78433 91725 104896 116966 126335 \
+         131998 133107 128720 119332 106335 91545 75742 60119 45840 33422 23223 15140 9094 5073 \
+         2605 1224 528 225 75 20 2",
+    ),
+    ("222-fixed-qtm --max-depth 8", "1 6 27 120 534 2256 8969 33058 114149"),
+    ("222-fixed-htm --max-depth 6", "1 9 54 321 1847 9992 50136"),
+    ("pancake-8", "1 7 42 251 1191 4281 10561 15011 8520 455"),
+    (
+        "hanoi4-10",
+        "1 3 6 12 30 30 66 96 126 210 330 318 462 816 1032 936 1044 1752 2610 3036 3528 3306 \
+         4578 6318 9108 10674 11580 11844 13374 17124 23664 32184 36984 39810 38484 39768 45498 \
+         56838 74880 91506 106134 109890 91878 63528 45474 32598 12978 1908 210 12",
+    ),
+    (
+        "hanoi4-10-up-to-symmetry",
+        "1 1 1 3 5 7 11 16 24 36 55 56 81 137 172 162 183 293 435 506 588 562 779 1056 1519 \
+         1780 1930 1983 2249 2871 3957 5367 6165 6638 6425 6654 7608 9511 12500 15255 17690 \
+         18320 15339 10630 7614 5496 2214 334 52 4",
+    ),
+];
+
+fn sizes(csv: &str) -> String {
+    let rows = csv.strip_prefix("depth,states\n").unwrap().lines().enumerate();
+    let sizes = rows.map(|(depth, row)| row.strip_prefix(&format!("{depth},")).unwrap());
+    sizes.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn published_layers_are_reproduced() {
+    for (space, expected) in PUBLISHED {
+        for flags in ["", "--frontier-only"] {
+            let csv = output(&format!("sweep {space} --csv {flags}"), "");
+            assert_eq!(sizes(&csv), *expected, "{space} {flags}");
+        }
+    }
+}
+
+#[test]
+fn the_histogram_says_whether_it_is_the_whole_space() {
+    let whole = output("sweep toy", "");
+    assert!(whole.contains(&format!(" 1,888 {}\n", "#".repeat(50))), "{whole}");
+    assert!(whole.ends_with(" 12,870 (the whole space)\n"), "{whole}");
+    assert!(output("sweep solitaire --max-depth 1", "").ends_with(" 9 (cut off)\n"));
+}
+
+#[test]
+fn a_limit_is_an_error_that_keeps_the_whole_layers() {
+    let csv = refusal("sweep 3x3-corner --csv --max-states 20", "", "complete through depth 3");
+    assert_eq!(sizes(&csv), "1 2 4 8");
+    refusal("sweep 4x4-corner --max-memory 1M", "", "max_memory (1048576 bytes)");
+    refusal("sweep 4x4-corner --timeout 0.01", "", "timeout (10ms)");
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    for space in ["cube", "5x4-corner", "1x4-corner", "pancake-17", "hanoi4-0", "hanoi4-3-up"] {
+        assert_eq!(refusal(&format!("sweep {space}"), "", "is not a space"), "");
+    }
+    refusal("sweep toy --max-memory 99999999999999G", "", "whole number of bytes");
+    refusal("sweep toy --timeout NaN", "", "number of seconds");
+}
+
+/// The process itself, as Linux sees it.
+#[cfg(target_os = "linux")]
+mod process {
+    use std::process::Command;
+
+    use crate::program::command;
+
+    fn under_ulimit(kibibytes: usize, flags: &str) -> String {
+        let script = format!("ulimit -v {kibibytes} && exec \"$0\" 4x4-corner {flags}");
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-c", &script]).arg(command("sweep").get_program()).output();
+        let output = output.unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    #[test]
+    fn running_out_of_address_space_is_an_error_and_not_an_abort() {
+        assert!(under_ulimit(48 << 10, "").contains("out of memory; the search was complete"));
+    }
+
+    /// Address space bounds resident memory from above.
+    #[test]
+    fn under_a_64_mib_limit_the_process_needs_over_32_mib_and_under_72() {
+        assert!(under_ulimit(72 << 10, "--max-memory 64M").contains("reached max_memory"));
+        assert!(under_ulimit(40 << 10, "--max-memory 64M").contains("out of memory"));
+    }
+}
