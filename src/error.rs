@@ -34,8 +34,12 @@ pub enum ErrorKind {
     Cancelled,
     /// The allocator refused memory.
     OutOfMemory,
-    /// The hashed store is at its ceiling: it numbers states with a `u32`.
+    /// A hashed store or a table is at its ceiling: it numbers states with a `u32`.
     StoreFull,
+    /// A state's [`rank`](crate::Ranked::rank) is not below [`size`](crate::Ranked::size).
+    RankOutOfRange,
+    /// The system would not start the threads that were asked for.
+    NoThreads,
     /// The description of the space contradicts itself. The message says how.
     Inconsistent,
 }
@@ -55,6 +59,8 @@ impl Error {
             Cause::Cancelled => ErrorKind::Cancelled,
             Cause::OutOfMemory => ErrorKind::OutOfMemory,
             Cause::StoreFull => ErrorKind::StoreFull,
+            Cause::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
+            Cause::NoThreads => ErrorKind::NoThreads,
             Cause::NoSuchMove | Cause::GoalNotSymmetric | Cause::UnnamedMove | Cause::StateLost => {
                 ErrorKind::Inconsistent
             }
@@ -94,6 +100,8 @@ pub enum Cause {
     Cancelled,
     OutOfMemory,
     StoreFull,
+    RankOutOfRange { rank: u64, size: u64 },
+    NoThreads,
     NoSuchMove,
     GoalNotSymmetric,
     UnnamedMove,
@@ -108,11 +116,15 @@ impl fmt::Display for Cause {
             Self::Timeout(time) => write!(f, "reached the timeout ({time:?})"),
             Self::Cancelled => f.write_str("cancelled"),
             Self::OutOfMemory => f.write_str("out of memory"),
-            Self::StoreFull => write!(f, "the hashed store is full ({} states)", u32::MAX),
+            Self::StoreFull => write!(f, "the store is full ({} states)", u32::MAX),
+            Self::RankOutOfRange { rank, size } => {
+                write!(f, "a state has rank {rank}, but ranks must be below `size` ({size})")
+            }
+            Self::NoThreads => f.write_str("cannot start the threads; ask for fewer"),
             Self::NoSuchMove => f.write_str(
                 "a step of the path is not a move that `neighbours` emits; make sure that \
                  `neighbours` is the same on every call, that `predecessors` undoes it, and that \
-                 `canonical` merges only states with equivalent neighbours",
+                 `canonical` merges only states with equivalent neighbours; `check` can tell",
             ),
             Self::GoalNotSymmetric => f.write_str(
                 "the goal test accepts a canonical form but not the equivalent state that the \

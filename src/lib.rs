@@ -67,6 +67,7 @@ mod meter;
 mod outcome;
 mod path;
 pub mod puzzles;
+pub mod rank;
 mod search;
 mod shortest_paths;
 mod space;
@@ -76,6 +77,9 @@ mod store;
 mod table;
 
 pub use check::{Check, Coverage, Law, Violation, check};
+#[cfg(feature = "parallel")]
+pub use engine::Threads;
+pub use engine::{OneThread, ThreadsFor};
 pub use error::{Error, ErrorKind};
 pub use layers::Layers;
 pub use outcome::Outcome;
@@ -85,7 +89,7 @@ pub use search::{
 };
 pub use shortest_paths::ShortestPaths;
 pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space};
-pub use state::{Labelled, Reversible, State, Undirected};
+pub use state::{Labelled, Ranked, Reversible, State, Undirected};
 pub use statistics::Statistics;
-pub use store::{Hashed, HashedBy, Store, StoreFor};
+pub use store::{ByRank, Hashed, HashedBy, Store, StoreFor};
 pub use table::Table;

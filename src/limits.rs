@@ -36,7 +36,7 @@ impl Limits {
 
 /// A running timeout. Reading the clock costs about as much as a cheap expansion, so it is read
 /// less often while expansions are quick, and before each once they are slow.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Timer {
     timeout: Duration,
     started: Instant,

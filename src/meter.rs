@@ -25,6 +25,10 @@ pub struct Metered<Progress: ?Sized> {
 /// What engines and stores are handed.
 pub type Meter<'a> = Metered<dyn FnMut(&Statistics) + 'a>;
 
+/// The meter of one thread's piece of work.
+#[cfg(feature = "parallel")]
+pub(crate) type Fork = Metered<fn(&Statistics)>;
+
 impl Metered<fn(&Statistics)> {
     #[inline]
     pub(crate) fn new(limits: Limits) -> Self {
@@ -57,6 +61,29 @@ impl Meter<'_> {
         self.held = held;
         self.timer = self.limits.timeout.map(Timer::start);
         self.next_report = self.next_report.and(Some(REPORT_EVERY));
+    }
+
+    /// A meter for another thread, with this one's timeout and cancel flag, and `room` bytes.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn fork(&self, room: usize) -> Fork {
+        let limits = Limits { max_memory: self.held.saturating_add(room), ..self.limits.clone() };
+        let statistics = Statistics { bytes: self.held, ..Statistics::default() };
+        Metered { held: self.held, timer: self.timer.clone(), statistics, ..Metered::new(limits) }
+    }
+
+    /// Records the peak of forks that ran side by side, while this meter claimed nothing.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn note_peak_of(&mut self, forks: &[Fork]) {
+        let extra = forks.iter().map(|fork| fork.statistics.bytes - self.held);
+        let peak = extra.fold(self.held, usize::saturating_add);
+        self.statistics.bytes = self.statistics.bytes.max(peak);
+    }
+
+    /// Takes over what such forks still hold.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn take_over(&mut self, forks: &[Fork]) {
+        let extra = forks.iter().map(|fork| fork.held.saturating_sub(self.held));
+        self.held = extra.fold(self.held, usize::saturating_add);
     }
 
     pub(crate) fn error(&self, cause: Cause) -> Error {

@@ -1,7 +1,9 @@
 //! One interface over the two ways to describe a space: a `State` impl, or closures.
 
+use std::borrow::BorrowMut;
 use std::fmt;
 use std::hash::Hash;
+use std::marker::PhantomData;
 
 use crate::state::{Reversible, State};
 
@@ -25,13 +27,6 @@ impl<S, M: MovesBack<S>> ReversibleSpace<S> for M {}
 pub trait RulesOf<S>: Forms<S> {}
 
 impl<S, F: Forms<S>> RulesOf<S> for F {}
-
-/// Whether a wave follows `neighbours` or `predecessors`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Forward,
-    Backward,
-}
 
 /// The moves of a space, in one direction.
 pub trait Moves<S> {
@@ -205,29 +200,59 @@ impl<S: Clone> Forms<S> for NoRules {
     }
 }
 
-/// A space with every move turned round.
-pub(crate) struct Backward<'a, M>(pub(crate) &'a mut M);
+/// The direction in which a wave follows the moves of `Sp`.
+pub trait Way<S, Sp> {
+    fn step(space: &mut Sp, state: &S, emit: impl FnMut(S));
+}
 
-impl<S, M: MovesBack<S>> Moves<S> for Backward<'_, M> {
-    type Forms = M::Forms;
+pub(crate) enum Forwards {}
 
-    fn forms(&self) -> M::Forms {
-        self.0.forms()
+pub(crate) enum Backwards {}
+
+impl<S, Sp: Moves<S>> Way<S, Sp> for Forwards {
+    #[inline]
+    fn step(space: &mut Sp, state: &S, emit: impl FnMut(S)) {
+        space.neighbours(state, emit);
+    }
+}
+
+impl<S, Sp: MovesBack<S>> Way<S, Sp> for Backwards {
+    #[inline]
+    fn step(space: &mut Sp, state: &S, emit: impl FnMut(S)) {
+        space.predecessors(state, emit);
+    }
+}
+
+/// A space whose moves are followed in the direction `W`. `Held` is the space, or a borrow of it.
+pub(crate) struct Along<W, Sp, Held>(Held, PhantomData<fn(W, Sp)>);
+
+impl<W, Sp, Held: BorrowMut<Sp>> Along<W, Sp, Held> {
+    pub(crate) fn new(space: Held) -> Self {
+        Self(space, PhantomData)
+    }
+}
+
+impl<S, W: Way<S, Sp>, Sp: Moves<S>, Held: BorrowMut<Sp>> Moves<S> for Along<W, Sp, Held> {
+    type Forms = Sp::Forms;
+
+    #[inline]
+    fn forms(&self) -> Sp::Forms {
+        self.0.borrow().forms()
     }
 
     #[inline]
     fn neighbours(&mut self, state: &S, emit: impl FnMut(S)) {
-        self.0.predecessors(state, emit);
+        W::step(self.0.borrow_mut(), state, emit);
     }
 }
 
 /// A space with only the moves to canonical forms that pass a test.
-pub(crate) struct Only<'a, M, Test> {
-    pub(crate) moves: &'a mut M,
+pub(crate) struct Only<M, Test> {
+    pub(crate) moves: M,
     pub(crate) keep: Test,
 }
 
-impl<S, M: Moves<S>, Test: Fn(&S) -> bool> Moves<S> for Only<'_, M, Test> {
+impl<S, M: Moves<S>, Test: Fn(&S) -> bool> Moves<S> for Only<M, Test> {
     type Forms = M::Forms;
 
     fn forms(&self) -> M::Forms {

@@ -136,3 +136,23 @@ pub trait Labelled<Rules: ?Sized = ()>: State<Rules> {
     /// Calls `emit` with each state that [`neighbours`](State::neighbours) emits, and its move.
     fn moves(&self, rules: &Rules, emit: impl FnMut(Self::Move, Self));
 }
+
+/// Canonical states have distinct ranks below a known size. This allows
+/// [`Search::ranked`](crate::Search::ranked), which keeps a bit for each rank.
+///
+/// Gaps are allowed, and a cheap rank with some gaps is often quicker than a dense one. The
+/// [`rank`](crate::rank) module has the common numberings, and an example.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no ranks under the rules `{Rules}`",
+    note = "implement `statewave::Ranked<{Rules}>` for `{Self}`, or leave out `.ranked()`"
+)]
+pub trait Ranked<Rules: ?Sized = ()>: State<Rules> {
+    /// One more than the greatest rank.
+    fn size(rules: &Rules) -> u64;
+
+    /// The rank of a state in canonical form. Two states that share one are taken for the same.
+    fn rank(&self, rules: &Rules) -> u64;
+
+    /// The state that has this rank. It is called only with what [`rank`](Self::rank) has returned.
+    fn unrank(rank: u64, rules: &Rules) -> Self;
+}

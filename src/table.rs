@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use crate::engine::{Starts, replay};
+use crate::engine::{Starts, replay, trace};
 use crate::error::{Cause, Error};
 use crate::layers::Layers;
 use crate::limits::Limits;
 use crate::meter::{Meter, Metered};
 use crate::path::Path;
-use crate::space::{Direction, RulesOf};
+use crate::space::RulesOf;
 use crate::store::{Hashed, Store, StoreFor, Visited};
 
 /// The states that [`Search::explore`](crate::Search::explore) found, each with its distance from
@@ -41,14 +41,25 @@ pub struct Table<S, R = &'static (), St: Store = Hashed> {
     bounds: Vec<u64>,
 }
 
+/// Whether the table was built over `neighbours` or `predecessors`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Direction {
+    Forward,
+    Backward,
+}
+
 impl<S, R, St: Store> Table<S, R, St> {
     pub(crate) fn new(
-        store: St::Visited<S>,
+        mut store: St::Visited<S>,
         forms: R,
         direction: Direction,
         (layers, starts): (Layers, Starts<S>),
         meter: &mut Meter<'_>,
-    ) -> Result<Self, Cause> {
+    ) -> Result<Self, Cause>
+    where
+        St: StoreFor<S, R>,
+    {
+        store.seal(meter)?;
         let mut bounds = Vec::new();
         meter.reserve(&mut bounds, layers.sizes().len() + 1)?;
         bounds.push(0);
@@ -71,7 +82,8 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
     /// `None` if the table does not hold it. Takes one lookup and a binary search of the layers.
     #[must_use]
     pub fn distance(&self, state: &S) -> Option<usize> {
-        self.store.depth_of(&self.forms.canonical(state.clone()), &self.bounds, self.forms)
+        let position = self.store.position(&self.forms.canonical(state.clone()), self.forms)?;
+        Some(self.bounds.partition_point(|&bound| bound <= position) - 1)
     }
 
     /// A shortest path from a start to `state`, or in a backward table from `state` to a goal.
@@ -84,7 +96,7 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
     /// moves, and [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
         let form = self.forms.canonical(state.clone());
-        if !self.store.contains(&form, self.forms) {
+        if self.store.position(&form, self.forms).is_none() {
             return Ok(None);
         }
         let meter: &mut Meter<'_> = &mut Metered::new(Limits::NONE);
@@ -93,8 +105,8 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
             Direction::Forward => {
                 self.starts.path_to(&form, &self.store, forms, &mut states, meter)
             }
-            backward => {
-                self.store.trace(&form, backward, forms, &mut states, meter).and_then(|_| {
+            Direction::Backward => {
+                trace(&form, &self.store, forms, &mut states, meter).and_then(|_| {
                     states[0] = state.clone();
                     replay(&mut states, meter, |from, form| forms.realise(from, form))
                 })

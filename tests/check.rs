@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use statewave::puzzles::{Solitaire, ToyGrid};
-use statewave::{Coverage, Labelled, Law, Reversible, State, Undirected, Violation, check};
+use statewave::{Coverage, Labelled, Law, Ranked, Reversible, State, Undirected, Violation, check};
 
 #[path = "../examples/spaces/mod.rs"]
 mod spaces;
@@ -25,6 +25,9 @@ enum Mistake {
     ExtraPredecessor,
     UnnamedMove,
     ImaginaryMove,
+    RankTooHigh,
+    SharedRank,
+    WrongUnrank,
 }
 
 impl Line {
@@ -82,9 +85,33 @@ impl Labelled<Line> for i32 {
     }
 }
 
+impl Ranked<Line> for i32 {
+    fn size(_: &Line) -> u64 {
+        51
+    }
+
+    fn rank(&self, line: &Line) -> u64 {
+        match *self {
+            x if line.has(Mistake::RankTooHigh, x) => 51,
+            x if line.has(Mistake::SharedRank, x) => 3,
+            x => x as u64,
+        }
+    }
+
+    fn unrank(rank: u64, line: &Line) -> Self {
+        rank as i32 + i32::from(line.has(Mistake::WrongUnrank, rank as i32))
+    }
+}
+
 fn check_line(mistake: Option<Mistake>, sample: usize) -> Result<Coverage, Violation<i32>> {
     let line = Line { mistake, calls: Cell::new(0) };
-    check(&line, [0]).reversible().labelled().goal(|x| x % 7 == 0).sample_size(sample).run()
+    check(&line, [0])
+        .reversible()
+        .labelled()
+        .ranked()
+        .goal(|x| x % 7 == 0)
+        .sample_size(sample)
+        .run()
 }
 
 #[test]
@@ -104,6 +131,9 @@ fn each_mistake_breaks_its_law_and_is_shown_by_its_states() {
         (Mistake::ExtraPredecessor, Law::Predecessors, &[-20, 0]),
         (Mistake::UnnamedMove, Law::Moves, &[-20, -21]),
         (Mistake::ImaginaryMove, Law::Moves, &[-20, 0]),
+        (Mistake::RankTooHigh, Law::Ranks, &[20]),
+        (Mistake::SharedRank, Law::Ranks, &[20, 3]),
+        (Mistake::WrongUnrank, Law::Ranks, &[20, 21]),
     ] {
         let violation = check_line(Some(mistake), 1000).unwrap_err();
         assert_eq!((violation.law(), violation.states()), (law, states), "{violation}");
@@ -192,9 +222,9 @@ fn a_one_way_ring_is_not_undirected() {
 fn the_bundled_spaces_keep_every_law() {
     fn passes<Rules>(rules: &Rules, start: u64) -> usize
     where
-        u64: Undirected<Rules>,
+        u64: Undirected<Rules> + Ranked<Rules>,
     {
-        check(rules, [start]).undirected().sample_size(2000).run().unwrap().states
+        check(rules, [start]).undirected().ranked().sample_size(2000).run().unwrap().states
     }
     use spaces::*;
 
@@ -204,8 +234,8 @@ fn the_bundled_spaces_keep_every_law() {
     assert_eq!(passes(&HanoiUpToSymmetry(Hanoi::new(5).unwrap()), Hanoi::START), 1024);
     assert_eq!(passes(&PocketCube::HalfTurns, PocketCube::SOLVED), 2000);
 
-    let toys = check(&(), [ToyGrid::from_bits(0b111)]).undirected().labelled().run();
+    let toys = check(&(), [ToyGrid::from_bits(0b111)]).undirected().labelled().ranked().run();
     assert_eq!(toys.unwrap().states, 560);
     let pegs: Solitaire = "1 1 1 2 2 1 2 2".parse().unwrap();
-    assert_eq!(check(&(), [pegs]).undirected().labelled().run().unwrap().states, 10_000);
+    assert_eq!(check(&(), [pegs]).undirected().labelled().ranked().run().unwrap().states, 10_000);
 }

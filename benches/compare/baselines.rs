@@ -1,7 +1,9 @@
-//! What users would run instead. Each returns the number of states that it visited.
+//! What users would run instead.
+
+use std::hint::black_box;
 
 use rustc_hash::FxHashSet;
-use statewave::State;
+use statewave::{Ranked, Search, State};
 
 use crate::workloads::{Sweep, listed};
 
@@ -36,4 +38,20 @@ pub fn hand_loop<S: State<Rules>, Rules>(sweep: &Sweep<S, Rules>) -> FxHashSet<S
         depth += 1;
     }
     seen
+}
+
+/// Every state of a whole space, in order of rank, which is the order kindest to the floor.
+pub fn ready_made<S: Ranked<Rules>, Rules>(sweep: &Sweep<S, Rules>) -> Vec<S> {
+    let walk = Search::new(&sweep.rules).ranked().walk([sweep.start.clone()]);
+    let mut states: Vec<_> = walk.map(|found| found.unwrap().0).collect();
+    states.sort_unstable_by_key(|state| state.rank(&sweep.rules));
+    assert_eq!(states.len() as u64, sweep.states);
+    states
+}
+
+/// Generates the moves of a ready-made list and does nothing with them.
+pub fn floor<S: State<Rules>, Rules>(states: &[S], rules: &Rules) {
+    for state in states {
+        state.neighbours(rules, |next| drop(black_box(next)));
+    }
 }

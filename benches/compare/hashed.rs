@@ -8,14 +8,14 @@ use statewave::{Search, State};
 use crate::allocator::peak_of;
 use crate::race::{race, time};
 use crate::workloads::{self, Sweep};
-use crate::{baselines, heading, is_wanted};
+use crate::{baselines, heading, is_alone, is_wanted};
 
 /// Prints a row, and returns the ratios to pathfinding and to the hand loop.
 fn hashed<S: State<Rules>, Rules, const N: usize>(sweep: &Sweep<S, Rules>) -> Option<[f64; 2]>
 where
     [S; N]: smallvec::Array<Item = S>,
 {
-    if !is_wanted(sweep.name) {
+    if !is_wanted(&format!("hashed-{}", sweep.name)) {
         return None;
     }
     let mut ours = || {
@@ -24,7 +24,7 @@ where
         assert!(search.bfs([sweep.start.clone()], |_| false).unwrap().path().is_none());
         assert_eq!(search.statistics().visited, sweep.states);
     };
-    if std::env::args().any(|word| word == "--alone") {
+    if is_alone() {
         println!("| {} | {} |", sweep.name, time(race([&mut ours])[0]));
         return None;
     }

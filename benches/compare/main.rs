@@ -10,7 +10,10 @@ mod baselines;
 mod hashed;
 mod queries;
 mod race;
+mod ranked;
 mod scaling;
+#[cfg(feature = "parallel")]
+mod threads;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
@@ -22,6 +25,10 @@ fn is_wanted(name: &str) -> bool {
     words.is_empty() || words.iter().any(|word| name.contains(word))
 }
 
+fn is_alone() -> bool {
+    std::env::args().any(|word| word == "--alone")
+}
+
 fn heading(title: &str, columns: &[&str]) {
     println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
 }
@@ -30,6 +37,9 @@ fn main() {
     hashed::sweeps();
     hashed::frontier_only();
     hashed::cost_of_limits();
+    ranked::sweeps();
+    #[cfg(feature = "parallel")]
+    threads::two_against_one();
     queries::small();
     scaling::tenfold();
 }

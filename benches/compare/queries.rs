@@ -1,10 +1,10 @@
 //! Many small queries.
 
-use statewave::Search;
 use statewave::puzzles::Solitaire;
+use statewave::{Search, StoreFor};
 
 use crate::race::{race, time};
-use crate::workloads::{self, Plane, listed};
+use crate::workloads::{self, Plane, Query, listed};
 use crate::{heading, is_wanted};
 
 pub fn small() {
@@ -13,7 +13,9 @@ pub fn small() {
         tiny_queries();
     }
     if is_wanted("solitaire-query") {
-        solitaire_queries();
+        let queries = workloads::solitaire_queries(500);
+        solitaire_queries("hashed", || Search::new(&()), &queries);
+        solitaire_queries("ranked", || Search::new(&()).ranked(), &queries);
     }
 }
 
@@ -39,37 +41,36 @@ fn tiny_queries() {
     query_row("tiny", "pathfinding `bfs`", race([&mut ours, &mut theirs]));
 }
 
-fn solitaire_queries() {
-    let [yes, no] = workloads::solitaire_queries(500);
-    let ours = |queries: &[workloads::Query<Solitaire>]| {
-        let mut search = Search::new(&()).max_depth(Solitaire::JUDGE_MAX_DEPTH);
+fn solitaire_queries<St: StoreFor<Solitaire, &'static ()>>(
+    store: &str,
+    search: impl Fn() -> Search<Solitaire, &'static (), St>,
+    [yes, no]: &[Vec<Query<Solitaire>>; 2],
+) {
+    let ours = |queries: &[Query<Solitaire>]| {
+        let mut search = search().max_depth(Solitaire::JUDGE_MAX_DEPTH);
         for query in queries {
             let found = search.bidirectional([query.start], [query.goal]).unwrap().distance();
             assert_eq!(found, Some(query.distance).filter(|&d| d <= Solitaire::JUDGE_MAX_DEPTH));
         }
     };
     let mut theirs = || {
-        for query in &yes {
-            let next = |board: &Solitaire| listed::<_, _, 16>(board, &());
-            let path = pathfinding::directed::bfs::bfs_bidirectional(
-                &query.start,
-                &query.goal,
-                next,
-                next,
+        for query in yes {
+            assert_eq!(
+                workloads::pathfinding_distance::<_, 16>(&query.start, &query.goal),
+                query.distance
             );
-            assert_eq!(path.unwrap().len() - 1, query.distance);
         }
     };
     let mut two_halves = || {
-        let mut search = Search::new(&()).max_depth(Solitaire::JUDGE_MAX_DEPTH / 2);
-        for query in &no {
+        let mut search = search().max_depth(Solitaire::JUDGE_MAX_DEPTH / 2);
+        for query in no {
             for (from, to) in [(query.start, query.goal), (query.goal, query.start)] {
                 assert!(search.bfs([from], |board| *board == to).unwrap().path().is_none());
             }
         }
     };
-    let times = race([&mut || ours(&yes), &mut theirs]);
-    query_row("solitaire-query, YES", "pathfinding `bfs_bidirectional`", times);
-    let times = race([&mut || ours(&no), &mut two_halves]);
-    query_row("solitaire-query, NO", "two of our depth-4 searches", times);
+    let times = race([&mut || ours(yes), &mut theirs]);
+    query_row(&format!("solitaire-query YES, {store}"), "pathfinding `bfs_bidirectional`", times);
+    let times = race([&mut || ours(no), &mut two_halves]);
+    query_row(&format!("solitaire-query NO, {store}"), "two depth-4 searches, same store", times);
 }

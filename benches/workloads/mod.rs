@@ -58,6 +58,10 @@ pub fn hanoi_12() -> Sweep<u64, Hanoi> {
     Sweep::whole("hanoi-12", Hanoi::new(12).unwrap(), Hanoi::START, 4_u64.pow(12))
 }
 
+pub fn hanoi_14() -> Sweep<u64, Hanoi> {
+    Sweep::whole("hanoi-14", Hanoi::new(14).unwrap(), Hanoi::START, 4_u64.pow(14))
+}
+
 /// A lock of six wheels, each with the letters a to h. A move turns one wheel one step.
 pub struct LetterLock;
 
@@ -114,7 +118,7 @@ pub fn solitaire_queries(count: usize) -> [Vec<Query<Solitaire>>; 2] {
     let mut kinds = [Vec::new(), Vec::new()];
     while kinds.iter().any(|kind| kind.len() < count) {
         let (start, goal) = (random.solitaire(), random.solitaire());
-        let distance = pathfinding_distance(&start, &goal);
+        let distance = pathfinding_distance::<_, 16>(&start, &goal);
         let kind = &mut kinds[usize::from(distance > Solitaire::JUDGE_MAX_DEPTH)];
         if kind.len() < count {
             kind.push(Query { start, goal, distance });
@@ -129,14 +133,17 @@ pub fn toy_queries(count: usize) -> Vec<Query<ToyGrid>> {
     let boards = std::iter::repeat_with(|| ToyGrid::from_bits(random.word() as u16));
     let boards: Vec<_> = boards.filter(|board| board.toy_count() == 8).take(2 * count).collect();
     let query = |pair: &[ToyGrid]| {
-        let distance = pathfinding_distance(&pair[0], &pair[1]);
+        let distance = pathfinding_distance::<_, 24>(&pair[0], &pair[1]);
         Query { start: pair[0], goal: pair[1], distance }
     };
     boards.chunks(2).map(query).collect()
 }
 
-pub fn pathfinding_distance<S: Undirected>(start: &S, goal: &S) -> usize {
-    let next = |state: &S| listed::<_, _, 24>(state, &());
+pub fn pathfinding_distance<S: Undirected, const N: usize>(start: &S, goal: &S) -> usize
+where
+    [S; N]: smallvec::Array<Item = S>,
+{
+    let next = |state: &S| listed::<_, _, N>(state, &());
     let path = pathfinding::directed::bfs::bfs_bidirectional(start, goal, next, next);
     path.expect("both puzzles are connected").len() - 1
 }

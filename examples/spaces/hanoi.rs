@@ -1,6 +1,6 @@
 //! The Towers of Hanoi with four pegs.
 
-use statewave::{State, Undirected};
+use statewave::{Ranked, State, Undirected};
 
 use super::low_bits;
 
@@ -44,6 +44,23 @@ impl State<Hanoi> for u64 {
 
 impl Undirected<Hanoi> for u64 {}
 
+/// A state is its own rank.
+impl Ranked<Hanoi> for u64 {
+    fn size(hanoi: &Hanoi) -> u64 {
+        3 * hanoi.discs + 1
+    }
+
+    #[inline]
+    fn rank(&self, _: &Hanoi) -> u64 {
+        *self
+    }
+
+    #[inline]
+    fn unrank(rank: u64, _: &Hanoi) -> Self {
+        rank
+    }
+}
+
 /// The same puzzle, where the three pegs that start empty are interchangeable.
 pub struct HanoiUpToSymmetry(pub Hanoi);
 
@@ -63,3 +80,19 @@ impl State<HanoiUpToSymmetry> for u64 {
 }
 
 impl Undirected<HanoiUpToSymmetry> for u64 {}
+
+impl Ranked<HanoiUpToSymmetry> for u64 {
+    fn size(rules: &HanoiUpToSymmetry) -> u64 {
+        Self::size(&rules.0)
+    }
+
+    #[inline]
+    fn rank(&self, _: &HanoiUpToSymmetry) -> u64 {
+        *self
+    }
+
+    #[inline]
+    fn unrank(rank: u64, _: &HanoiUpToSymmetry) -> Self {
+        rank
+    }
+}

@@ -7,14 +7,42 @@ mod pancakes;
 mod pocket_cube;
 mod sliding;
 
+use statewave::rank::Permutations;
+
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};
 pub use pancakes::Pancakes;
 pub use pocket_cube::PocketCube;
 pub use sliding::Sliding;
 
-/// Nibble `i` holds `i`, for the first `count` nibbles.
-fn nibbles_in_order(count: u32) -> u64 {
-    0xfedc_ba98_7654_3210 & low_bits(4 * count)
+/// The orderings of up to 16 items, a nibble each.
+struct Nibbles {
+    count: u32,
+    orders: Permutations,
+}
+
+impl Nibbles {
+    fn new(count: u32) -> Option<Self> {
+        let orders = Permutations::new(count as usize)?;
+        (1..=16).contains(&count).then_some(Self { count, orders })
+    }
+
+    /// Nibble `i` holds `i`.
+    fn in_order(&self) -> u64 {
+        0xfedc_ba98_7654_3210 & low_bits(4 * self.count)
+    }
+
+    /// The highest nibble weighs most.
+    #[inline]
+    fn rank(&self, nibbles: u64) -> u64 {
+        let items = (0..self.count).rev().map(|at| (nibbles >> (4 * at)) as u8 & 0xf);
+        self.orders.rank(items).expect("a move keeps a permutation")
+    }
+
+    #[inline]
+    fn unrank(&self, rank: u64) -> u64 {
+        let items = self.orders.unrank(rank).expect("the rank is below the size");
+        items.fold(0, |nibbles, item| nibbles << 4 | u64::from(item))
+    }
 }
 
 /// A mask of 1 to 64 bits.

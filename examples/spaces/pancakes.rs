@@ -1,22 +1,20 @@
 //! Sorting a stack of pancakes by turning over the top of it.
 
-use statewave::{State, Undirected};
+use statewave::{Ranked, State, Undirected};
 
-use super::{low_bits, nibbles_in_order};
+use super::{Nibbles, low_bits};
 
 /// A state is a nibble a pancake, with the top of the stack lowest.
-pub struct Pancakes {
-    count: u32,
-}
+pub struct Pancakes(Nibbles);
 
 impl Pancakes {
     /// From 1 to 16 pancakes.
     pub fn new(count: u32) -> Option<Self> {
-        (1..=16).contains(&count).then_some(Self { count })
+        Nibbles::new(count).map(Self)
     }
 
     pub fn sorted(&self) -> u64 {
-        nibbles_in_order(self.count)
+        self.0.in_order()
     }
 }
 
@@ -26,10 +24,26 @@ impl State<Pancakes> for u64 {
         const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
         let bytes = self.swap_bytes();
         let reversed = (bytes & LOW_NIBBLES) << 4 | (bytes >> 4) & LOW_NIBBLES;
-        for flipped in 2..pancakes.count + 1 {
+        for flipped in 2..pancakes.0.count + 1 {
             emit(self & !low_bits(4 * flipped) | reversed >> (64 - 4 * flipped));
         }
     }
 }
 
 impl Undirected<Pancakes> for u64 {}
+
+impl Ranked<Pancakes> for u64 {
+    fn size(pancakes: &Pancakes) -> u64 {
+        pancakes.0.orders.count()
+    }
+
+    #[inline]
+    fn rank(&self, pancakes: &Pancakes) -> u64 {
+        pancakes.0.rank(*self)
+    }
+
+    #[inline]
+    fn unrank(rank: u64, pancakes: &Pancakes) -> Self {
+        pancakes.0.unrank(rank)
+    }
+}

@@ -1,13 +1,12 @@
 //! The 15-puzzle and its smaller relatives.
 
-use statewave::{State, Undirected};
+use statewave::{Ranked, State, Undirected};
 
-use super::nibbles_in_order;
+use super::Nibbles;
 
 /// A state is a nibble a cell, row by row, holding its tile or 0 for the blank.
 pub struct Sliding {
-    width: u32,
-    height: u32,
+    tiles: Nibbles,
     /// For each cell, a bit for each cell beside it.
     beside: [u16; 16],
 }
@@ -21,12 +20,12 @@ impl Sliding {
         let beside = std::array::from_fn(|cell| {
             (0..cells).filter(|&other| apart(cell as u32, other) == 1).map(|it| 1 << it).sum()
         });
-        Some(Self { width, height, beside })
+        Some(Self { tiles: Nibbles::new(cells)?, beside })
     }
 
     /// The tiles in order, with the blank in the top left corner.
     pub fn solved(&self) -> u64 {
-        nibbles_in_order(self.width * self.height)
+        self.tiles.in_order()
     }
 }
 
@@ -51,3 +50,20 @@ impl State<Sliding> for u64 {
 }
 
 impl Undirected<Sliding> for u64 {}
+
+/// Half of all orderings cannot be reached, and are left as gaps.
+impl Ranked<Sliding> for u64 {
+    fn size(board: &Sliding) -> u64 {
+        board.tiles.orders.count()
+    }
+
+    #[inline]
+    fn rank(&self, board: &Sliding) -> u64 {
+        board.tiles.rank(*self)
+    }
+
+    #[inline]
+    fn unrank(rank: u64, board: &Sliding) -> Self {
+        board.tiles.unrank(rank)
+    }
+}

@@ -1,4 +1,4 @@
-//! Layer sizes of well-known spaces: limits, progress, and `frontier_only`.
+//! Layer sizes of well-known spaces: stores, threads, limits and progress.
 
 #[path = "../cli/mod.rs"]
 mod cli;
@@ -12,15 +12,16 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use statewave::puzzles::{Solitaire, ToyGrid};
-use statewave::{Search, Undirected};
+use statewave::{Ranked, Search, Undirected};
 
-use crate::options::Options;
+use crate::options::{Options, Store};
 use crate::report::Report;
 use crate::spaces::{Hanoi, HanoiUpToSymmetry, Pancakes, PocketCube, Sliding};
 
 fn sweep<Rules, S>(options: &Options, rules: &Rules, start: S) -> Result<(), Box<dyn Error>>
 where
-    S: Undirected<Rules>,
+    Rules: Sync,
+    S: Undirected<Rules> + Ranked<Rules> + Send + Sync,
 {
     let mut report = Report::new();
     let mut search = Search::new(rules).progress(|so_far| report.update(so_far));
@@ -28,9 +29,13 @@ where
     search.set_max_states(options.max_states);
     search.set_max_memory(options.max_memory);
     search.set_timeout(options.timeout);
-    let layers = match options.frontier_only {
-        true => search.frontier_only().layer_sizes([start]),
-        false => search.layer_sizes([start]),
+    #[cfg(feature = "parallel")]
+    let mut search = search.threads(options.threads);
+    let layers = match (options.store, options.frontier_only) {
+        (Store::Hashed, false) => search.layer_sizes([start]),
+        (Store::Hashed, true) => search.frontier_only().layer_sizes([start]),
+        (Store::Ranked, false) => search.ranked().layer_sizes([start]),
+        (Store::Ranked, true) => search.ranked().frontier_only().layer_sizes([start]),
     };
     // A limit is an error, but the layers that were whole by then are still worth printing.
     report.print(layers.as_ref().ok(), options.csv)?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
 pub const SPACES: &str = "  \
   WxH-corner               sliding puzzle of 4 to 16 cells, such as 3x3-corner
@@ -27,6 +27,14 @@ pub struct Options {
     #[arg(long)]
     pub csv: bool,
 
+    /// How to keep the visited states
+    #[arg(long, value_enum, default_value_t = Store::Hashed)]
+    pub store: Store,
+
+    /// The number of threads; 0 for every core. Needs the feature `parallel`
+    #[arg(long, default_value_t = 1, value_parser = threads)]
+    pub threads: usize,
+
     /// Hold three layers at most
     #[arg(long)]
     pub frontier_only: bool,
@@ -46,6 +54,22 @@ pub struct Options {
     /// Run no longer than this
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Store {
+    /// Whole states: memory follows the number visited
+    Hashed,
+    /// A few bits for every possible state
+    Ranked,
+}
+
+fn threads(text: &str) -> Result<usize, &'static str> {
+    match text.parse() {
+        Ok(count) if count == 1 || cfg!(feature = "parallel") => Ok(count),
+        Ok(_) => Err("this program was built without threads; add `--features parallel`"),
+        Err(_) => Err("expected a number of threads"),
+    }
 }
 
 fn bytes(text: &str) -> Result<usize, &'static str> {

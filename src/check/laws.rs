@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::violation::{Finding, Law, Violation};
-use crate::state::{Labelled, Reversible, State};
+use crate::state::{Labelled, Ranked, Reversible, State};
 
 pub(super) fn neighbours<Rules: ?Sized, S: State<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
     let mut list = Vec::new();
@@ -173,5 +173,37 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
     match first_difference(&neighbours(state, rules), &named) {
         Some(odd) => Err(DIFFERS.shown_by([state, odd])),
         None => Ok(()),
+    }
+}
+
+/// If `unrank` undoes `rank`, no two states can share a rank.
+pub(super) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const OUT_OF_RANGE: Finding = Finding {
+        law: Law::Ranks,
+        what: "the rank of A is not below `size`",
+        cause: "`size` must be one more than the greatest rank, gaps included",
+    };
+    const SHARED: Finding = Finding {
+        law: Law::Ranks,
+        what: "A and B have the same rank",
+        cause: "`rank` leaves out part of the state, or two of its digits overlap",
+    };
+    const NOT_INVERSE: Finding = Finding {
+        law: Law::Ranks,
+        what: "`unrank` turns the rank of A into B",
+        cause: "`rank` and `unrank` take the digits in different orders, or with different radices",
+    };
+    let form = state.clone().canonical(rules);
+    let rank = form.rank(rules);
+    if rank >= S::size(rules) {
+        return Err(OUT_OF_RANGE.shown_by([&form]));
+    }
+    match S::unrank(rank, rules) {
+        back if back == form => Ok(()),
+        back if back.rank(rules) == rank => Err(SHARED.shown_by([&form, &back])),
+        back => Err(NOT_INVERSE.shown_by([&form, &back])),
     }
 }

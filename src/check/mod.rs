@@ -8,7 +8,7 @@ use std::fmt;
 
 use self::sample::Sample;
 pub use self::violation::{Law, Violation};
-use crate::state::{Labelled, Reversible, State, Undirected};
+use crate::state::{Labelled, Ranked, Reversible, State, Undirected};
 
 /// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
 ///
@@ -98,6 +98,14 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         S: Labelled<Rules>,
     {
         self.with(laws::names_match)
+    }
+
+    /// Also checks [`Law::Ranks`].
+    pub fn ranked(self) -> Self
+    where
+        S: Ranked<Rules>,
+    {
+        self.with(laws::rank_round_trips)
     }
 
     /// Also checks [`Law::Goal`] for this goal test.

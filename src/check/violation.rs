@@ -22,6 +22,8 @@ pub enum Law {
     Undirected,
     /// `moves` emits the same states as `neighbours`.
     Moves,
+    /// Each canonical state has a rank of its own below `size`, and `unrank` gives the state back.
+    Ranks,
 }
 
 /// A broken [`Law`]. Its message gives the states that show it, and the likely cause.

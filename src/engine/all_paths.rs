@@ -4,13 +4,15 @@
 use std::cell::Cell;
 use std::hash::Hash;
 use std::ops::Range;
+use std::slice;
 
 use super::explore::{Then, explore};
 use super::replay::Starts;
+use super::{Crew, Run};
 use crate::error::Cause;
 use crate::layers::Layers;
 use crate::meter::Meter;
-use crate::space::{Forms, Moves};
+use crate::space::{Forms, Forwards, Moves};
 use crate::store::{StateSet, Visited};
 
 /// The states that lie on a shortest path, and the moves between them.
@@ -59,19 +61,17 @@ impl<S> PathGraph<S> {
     }
 }
 
-pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<S>>(
-    store: &mut impl Visited<S, M::Forms>,
-    moves: &mut M,
-    meter: &mut Meter<'_>,
+/// `first_goal` gives the first of some states that is a goal.
+pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
+    store: &mut V,
+    run: &mut Run<'_, '_, Sp, impl Crew<S, Sp, V>>,
     starts: impl IntoIterator<Item = S>,
-    mut is_goal: impl FnMut(&S) -> bool,
+    mut first_goal: impl FnMut(&[S]) -> Option<usize>,
 ) -> Result<PathGraph<S>, Cause> {
     let met = Cell::new(false);
-    let visit = |form: &S| {
-        met.set(met.get() || is_goal(form));
-    };
+    let visit = |found: &[S]| met.set(met.get() || first_goal(found).is_some());
     let then = || if met.get() { Then::Stop } else { Then::Continue };
-    let (layers, starts) = explore(store, moves, meter, starts, visit, then)?;
+    let (layers, starts) = explore::<Forwards, _, _, _>(store, run, starts, visit, then)?;
 
     let mut graph = PathGraph {
         forms: Vec::new(),
@@ -83,9 +83,10 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<S>>(
         edge_ends: Vec::new(),
     };
     if met.get() {
-        meter.reopen_layer();
-        trace_back(&mut graph, store, moves, meter, (&layers, &starts), is_goal)?;
-        graph.count = graph.count_paths(meter)?;
+        run.meter.reopen_layer();
+        let is_goal = |form: &S| first_goal(slice::from_ref(form)).is_some();
+        trace_back(&mut graph, store, run.space, run.meter, (&layers, &starts), is_goal)?;
+        graph.count = graph.count_paths(run.meter)?;
     }
     Ok(graph)
 }
@@ -117,7 +118,11 @@ fn trace_back<S: Clone + Eq + Hash, M: Moves<S>>(
                 successors.iter().try_for_each(|&next| meter.push(&mut graph.edges, next))?;
                 meter.push(&mut graph.edge_ends, graph.edges.len())?;
                 if depth == 0 {
-                    meter.push_copy(&mut graph.starts, starts.real(position, &form), forms)?;
+                    meter.push_copy(
+                        &mut graph.starts,
+                        starts.real(position as u64, &form),
+                        forms,
+                    )?;
                 }
             }
         }

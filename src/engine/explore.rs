@@ -2,10 +2,10 @@
 
 use super::replay::Starts;
 use super::wave::{Step, Wave};
+use super::{Crew, Run};
 use crate::error::Cause;
 use crate::layers::Layers;
-use crate::meter::Meter;
-use crate::space::Moves;
+use crate::space::{Moves, Way};
 use crate::store::Visited;
 
 /// What to do after a whole layer.
@@ -16,22 +16,21 @@ pub(crate) enum Then {
     Stop,
 }
 
-/// Shows each new state to `visit`, and asks `then` after each layer.
-pub(crate) fn explore<S: Clone + Eq, M: Moves<S>>(
-    store: &mut impl Visited<S, M::Forms>,
-    moves: &mut M,
-    meter: &mut Meter<'_>,
+/// Shows the new states to `visit` as they come, and asks `then` after each layer.
+pub(crate) fn explore<W: Way<S, Sp>, S: Clone + Eq, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
+    store: &mut V,
+    Run { space, crew, meter }: &mut Run<'_, '_, Sp, impl Crew<S, Sp, V>>,
     starts: impl IntoIterator<Item = S>,
-    mut visit: impl FnMut(&S),
+    mut visit: impl FnMut(&[S]),
     then: impl Fn() -> Then,
 ) -> Result<(Layers, Starts<S>), Cause> {
-    let mut never_stop = |form: &S| {
-        visit(form);
-        false
+    let mut never_stop = |found: &[S]| {
+        visit(found);
+        None
     };
     let mut wave = Wave::new(store);
     let (mut sizes, mut counted) = (Vec::new(), 0);
-    let mut step = wave.begin(starts, moves.forms(), meter, &mut never_stop)?;
+    let mut step = wave.begin(starts, space.forms(), meter, &mut never_stop)?;
     while let Step::Advanced = step {
         meter.complete_layer();
         meter.push(&mut sizes, wave.visited - counted)?;
@@ -39,10 +38,14 @@ pub(crate) fn explore<S: Clone + Eq, M: Moves<S>>(
         match then() {
             _ if meter.statistics.depth == meter.limits.max_depth => break,
             Then::Stop => break,
-            Then::Forget => wave.store.forget_old_layers(moves.forms(), meter)?,
+            Then::Forget => wave.store.forget_old_layers(space.forms(), meter),
             Then::Continue => {}
         }
-        step = wave.advance(moves, meter, &mut never_stop)?;
+        step = wave.advance(
+            meter,
+            |store, meter| crew.expand::<W>(store, space, meter),
+            &mut never_stop,
+        )?;
     }
     Ok((Layers::new(sizes, matches!(step, Step::Exhausted)), wave.starts))
 }

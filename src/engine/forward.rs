@@ -1,23 +1,25 @@
 //! Plain and depth-bounded search: one wave, until it meets a goal.
 
+use std::slice;
+
 use super::replay::room_for_path;
 use super::wave::{Step, Wave};
+use super::{Crew, Run};
 use crate::error::Cause;
-use crate::meter::Meter;
 use crate::outcome::Outcome;
 use crate::path::Path;
-use crate::space::Moves;
+use crate::space::{Forwards, Moves};
 use crate::store::Visited;
 
-pub(crate) fn forward<S: Clone + Eq, M: Moves<S>>(
-    store: &mut impl Visited<S, M::Forms>,
-    moves: &mut M,
-    meter: &mut Meter<'_>,
+/// `first_goal` gives the first of some states that is a goal.
+pub(crate) fn forward<S: Clone + Eq, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
+    store: &mut V,
+    Run { space, crew, meter }: Run<'_, '_, Sp, impl Crew<S, Sp, V>>,
     starts: impl IntoIterator<Item = S>,
-    mut is_goal: impl FnMut(&S) -> bool,
+    mut first_goal: impl FnMut(&[S]) -> Option<usize>,
 ) -> Result<Outcome<S>, Cause> {
     let mut wave = Wave::new(store);
-    let mut step = wave.begin(starts, moves.forms(), meter, &mut is_goal)?;
+    let mut step = wave.begin(starts, space.forms(), meter, &mut first_goal)?;
     let goal = loop {
         match step {
             Step::Met(goal) => break goal,
@@ -27,14 +29,18 @@ pub(crate) fn forward<S: Clone + Eq, M: Moves<S>>(
         if meter.statistics.depth == meter.limits.max_depth {
             return Ok(Outcome::BeyondDepth);
         }
-        step = wave.advance(moves, meter, &mut is_goal)?;
+        step = wave.advance(
+            meter,
+            |store, meter| crew.expand::<Forwards>(store, space, meter),
+            &mut first_goal,
+        )?;
     };
     meter.count_visited(1)?;
 
     let mut states = room_for_path(meter)?;
-    wave.starts.path_to(&goal, wave.store, moves.forms(), &mut states, meter)?;
+    wave.starts.path_to(&goal, wave.store, space.forms(), &mut states, meter)?;
     let path = Path::new(states);
-    if *path.end() != goal && !is_goal(path.end()) {
+    if *path.end() != goal && first_goal(slice::from_ref(path.end())).is_none() {
         return Err(Cause::GoalNotSymmetric);
     }
     Ok(Outcome::Found(path))

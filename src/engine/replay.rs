@@ -2,14 +2,14 @@
 
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::{Direction, Forms};
+use crate::space::Forms;
 use crate::store::Visited;
 
 /// The starts as they were given. Only those that differ from their canonical form are kept.
 #[derive(Debug)]
 pub(crate) struct Starts<S> {
-    count: usize,
-    aliases: Vec<(usize, S)>,
+    count: u64,
+    aliases: Vec<(u64, S)>,
 }
 
 impl<S: Clone + Eq> Starts<S> {
@@ -34,7 +34,7 @@ impl<S: Clone + Eq> Starts<S> {
     }
 
     /// The start at `position` as it was given. `form` is its canonical form.
-    pub(super) fn real<'a>(&'a self, position: usize, form: &'a S) -> &'a S {
+    pub(super) fn real<'a>(&'a self, position: u64, form: &'a S) -> &'a S {
         let found = self.aliases.binary_search_by_key(&position, |&(position, _)| position);
         found.map_or(form, |at| &self.aliases[at].1)
     }
@@ -48,10 +48,31 @@ impl<S: Clone + Eq> Starts<S> {
         states: &mut Vec<S>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Cause> {
-        let position = store.trace(form, Direction::Forward, forms, states, meter)?;
+        let position = trace(form, store, forms, states, meter)?;
         states.reverse();
         states[0] = self.real(position, &states[0]).clone();
         replay(states, meter, |from, form| forms.realise(from, form))
+    }
+}
+
+/// Pushes `form`, its parent, and so on back to a start. Returns that start's position.
+pub(crate) fn trace<S, F: Forms<S>>(
+    form: &S,
+    store: &impl Visited<S, F>,
+    forms: F,
+    chain: &mut Vec<S>,
+    meter: &mut Meter<'_>,
+) -> Result<u64, Cause> {
+    let mut position = store.position(form, forms).ok_or(Cause::StateLost)?;
+    loop {
+        for state in store.states(position..position + 1, forms) {
+            meter.claim(forms.heap_size(&state))?;
+            meter.push(chain, state)?;
+        }
+        match store.parent(position) {
+            Some(parent) => position = parent,
+            None => return Ok(position),
+        }
     }
 }
 

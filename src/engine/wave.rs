@@ -1,9 +1,11 @@
 //! One side of a search, spreading out from its starts a layer at a time.
 
+use std::slice;
+
 use super::replay::Starts;
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::{Forms, Moves};
+use crate::space::Forms;
 use crate::store::Visited;
 
 /// How a layer ended.
@@ -28,14 +30,14 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
         Self { store, starts: Starts::new(), visited: 0 }
     }
 
-    /// Fills layer 0, up to the first state that `stop` accepts.
+    /// Fills layer 0, up to the first state that `stop` picks.
     #[inline]
     pub(super) fn begin<F: Forms<S>>(
         &mut self,
         starts: impl IntoIterator<Item = S>,
         forms: F,
         meter: &mut Meter<'_>,
-        mut stop: impl FnMut(&S) -> bool,
+        mut stop: impl FnMut(&[S]) -> Option<usize>,
     ) -> Result<Step<S>, Cause>
     where
         V: Visited<S, F>,
@@ -45,7 +47,7 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
             let form = forms.canonical(start.clone());
             if self.store.add_start(&form, forms, meter)? {
                 self.starts.record(start, &form, forms, meter)?;
-                if stop(&form) {
+                if stop(slice::from_ref(&form)).is_some() {
                     return Ok(Step::Met(form));
                 }
                 meter.count_visited(1)?;
@@ -55,28 +57,27 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
         Ok(if self.visited == 0 { Step::Exhausted } else { Step::Advanced })
     }
 
-    /// Fills the next layer, up to the first state that `stop` accepts.
+    /// Fills the next layer by calls of `expand`, up to the first state that `stop` picks.
     #[inline]
-    pub(super) fn advance<M: Moves<S>>(
+    pub(super) fn advance<F>(
         &mut self,
-        moves: &mut M,
         meter: &mut Meter<'_>,
-        mut stop: impl FnMut(&S) -> bool,
+        mut expand: impl FnMut(&mut V, &mut Meter<'_>) -> Result<Option<u64>, Cause>,
+        mut stop: impl FnMut(&[S]) -> Option<usize>,
     ) -> Result<Step<S>, Cause>
     where
-        V: Visited<S, M::Forms>,
+        V: Visited<S, F>,
     {
         let before = self.visited;
-        self.store.next_layer();
-        while self.store.expand(moves, meter)? {
-            let found = self.store.found();
-            if let Some(met) = found.iter().position(&mut stop) {
+        self.store.next_layer(meter)?;
+        while let Some(count) = expand(self.store, meter)? {
+            if let Some(met) = stop(self.store.found()) {
                 meter.count_visited(met as u64)?;
                 meter.statistics.depth += 1;
-                return Ok(Step::Met(found[met].clone()));
+                return Ok(Step::Met(self.store.found()[met].clone()));
             }
-            meter.count_visited(found.len() as u64)?;
-            self.visited += found.len() as u64;
+            meter.count_visited(count)?;
+            self.visited += count;
         }
         Ok(if self.visited == before { Step::Exhausted } else { Step::Advanced })
     }

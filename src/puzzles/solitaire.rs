@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
 use super::text::{self, Notation, ReadError, Values};
-use crate::{Labelled, State, Undirected};
+use crate::{Labelled, Ranked, State, Undirected};
 
 const SIDE: u8 = 8;
 
@@ -150,6 +150,25 @@ impl State for Solitaire {
 }
 
 impl Undirected for Solitaire {}
+
+/// Six bits a peg. Most ranks are gaps, but a bitmap is still only 2 MiB.
+impl Ranked for Solitaire {
+    fn size(_: &()) -> u64 {
+        1 << 24
+    }
+
+    #[inline]
+    fn rank(&self, _: &()) -> u64 {
+        let pairs = self.0 & 0x003f_003f | self.0 >> 2 & 0x0fc0_0fc0;
+        (pairs & 0xfff | pairs >> 16 << 12).into()
+    }
+
+    #[inline]
+    fn unrank(rank: u64, _: &()) -> Self {
+        let pairs = (rank & 0xfff | rank >> 12 << 16) as u32;
+        Self(pairs & 0x003f_003f | (pairs & 0x0fc0_0fc0) << 2)
+    }
+}
 
 impl Labelled for Solitaire {
     type Move = Move;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
 use super::text::{self, Notation, ReadError, Values};
-use crate::{Labelled, State, Undirected};
+use crate::{Labelled, Ranked, State, Undirected};
 
 const SIDE: u8 = 4;
 
@@ -95,6 +95,23 @@ impl State for ToyGrid {
 }
 
 impl Undirected for ToyGrid {}
+
+/// A board is its own rank.
+impl Ranked for ToyGrid {
+    fn size(_: &()) -> u64 {
+        1 << 16
+    }
+
+    #[inline]
+    fn rank(&self, _: &()) -> u64 {
+        self.0.into()
+    }
+
+    #[inline]
+    fn unrank(rank: u64, _: &()) -> Self {
+        Self(rank as u16)
+    }
+}
 
 impl Labelled for ToyGrid {
     type Move = Move;

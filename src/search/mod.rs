@@ -3,6 +3,8 @@
 mod options;
 mod queries;
 mod shortcuts;
+#[cfg(feature = "parallel")]
+mod threads;
 mod walk;
 
 use std::fmt;
@@ -11,6 +13,7 @@ use std::marker::PhantomData;
 pub use self::options::{AllLayers, FrontierOnly, Keep};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
 pub use self::walk::Walk;
+use crate::engine::{OneThread, Run};
 use crate::error::{Cause, Error};
 use crate::limits::Limits;
 use crate::meter::{Meter, Metered};
@@ -44,7 +47,8 @@ use crate::store::{Buffers, Hashed, Store};
 /// | --- | --- | --- |
 /// | `S` | the state | |
 /// | `Sp` | the space: `&Rules`, [`FromFn`] or [`FromFns`] | `&'static ()` |
-/// | `St` | the store: [`Hashed`] or [`HashedBy`](crate::HashedBy) | `Hashed` |
+/// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy) or [`ByRank`](crate::ByRank) | `Hashed` |
+/// | `T` | the threads: [`OneThread`] or `Threads` | `OneThread` |
 /// | `K` | the layers that it keeps: [`AllLayers`] or [`FrontierOnly`] | `AllLayers` |
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
 ///
@@ -55,11 +59,19 @@ use crate::store::{Buffers, Hashed, Store};
 /// }
 /// ```
 #[must_use = "a search does nothing until it is given a query"]
-pub struct Search<S, Sp = &'static (), St: Store = Hashed, K = AllLayers, P = fn(&Statistics)> {
+pub struct Search<
+    S,
+    Sp = &'static (),
+    St: Store = Hashed,
+    T = OneThread,
+    K = AllLayers,
+    P = fn(&Statistics),
+> {
     space: Sp,
     store: St,
     /// The forward side, and the backward side.
     sides: [St::Visited<S>; 2],
+    crew: T,
     keep: PhantomData<K>,
     meter: Metered<P>,
 }
@@ -111,14 +123,14 @@ impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
 impl<S, Sp> Search<S, Sp> {
     #[inline]
     fn over(space: Sp) -> Self {
-        Self::assemble(space, Hashed, Metered::new(Limits::NONE))
+        Self::assemble(space, Hashed, OneThread, Metered::new(Limits::NONE))
     }
 }
 
-impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
+impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     #[inline]
-    fn assemble(space: Sp, store: St, meter: Metered<P>) -> Self {
-        Self { sides: [store.open(), store.open()], space, store, keep: PhantomData, meter }
+    fn assemble(space: Sp, store: St, crew: T, meter: Metered<P>) -> Self {
+        Self { sides: [store.open(), store.open()], space, store, crew, keep: PhantomData, meter }
     }
 
     /// What the last query cost.
@@ -128,38 +140,43 @@ impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
     }
 }
 
-impl<S, Sp, St: Store, K, P: FnMut(&Statistics)> Search<S, Sp, St, K, P> {
-    /// Readies the stores and the meter for a query.
+impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
+    /// Readies the meter, and the first `sides` stores, for a query.
     #[inline]
-    fn begin(&mut self) {
+    fn begin(&mut self, sides: usize) {
         // A panic in the user's code may have left states behind.
         self.sides.iter_mut().for_each(Buffers::clear);
-        let mut kept = self.sides.iter().map(Buffers::bytes).sum();
+        let kept = |sides: &[St::Visited<S>]| sides.iter().map(Buffers::bytes).sum::<usize>();
         // Buffers that were shaped for another query must not use up this one's limit.
-        if kept > self.meter.limits.max_memory / 16 {
-            self.sides = [self.store.open(), self.store.open()];
-            kept = 0;
+        let limit = self.meter.limits.max_memory;
+        if kept(&self.sides) > limit / 16 {
+            self.sides.iter_mut().for_each(Buffers::trim);
+            let wanted = if kept(&self.sides[..sides]) <= limit { sides } else { 0 };
+            self.sides[wanted..].fill_with(|| self.store.open());
         }
-        Meter::begin(&mut self.meter, kept);
+        Meter::begin(&mut self.meter, kept(&self.sides));
     }
 
+    /// Runs a query that uses `N` stores.
     #[inline]
-    fn run<T>(
+    fn run<const N: usize, Answer>(
         &mut self,
-        query: impl FnOnce(&mut [St::Visited<S>; 2], &mut Sp, &mut Meter<'_>) -> Result<T, Cause>,
-    ) -> Result<T, Error> {
-        self.begin();
-        let meter: &mut Meter<'_> = &mut self.meter;
-        let answer = query(&mut self.sides, &mut self.space, meter);
-        self.sides.iter_mut().for_each(Buffers::clear);
-        answer.map_err(|cause| meter.error(cause))
+        query: impl FnOnce(&mut [St::Visited<S>; N], Run<'_, '_, Sp, T>) -> Result<Answer, Cause>,
+    ) -> Result<Answer, Error> {
+        self.begin(N);
+        let sides = self.sides.first_chunk_mut().expect("a query has one side or two");
+        let run = Run { space: &mut self.space, crew: &self.crew, meter: &mut self.meter };
+        let answer = query(sides, run);
+        sides.iter_mut().for_each(Buffers::clear);
+        answer.map_err(|cause| Meter::error(&self.meter, cause))
     }
 }
 
-impl<S, Sp, St: Store + fmt::Debug, K, P> fmt::Debug for Search<S, Sp, St, K, P> {
+impl<S, Sp, St: Store + fmt::Debug, T: fmt::Debug, K, P> fmt::Debug for Search<S, Sp, St, T, K, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Search")
             .field("store", &self.store)
+            .field("threads", &self.crew)
             .field("limits", &self.meter.limits)
             .field("statistics", &self.meter.statistics)
             .finish_non_exhaustive()

@@ -6,15 +6,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Search;
-use crate::state::Undirected;
+use crate::state::{Ranked, Undirected};
 use crate::statistics::Statistics;
-use crate::store::{Hashed, HashedBy, Store};
+use crate::store::{ByRank, Hashed, HashedBy, Store};
 
 /// # Limits
 ///
 /// Each holds for every query, one query at a time. The `set_` forms change a limit in place, and
 /// lift it when given `None`.
-impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
+impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// Looks no farther than this many moves. A goal at exactly this distance is found.
     ///
     /// Reaching it is an answer, [`BeyondDepth`](crate::Outcome::BeyondDepth), and not an error.
@@ -108,13 +108,13 @@ impl<S, Sp, St: Store, K, P> Search<S, Sp, St, K, P> {
     pub fn progress<Report: FnMut(&Statistics)>(
         self,
         report: Report,
-    ) -> Search<S, Sp, St, K, Report> {
-        Search::assemble(self.space, self.store, self.meter.reporting_to(report))
+    ) -> Search<S, Sp, St, T, K, Report> {
+        Search::assemble(self.space, self.store, self.crew, self.meter.reporting_to(report))
     }
 }
 
 /// # Stores
-impl<S, Sp, K, P> Search<S, Sp, Hashed, K, P> {
+impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
     /// never changes an answer.
     ///
@@ -125,12 +125,37 @@ impl<S, Sp, K, P> Search<S, Sp, Hashed, K, P> {
     /// assert_eq!(search.bfs([0], |&n| n == 5)?.distance(), Some(5));
     /// # Ok::<(), statewave::Error>(())
     /// ```
-    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, K, P> {
-        Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.meter)
+    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, T, K, P> {
+        Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.crew, self.meter)
     }
 }
 
-impl<'r, S, Rules: ?Sized, St: Store, P> Search<S, &'r Rules, St, AllLayers, P> {
+impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
+    /// Keeps a bit for each rank, and no states. Every answer is the hashed store's, sooner and in
+    /// less memory. [`ByRank`] gives the sizes.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::Solitaire;
+    ///
+    /// let start: Solitaire = "1 1 1 2 2 1 2 2".parse()?;
+    /// assert_eq!(Search::new(&()).ranked().layer_sizes([start])?.total(), 635_376);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// ```compile_fail,E0599
+    /// # use statewave::{Search, puzzles::ToyGrid};
+    /// Search::<ToyGrid>::new(&()).ranked().hasher(std::hash::RandomState::new());
+    /// ```
+    pub fn ranked(self) -> Search<S, &'r Rules, ByRank, T, K, P>
+    where
+        S: Ranked<Rules>,
+    {
+        Search::assemble(self.space, ByRank, self.crew, self.meter)
+    }
+}
+
+impl<'r, S, Rules: ?Sized, St: Store, T, P> Search<S, &'r Rules, St, T, AllLayers, P> {
     /// Holds three layers at most. In an undirected space a move never reaches farther back.
     ///
     /// Only [`layer_sizes`](Self::layer_sizes) can be asked then. If [`Undirected`] is untrue the
@@ -149,11 +174,11 @@ impl<'r, S, Rules: ?Sized, St: Store, P> Search<S, &'r Rules, St, AllLayers, P> 
     /// # use statewave::{Search, puzzles::ToyGrid};
     /// Search::new(&()).frontier_only().bfs([ToyGrid::from_bits(0xff)], |_| true);
     /// ```
-    pub fn frontier_only(self) -> Search<S, &'r Rules, St, FrontierOnly, P>
+    pub fn frontier_only(self) -> Search<S, &'r Rules, St, T, FrontierOnly, P>
     where
         S: Undirected<Rules>,
     {
-        Search::assemble(self.space, self.store, self.meter)
+        Search::assemble(self.space, self.store, self.crew, self.meter)
     }
 }
 

@@ -1,27 +1,30 @@
 //! The questions that a `Search` answers.
 
 use std::hash::Hash;
-use std::mem;
+use std::{mem, slice};
 
 use super::{AllLayers, Keep, Search, Walk};
-use crate::engine::{self, Then};
+use crate::engine::{self, OneThread, Then, ThreadsFor};
 use crate::error::{Cause, Error};
 use crate::layers::Layers;
-use crate::meter::Meter;
 use crate::outcome::Outcome;
 use crate::shortest_paths::ShortestPaths;
-use crate::space::{Backward, Direction, Moves, ReversibleSpace, Space};
+use crate::space::{Backwards, Forwards, ReversibleSpace, Space, Way};
 use crate::state::Reversible;
 use crate::statistics::Statistics;
-use crate::store::{Store, StoreFor};
-use crate::table::Table;
+use crate::store::{Store, StoreFor, Visited};
+use crate::table::{Direction, Table};
 
 /// # Queries
 ///
 /// Each takes time and memory in proportion to the states that it visits and the moves that leave
 /// them. Each fails if it reaches a limit other than `max_depth`, runs out of memory, or finds the
 /// space inconsistent: see [`ErrorKind`](crate::ErrorKind).
-impl<S: Clone + Eq + Hash, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, AllLayers, P> {
+impl<S, Sp, St: Store, P> Search<S, Sp, St, OneThread, AllLayers, P>
+where
+    S: Clone + Eq + Hash,
+    P: FnMut(&Statistics),
+{
     /// Finds a shortest path from any of `starts` to a state that passes `is_goal`.
     ///
     /// Without symmetry, ties go to the earlier start and then to the earlier move. States are
@@ -36,15 +39,39 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, S
     pub fn bfs(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        is_goal: impl FnMut(&S) -> bool,
+        mut is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Forms>,
     {
-        self.run(|[side, _], space, meter| engine::forward(side, space, meter, starts, is_goal))
+        let first_goal = |found: &[S]| found.iter().position(&mut is_goal);
+        self.run(|[side], run| engine::forward(side, run, starts, first_goal))
     }
 
+    /// Finds every shortest path from any of `starts` to any nearest state that passes `is_goal`.
+    ///
+    /// It finishes the layer of the first goal and then expands the earlier layers again, so the
+    /// space must give the same neighbours each time, also if it is a closure.
+    /// [`ShortestPaths`] has an example.
+    pub fn all_shortest_paths(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        mut is_goal: impl FnMut(&S) -> bool,
+    ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
+    where
+        Sp: Space<S>,
+        St: StoreFor<S, Sp::Forms>,
+    {
+        self.all_paths_by(starts, |_, found| found.iter().position(&mut is_goal))
+    }
+}
+
+impl<S, Sp, St: Store, T, P> Search<S, Sp, St, T, AllLayers, P>
+where
+    S: Clone + Eq + Hash,
+    P: FnMut(&Statistics),
+{
     /// Finds a shortest path from any of `starts` to any of `goals`, searching from both ends.
     ///
     /// Each side goes about half as deep as [`bfs`](Self::bfs) would. The search ends as soon as
@@ -64,32 +91,9 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, S
     where
         Sp: ReversibleSpace<S>,
         St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
     {
-        self.run(|sides, space, meter| engine::bidirectional(sides, space, meter, starts, goals))
-    }
-
-    /// Finds every shortest path from any of `starts` to any nearest state that passes `is_goal`.
-    ///
-    /// It finishes the layer of the first goal and then expands the earlier layers again, so the
-    /// space must give the same neighbours each time, also if it is a closure.
-    /// [`ShortestPaths`] has an example.
-    pub fn all_shortest_paths(
-        &mut self,
-        starts: impl IntoIterator<Item = S>,
-        mut is_goal: impl FnMut(&S) -> bool,
-    ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
-    where
-        Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
-    {
-        self.run(|[side, _], space, meter| {
-            let graph = engine::all_paths(side, space, meter, starts, &mut is_goal)?;
-            let all = ShortestPaths::new(graph, space.forms());
-            match all.first_path(meter)? {
-                Some(path) if !is_goal(path.end()) => Err(Cause::GoalNotSymmetric),
-                _ => Ok(all),
-            }
-        })
+        self.run(|sides, run| engine::bidirectional(sides, run, starts, goals))
     }
 
     /// Visits every state that `starts` can reach, and keeps them with their distances.
@@ -102,11 +106,9 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, S
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
     {
-        let fresh = self.store.open();
-        self.run(|[side, _], space, meter| {
-            tabulate(mem::replace(side, fresh), space, Direction::Forward, meter, starts)
-        })
+        self.tabulate::<Forwards>(starts, Direction::Forward)
     }
 
     /// Turns this search into an iterator over the states that `starts` can reach, nearest first.
@@ -121,17 +123,60 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, S
     /// assert_eq!(walk.next().transpose()?, Some((6, 2)));
     /// # Ok::<(), statewave::Error>(())
     /// ```
-    pub fn walk(self, starts: impl IntoIterator<Item = S>) -> Walk<S, Sp, St, P>
+    pub fn walk(self, starts: impl IntoIterator<Item = S>) -> Walk<S, Sp, St, T, P>
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
     {
         Walk::new(self, starts)
     }
+
+    pub(super) fn all_paths_by(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        mut first_goal: impl FnMut(&T, &[S]) -> Option<usize>,
+    ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
+    where
+        Sp: Space<S>,
+        St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
+    {
+        self.run(|[side], mut run| {
+            let crew = run.crew;
+            let graph = engine::all_paths(side, &mut run, starts, |found| first_goal(crew, found))?;
+            let all = ShortestPaths::new(graph, run.space.forms());
+            match all.first_path(run.meter)? {
+                Some(path) if first_goal(crew, slice::from_ref(path.end())).is_none() => {
+                    Err(Cause::GoalNotSymmetric)
+                }
+                _ => Ok(all),
+            }
+        })
+    }
+
+    fn tabulate<W: Way<S, Sp>>(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        direction: Direction,
+    ) -> Result<Table<S, Sp::Forms, St>, Error>
+    where
+        Sp: Space<S>,
+        St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
+    {
+        let fresh = self.store.open();
+        self.run(|[side], mut run| {
+            let found =
+                engine::explore::<W, _, _, _>(side, &mut run, starts, |_| {}, || Then::Continue)?;
+            Table::new(mem::replace(side, fresh), run.space.forms(), direction, found, run.meter)
+        })
+    }
 }
 
-impl<'r, S, Rules: ?Sized, St: Store, P: FnMut(&Statistics)>
-    Search<S, &'r Rules, St, AllLayers, P>
+impl<'r, S, Rules: ?Sized, St: Store, T, P> Search<S, &'r Rules, St, T, AllLayers, P>
+where
+    P: FnMut(&Statistics),
 {
     /// Visits every state that can reach one of `goals`, over
     /// [`predecessors`](Reversible::predecessors). The table's distances and paths lead from a
@@ -153,36 +198,24 @@ impl<'r, S, Rules: ?Sized, St: Store, P: FnMut(&Statistics)>
     where
         S: Reversible<Rules>,
         St: StoreFor<S, &'r Rules>,
+        T: ThreadsFor<S, &'r Rules, St>,
     {
-        let fresh = self.store.open();
-        self.run(|[side, _], space, meter| {
-            let store = mem::replace(side, fresh);
-            tabulate(store, &mut Backward(space), Direction::Backward, meter, goals)
-        })
+        self.tabulate::<Backwards>(goals, Direction::Backward)
     }
 }
 
-impl<S: Clone + Eq, Sp, St: Store, K: Keep, P: FnMut(&Statistics)> Search<S, Sp, St, K, P> {
+impl<S: Clone + Eq, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     /// Counts the states at each depth from `starts`. [`Layers`] has an example.
     pub fn layer_sizes(&mut self, starts: impl IntoIterator<Item = S>) -> Result<Layers, Error>
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Forms>,
+        T: ThreadsFor<S, Sp, St>,
     {
         let then = || if K::FORGETS { Then::Forget } else { Then::Continue };
-        self.run(|[side, _], space, meter| {
-            engine::explore(side, space, meter, starts, |_| {}, then).map(|(layers, _)| layers)
+        self.run(|[side], mut run| {
+            side.count_only();
+            Ok(engine::explore::<Forwards, _, _, _>(side, &mut run, starts, |_| {}, then)?.0)
         })
     }
-}
-
-fn tabulate<S: Clone + Eq, M: Moves<S>, St: StoreFor<S, M::Forms>>(
-    mut store: St::Visited<S>,
-    moves: &mut M,
-    direction: Direction,
-    meter: &mut Meter<'_>,
-    starts: impl IntoIterator<Item = S>,
-) -> Result<Table<S, M::Forms, St>, Cause> {
-    let explored = engine::explore(&mut store, moves, meter, starts, |_| {}, || Then::Continue)?;
-    Table::new(store, moves.forms(), direction, explored, meter)
 }

@@ -5,9 +5,10 @@ use std::iter::FusedIterator;
 use std::ops::Range;
 
 use super::{AllLayers, Search};
+use crate::engine::{OneThread, ThreadsFor};
 use crate::error::{Cause, Error};
 use crate::meter::Meter;
-use crate::space::{Forms, Space};
+use crate::space::{Forms, Forwards, Space};
 use crate::statistics::Statistics;
 use crate::store::{Hashed, Store, StoreFor, Visited};
 
@@ -16,10 +17,10 @@ use crate::store::{Hashed, Store, StoreFor, Visited};
 /// It does no work between calls of `next`, so it can be kept in a struct and continued later. It
 /// ends when the space or `max_depth` does, or after it has returned an error.
 #[must_use = "a walk does nothing until it is iterated"]
-pub struct Walk<S, Sp = &'static (), St: Store = Hashed, P = fn(&Statistics)> {
-    search: Search<S, Sp, St, AllLayers, P>,
-    /// The part of the store's last finds that is yet to be returned.
-    unreturned: Range<usize>,
+pub struct Walk<S, Sp = &'static (), St: Store = Hashed, T = OneThread, P = fn(&Statistics)> {
+    search: Search<S, Sp, St, T, AllLayers, P>,
+    /// The positions of the states that are yet to be returned.
+    unreturned: Range<u64>,
     /// The depth of the layer that is being filled, and whether it holds anything yet.
     depth: usize,
     layer_is_empty: bool,
@@ -33,15 +34,16 @@ enum Then {
     End,
 }
 
-impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, P> Walk<S, Sp, St, P>
+impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, T, P> Walk<S, Sp, St, T, P>
 where
+    T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),
 {
     pub(super) fn new(
-        mut search: Search<S, Sp, St, AllLayers, P>,
+        mut search: Search<S, Sp, St, T, AllLayers, P>,
         starts: impl IntoIterator<Item = S>,
     ) -> Self {
-        search.begin();
+        search.begin(1);
         let (store, forms) = (&mut search.sides[0], search.space.forms());
         let meter: &mut Meter<'_> = &mut search.meter;
         let added = starts.into_iter().try_for_each(|start| {
@@ -50,7 +52,7 @@ where
             meter.count_visited(is_new.into())
         });
         let unreturned = match added {
-            Ok(()) | Err(Cause::StateLimit(_)) => 0..meter.statistics.visited as usize,
+            Ok(()) | Err(Cause::StateLimit(_)) => 0..meter.statistics.visited,
             Err(_) => 0..0,
         };
         let then = added.map_or_else(Then::Fail, |()| Then::Expand);
@@ -59,12 +61,12 @@ where
 
     /// Expands one batch or begins the next layer, and returns what comes after that.
     fn advance(&mut self) -> Result<Then, Cause> {
-        let Search { sides: [store, _], space, meter, .. } = &mut self.search;
+        let Search { sides: [store, _], space, crew, meter, .. } = &mut self.search;
         let meter: &mut Meter<'_> = meter;
-        if store.expand(space, meter)? {
+        if let Some(count) = crew.expand::<Forwards>(store, space, meter)? {
             let before = meter.statistics.visited;
-            let counted = meter.count_visited(store.found().len() as u64);
-            self.unreturned = 0..(meter.statistics.visited - before) as usize;
+            let counted = meter.count_visited(count);
+            self.unreturned = before..meter.statistics.visited;
             self.layer_is_empty &= self.unreturned.is_empty();
             return counted.map(|()| Then::Expand);
         }
@@ -75,13 +77,13 @@ where
         if self.depth == meter.limits.max_depth {
             return Ok(Then::End);
         }
-        store.next_layer();
+        store.next_layer(meter)?;
         (self.depth, self.layer_is_empty) = (self.depth + 1, true);
         Ok(Then::Expand)
     }
 }
 
-impl<S, Sp, St: Store, P> Walk<S, Sp, St, P> {
+impl<S, Sp, St: Store, T, P> Walk<S, Sp, St, T, P> {
     /// What the walk has cost so far. It runs up to a batch ahead of what it has returned.
     #[must_use]
     pub fn statistics(&self) -> Statistics {
@@ -89,8 +91,9 @@ impl<S, Sp, St: Store, P> Walk<S, Sp, St, P> {
     }
 }
 
-impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, P> Iterator for Walk<S, Sp, St, P>
+impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, T, P> Iterator for Walk<S, Sp, St, T, P>
 where
+    T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),
 {
     type Item = Result<(S, usize), Error>;
@@ -98,7 +101,9 @@ where
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             if let Some(at) = self.unreturned.next() {
-                return Some(Ok((self.search.sides[0].found()[at].clone(), self.depth)));
+                let state =
+                    self.search.sides[0].states(at..at + 1, self.search.space.forms()).next();
+                return state.map(|state| Ok((state, self.depth)));
             }
             // If the user's code panics, the walk is left ended.
             match std::mem::replace(&mut self.then, Then::End) {
@@ -110,9 +115,9 @@ where
     }
 }
 
-impl<S, Sp, St: Store, P> FusedIterator for Walk<S, Sp, St, P> where Self: Iterator {}
+impl<S, Sp, St: Store, T, P> FusedIterator for Walk<S, Sp, St, T, P> where Self: Iterator {}
 
-impl<S, Sp, St: Store, P> fmt::Debug for Walk<S, Sp, St, P> {
+impl<S, Sp, St: Store, T, P> fmt::Debug for Walk<S, Sp, St, T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Walk").field("statistics", &self.statistics()).finish_non_exhaustive()
     }

@@ -1,7 +1,13 @@
 //! How visited states are kept. A store knows layers and parents, and nothing of goals or paths.
 
+mod batch;
 mod hashed;
 mod hasher;
+mod index;
+#[cfg(feature = "parallel")]
+pub(crate) mod parallel;
+mod parents;
+mod ranked;
 mod raw;
 
 use std::fmt;
@@ -12,49 +18,53 @@ use std::sync::Arc;
 use self::hashed::HashedStore;
 pub(crate) use self::hashed::StateSet;
 use self::hasher::DefaultHashing;
+use self::ranked::RankedStore;
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::{Direction, Moves};
+use crate::space::Moves;
 
-/// The states that one side of a search has visited, in canonical form.
+/// The states that one side of a search has visited, in canonical form. Each has a position: the
+/// number of states that were discovered before it.
 ///
 /// After an error or a panic, only the methods of [`Buffers`] may be called.
 pub trait Visited<S, F>: Buffers {
+    /// Says, before any start, that only the counts from `expand` will be used. The store may then
+    /// keep less, and nothing from `found` on may be relied on.
+    fn count_only(&mut self) {}
+
     /// Adds a state to layer 0, and returns whether it is new.
     fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause>;
 
     /// Makes the newest layer the frontier, and begins the layer after it.
-    fn next_layer(&mut self);
+    fn next_layer(&mut self, meter: &mut Meter<'_>) -> Result<(), Cause>;
 
-    /// Expands some more of the frontier, or returns false if it is all expanded.
-    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<bool, Cause>
+    /// Expands some more of the frontier and counts the new states, which may be none. Returns
+    /// `None` once it is all expanded.
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<u64>, Cause>
     where
         M: Moves<S, Forms = F>;
 
-    /// The new states that the last `expand` found, which may be none. Before the first, the starts.
+    /// Drops the layers before the frontier, in a query that only counts.
+    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>);
+
+    /// The new states that the last `expand` found.
     fn found(&self) -> &[S];
 
-    /// Drops the layers before the frontier. Of the methods below, none may be called after it.
-    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) -> Result<(), Cause>;
+    /// Whether the state was visited. Also true of one that no store of this kind could hold, so
+    /// that it is passed on to where that is reported.
+    fn may_contain(&self, form: &S, forms: F) -> bool;
 
-    fn contains(&self, form: &S, forms: F) -> bool;
+    /// Makes `position` quick, once nothing more will be added.
+    fn seal(&mut self, _meter: &mut Meter<'_>) -> Result<(), Cause> {
+        Ok(())
+    }
 
-    /// `bounds` holds the number of states before each layer.
-    fn depth_of(&self, form: &S, bounds: &[u64], forms: F) -> Option<usize>;
+    fn position(&self, form: &S, forms: F) -> Option<u64>;
 
-    /// The states at these positions, in order of discovery.
     fn states(&self, positions: Range<u64>, forms: F) -> impl ExactSizeIterator<Item = S>;
 
-    /// Pushes `form`, its parent, and so on back to a start, and returns that start's position.
-    /// `direction` is the one in which this store was expanded.
-    fn trace(
-        &self,
-        form: &S,
-        direction: Direction,
-        forms: F,
-        chain: &mut Vec<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<usize, Cause>;
+    /// The position of the state that discovered this one. A start has none.
+    fn parent(&self, position: u64) -> Option<u64>;
 }
 
 /// The memory of a store, which outlives a query.
@@ -62,11 +72,14 @@ pub trait Buffers {
     /// Drops every state and keeps the memory, in time proportional to the number dropped.
     fn clear(&mut self);
 
-    /// The size of the buffers, without what states own on the heap.
+    /// Frees, from a cleared store, all but what every query needs.
+    fn trim(&mut self);
+
+    /// The size of a cleared store's buffers.
     fn bytes(&self) -> usize;
 }
 
-/// A choice of store: [`Hashed`] or [`HashedBy`].
+/// A choice of store: [`Hashed`], [`HashedBy`] or [`ByRank`].
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
 pub trait Store: Open {}
@@ -122,5 +135,28 @@ impl<H: BuildHasher> Open for HashedBy<H> {
 impl<H> fmt::Debug for HashedBy<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HashedBy").finish_non_exhaustive()
+    }
+}
+
+/// The store of [`Search::ranked`](crate::Search::ranked): a bit for each rank.
+///
+/// | query | memory |
+/// | --- | --- |
+/// | `layer_sizes` | a little over 3 bits a rank, or 4 with threads |
+/// | paths and walks | 1 bit a rank for each side, and 5 to 8 bytes a visited state |
+/// | a [`Table`](crate::Table) | the same, and 4 to 8 bytes more a state |
+///
+/// A space of more than 2^32 ranks takes 4 bytes more a state. Bits that are never touched take
+/// address space and count towards [`max_memory`](crate::Search::max_memory), but most systems give
+/// them no real memory, so a short query in a huge space is cheap.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ByRank;
+
+impl Open for ByRank {
+    type Visited<S> = RankedStore<S>;
+
+    fn open<S>(&self) -> RankedStore<S> {
+        RankedStore::new()
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use proptest::prelude::*;
-use statewave::{ErrorKind, Outcome, Search, StoreFor};
+use statewave::{ErrorKind, Outcome, Search, ShortestPaths};
 
 use crate::graph::Graph;
 use crate::properties::{problems, seeded};
+use crate::solvers::on_every_store;
 
 /// Every shortest path, as canonical forms.
 fn listed(graph: &Graph, starts: &[usize], goals: &[usize]) -> BTreeSet<Vec<usize>> {
@@ -24,13 +25,8 @@ fn listed(graph: &Graph, starts: &[usize], goals: &[usize]) -> BTreeSet<Vec<usiz
     paths.into_iter().filter(|path| graph.is_goal(end(path), goals)).collect()
 }
 
-fn ask_all_paths<'g, St: StoreFor<usize, &'g Graph>>(
-    mut search: Search<usize, &'g Graph, St>,
-    graph: &Graph,
-    (starts, goals): (&[usize], &[usize]),
-) {
+fn verify(all: &ShortestPaths<usize, &Graph>, graph: &Graph, starts: &[usize], goals: &[usize]) {
     let expected = listed(graph, starts, goals);
-    let all = search.all_shortest_paths(starts.to_vec(), |&it| graph.is_goal(it, goals)).unwrap();
     assert_eq!(all.count(), Some(expected.len() as u128));
     assert_eq!(all.distance(), expected.first().map(|path| path.len() - 1));
     assert_eq!(all.outcome().unwrap() == Outcome::Unreachable, expected.is_empty());
@@ -49,11 +45,14 @@ fn ask_all_paths<'g, St: StoreFor<usize, &'g Graph>>(
 }
 
 proptest! {
-    #![proptest_config(seeded(1000))]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn all_paths_are_those_of_a_listing((graph, starts, goals) in problems(1..=3_usize)) {
-        ask_all_paths(Search::new(&graph), &graph, (&starts, &goals));
+        on_every_store!(Search::new(&graph), |search| {
+            let all = search.all_shortest_paths(starts.clone(), |&it| graph.is_goal(it, &goals));
+            verify(&all.unwrap(), &graph, &starts, &goals);
+        });
     }
 }
 

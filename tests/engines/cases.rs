@@ -55,7 +55,7 @@ fn paths_of_300_and_a_million_moves_are_whole() {
         let question = Question { graph, starts: &[0], goals: &[moves], max_depth: None };
         match moves {
             300 => question.ask_everyone(Some(moves)),
-            _ => question.ask::<usize, _, _>("hashed", Search::new(graph), Some(moves)),
+            _ => assert_eq!(question.ask_hashed(Some(moves)), question.ask_ranked(Some(moves))),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use statewave::{Reversible, State, Undirected};
+use statewave::{Ranked, Reversible, State, Undirected};
 
 /// A directed graph whose nodes come in classes of `copies` equivalent ones.
 ///
@@ -11,6 +11,8 @@ use statewave::{Reversible, State, Undirected};
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub copies: usize,
+    /// The distance between two ranks. Gaps make a layer thin beside the whole space.
+    pub gap: u64,
     /// For each class, the class and the twist at the other end of each edge.
     out: Vec<Vec<(usize, usize)>>,
     back: Vec<Vec<(usize, usize)>>,
@@ -31,12 +33,16 @@ impl Graph {
             out[from].push((to, twist % copies));
             back[to].push((from, copies - twist % copies));
         }
-        Self { copies, out, back }
+        Self { copies, gap: 1, out, back }
     }
 
     /// `0 → 1 → … → moves`.
     pub fn chain(moves: usize) -> Self {
         Self::twisted(moves + 1, 1, (0..moves).map(|node| (node, node + 1, 0)))
+    }
+
+    pub fn with_gap(&self, gap: u64) -> Self {
+        Self { gap, ..self.clone() }
     }
 
     pub fn nodes(&self) -> usize {
@@ -90,7 +96,7 @@ impl Graph {
     }
 
     pub fn reversed(&self) -> Self {
-        Self { copies: self.copies, out: self.back.clone(), back: self.out.clone() }
+        Self { out: self.back.clone(), back: self.out.clone(), ..*self }
     }
 
     pub fn naive_path(&self, starts: &[usize], goals: &[usize]) -> Option<Vec<usize>> {
@@ -114,6 +120,22 @@ impl Reversible<Graph> for usize {
     }
 }
 
+impl Ranked<Graph> for usize {
+    fn size(graph: &Graph) -> u64 {
+        graph.out.len() as u64 * graph.gap
+    }
+
+    fn rank(&self, graph: &Graph) -> u64 {
+        assert_eq!(*self, graph.form(*self), "only canonical states have ranks");
+        (self / graph.copies + 1) as u64 * graph.gap - 1
+    }
+
+    fn unrank(rank: u64, graph: &Graph) -> Self {
+        assert_eq!((rank + 1) % graph.gap, 0, "a gap was unranked");
+        (rank / graph.gap) as usize * graph.copies
+    }
+}
+
 /// A graph whose edges may be followed both ways.
 pub struct BothWays(pub Graph);
 
@@ -121,7 +143,7 @@ impl BothWays {
     pub fn of(graph: &Graph) -> Self {
         let edges = graph.out.iter().zip(&graph.back).map(|(out, back)| [&out[..], back].concat());
         let edges: Vec<_> = edges.collect();
-        Self(Graph { copies: graph.copies, out: edges.clone(), back: edges })
+        Self(Graph { out: edges.clone(), back: edges, ..*graph })
     }
 }
 
@@ -136,6 +158,20 @@ impl State<BothWays> for usize {
 }
 
 impl Undirected<BothWays> for usize {}
+
+impl Ranked<BothWays> for usize {
+    fn size(graph: &BothWays) -> u64 {
+        Self::size(&graph.0)
+    }
+
+    fn rank(&self, graph: &BothWays) -> u64 {
+        self.rank(&graph.0)
+    }
+
+    fn unrank(rank: u64, graph: &BothWays) -> Self {
+        Self::unrank(rank, &graph.0)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Question<'a> {

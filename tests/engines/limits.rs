@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use statewave::{AllLayers, Error, ErrorKind, Reversible, Search, State, Statistics, StoreFor};
+use statewave::{Error, ErrorKind, OneThread, Ranked, Reversible, Search, State, StoreFor};
 
 use crate::graph::Graph;
+use crate::solvers::on_every_store;
 
 /// Binary trees, whose roots are 2 and 3. `on_expand` is told of each expansion.
 struct Forest<'a> {
@@ -28,15 +29,30 @@ impl Reversible<Forest<'_>> for u64 {
     }
 }
 
-/// The error of each query on an endless space. `before` is called before each.
-fn errors<'f, St, P>(
-    mut search: Search<u64, &'f Forest<'f>, St, AllLayers, P>,
+/// Enough for every node that these tests reach.
+impl Ranked<Forest<'_>> for u64 {
+    fn size(_: &Forest) -> u64 {
+        1 << 21
+    }
+
+    fn rank(&self, _: &Forest) -> u64 {
+        *self
+    }
+
+    fn unrank(rank: u64, _: &Forest) -> Self {
+        rank
+    }
+}
+
+/// The error of each query, on each store. `before` is called before each.
+fn errors<'f>(search: impl Fn() -> Search<u64, &'f Forest<'f>>, before: impl Fn()) -> Vec<Error> {
+    [errors_on(search(), &before), errors_on(search().ranked(), &before)].concat()
+}
+
+fn errors_on<'f, St: StoreFor<u64, &'f Forest<'f>>>(
+    mut search: Search<u64, &'f Forest<'f>, St, OneThread>,
     before: impl Fn(),
-) -> [Error; 7]
-where
-    St: StoreFor<u64, &'f Forest<'f>>,
-    P: FnMut(&Statistics),
-{
+) -> [Error; 7] {
     let after = |error: Option<Error>| {
         before();
         error.expect("the query ended")
@@ -57,12 +73,19 @@ where
 fn max_states_stops_every_query_inside_a_layer() {
     let expanded = Cell::new(0);
     let forest = Forest { on_expand: &|| assert!(expanded.replace(expanded.get() + 1) < 10_300) };
-    let [both, others @ ..] = errors(Search::new(&forest).max_states(20_000), || expanded.set(0));
-    // 2^14 − 1 states lie within depth 13 of a root, and twice 2^13 − 1 within 12 of either.
-    assert_eq!((both.kind(), both.complete_depth()), (ErrorKind::StateLimit, Some(24)));
-    for error in others {
-        let message = "reached max_states (20000); the search was complete through depth 13";
-        assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::StateLimit, message));
+    for errors in errors(|| Search::new(&forest).max_states(20_000), || expanded.set(0)).chunks(7) {
+        // 2^14 − 1 states lie within depth 13 of a root, and twice 2^13 − 1 within 12 of either.
+        assert_eq!(
+            (errors[0].kind(), errors[0].complete_depth()),
+            (ErrorKind::StateLimit, Some(24))
+        );
+        for error in &errors[1..] {
+            let message = "reached max_states (20000); the search was complete through depth 13";
+            assert_eq!(
+                (error.kind(), error.to_string().as_str()),
+                (ErrorKind::StateLimit, message)
+            );
+        }
     }
 }
 
@@ -70,16 +93,21 @@ fn max_states_stops_every_query_inside_a_layer() {
 fn a_space_of_exactly_max_states_fits() {
     let graph = Graph::chain(9);
     for (limit, fits) in [(10, true), (9, false), (1, false), (0, false)] {
-        let mut search = Search::new(&graph).max_states(limit);
-        assert_eq!(search.bfs([0, 0], |_| false).is_ok(), fits);
-        assert_eq!(search.bfs([0], |&node| node == 9).is_ok(), fits);
-        assert_eq!(search.bidirectional([0], [9]).is_ok(), fits);
-        assert_eq!(search.all_shortest_paths([0], |&node| node == 9).is_ok(), fits);
-        assert_eq!(search.explore([0]).is_ok(), fits);
-        assert_eq!(search.layer_sizes(0..10).is_ok(), fits);
-        assert_eq!(search.statistics().visited, limit);
-        let items: Vec<_> = search.walk([0]).map(|item| item.is_ok()).collect();
-        assert_eq!(items, [vec![true; limit as usize], vec![false; usize::from(!fits)]].concat());
+        on_every_store!(Search::new(&graph).max_states(limit), |search| {
+            assert_eq!(search.bfs([0, 0], |_| false).is_ok(), fits);
+            assert_eq!(search.bfs([0], |&node| node == 9).is_ok(), fits);
+            assert_eq!(search.bidirectional([0], [9]).is_ok(), fits);
+            assert_eq!(search.all_shortest_paths([0], |&node| node == 9).is_ok(), fits);
+            assert_eq!(search.explore([0]).is_ok(), fits);
+            assert_eq!(search.layer_sizes([0]).is_ok(), fits);
+            assert_eq!(search.layer_sizes(0..10).is_ok(), fits);
+            assert_eq!(search.statistics().visited, limit);
+            let items: Vec<_> = search.walk([0]).map(|item| item.is_ok()).collect();
+            assert_eq!(
+                items,
+                [vec![true; limit as usize], vec![false; usize::from(!fits)]].concat()
+            );
+        });
     }
 }
 
@@ -115,7 +143,7 @@ fn cancelling_stops_every_query_before_its_next_expansion() {
             flag.store(false, Ordering::Relaxed);
         };
         let forest = Forest { on_expand: &on_expand };
-        for error in errors(Search::new(&forest).cancel_flag(Arc::clone(&flag)), reset) {
+        for error in errors(|| Search::new(&forest).cancel_flag(Arc::clone(&flag)), reset) {
             assert_eq!(error.kind(), ErrorKind::Cancelled);
             assert!(error.complete_depth().is_some());
         }
@@ -131,7 +159,7 @@ fn a_timeout_stops_every_query_and_starts_afresh_for_the_next() {
         std::thread::sleep(Duration::from_millis(10));
     };
     let forest = Forest { on_expand: &on_expand };
-    let search = Search::new(&forest).timeout(Duration::from_millis(5));
+    let search = || Search::new(&forest).timeout(Duration::from_millis(5));
     for error in errors(search, || expanded.set(0)) {
         assert_eq!(error.kind(), ErrorKind::Timeout);
         assert!(error.to_string().contains("timeout (5ms)"), "{error}");

@@ -9,6 +9,9 @@ mod properties;
 #[path = "../support/random.rs"]
 #[allow(dead_code, reason = "these tests need no boards")]
 mod random;
+mod ranked;
 mod reuse;
 mod solvers;
+#[cfg(feature = "parallel")]
+mod threads;
 mod whole_space;

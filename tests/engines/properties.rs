@@ -2,19 +2,23 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use statewave::Search;
 
 use crate::graph::{Graph, Question};
 use crate::random::Random;
+use crate::solvers::on_every_store;
 
 /// A graph with its starts and goals.
 pub fn problems(
     copies: impl Strategy<Value = usize>,
 ) -> impl Strategy<Value = (Graph, Vec<usize>, Vec<usize>)> {
-    (1..60_usize, copies).prop_flat_map(|(classes, copies)| {
+    // The gaps make every layer wide, some wide, and none.
+    (1..60_usize, copies, select(&[1, 100, 2000][..])).prop_flat_map(|(classes, copies, gap)| {
         let edges = vec((0..classes, 0..classes, 0..copies), 0..=3 * classes);
-        let graph = edges.prop_map(move |edges| Graph::twisted(classes, copies, edges));
+        let graph =
+            edges.prop_map(move |edges| Graph::twisted(classes, copies, edges).with_gap(gap));
         (graph, vec(0..classes * copies, 0..4), vec(0..classes * copies, 0..4))
     })
 }
@@ -25,7 +29,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn every_engine_agrees_with_the_naive_search(
@@ -60,7 +64,7 @@ fn bidirectional_paths_are_shortest_on_100_000_graphs() {
         let graph = &Graph::new(nodes, &edges);
         let distance = graph.naive_path(&[0], &[1]).map(|path| path.len() - 1);
         let question = Question { graph, starts: &[0], goals: &[1], max_depth: None };
-        question.ask::<usize, _, _>("hashed", Search::new(graph), distance);
+        question.ask_hashed(distance);
     }
 }
 
@@ -72,13 +76,24 @@ fn a_large_graph_gives_the_naive_paths() {
     let edges: Vec<_> = (0..3 * NODES).map(|at| (at / 3, random.below(NODES))).collect();
     let graph = &Graph::new(NODES, &edges);
     let paths = graph.naive_paths(&[0]);
-    let mut search = Search::new(graph);
-    for expected in paths.iter().rev().step_by(paths.len() / 5) {
-        let goal = expected[expected.len() - 1];
-        let outcome = search.bfs([0], |&node| node == goal).unwrap();
-        assert_eq!(outcome.path().unwrap().states(), expected);
-        assert_eq!(search.bidirectional([0], [goal]).unwrap().distance(), outcome.distance());
-    }
-    assert!(search.bfs([0], |_| false).unwrap().path().is_none());
-    assert_eq!(search.statistics().visited, paths.len() as u64);
+    let distances = graph.naive_distances(&[0]);
+    let size = |depth| distances.values().filter(|&&it| it == depth).count() as u64;
+    let sizes: Vec<_> = (0..).map(size).take_while(|&size| size > 0).collect();
+    on_every_store!(Search::new(graph), |search| {
+        assert_eq!(search.layer_sizes([0]).unwrap().sizes(), sizes);
+        let farthest = &paths[paths.len() - 1];
+        let outcome = search.bfs([0], |node| farthest.last() == Some(node)).unwrap();
+        assert_eq!(outcome.path().unwrap().states(), farthest);
+        let table = search.explore([0]).unwrap();
+        for expected in paths.iter().step_by(97) {
+            let goal = expected[expected.len() - 1];
+            assert_eq!(table.path(&goal).unwrap().unwrap().states(), expected);
+        }
+        // So many ends make both sides wide at once.
+        let outcome = search.bidirectional(0..10_000, 10_000..20_000).unwrap();
+        assert_eq!(outcome.distance(), Some(1));
+        // Under a limit on states a ranked sweep counts as it goes.
+        search.set_max_states(paths.len() as u64);
+        assert_eq!(search.layer_sizes([0]).unwrap().sizes(), sizes);
+    });
 }

@@ -1,8 +1,9 @@
 //! Every way to ask for a path.
 
+use std::fmt::Display;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
-use statewave::{Outcome, Reversible, ReversibleSpace, Search, State, StoreFor};
+use statewave::{Outcome, Ranked, Reversible, Search, State};
 
 use crate::graph::{Graph, Question};
 
@@ -68,43 +69,101 @@ impl Reversible<Graph> for Box<usize> {
     }
 }
 
+impl Ranked<Graph> for Box<usize> {
+    fn size(graph: &Graph) -> u64 {
+        usize::size(graph)
+    }
+
+    fn rank(&self, graph: &Graph) -> u64 {
+        self.node().rank(graph)
+    }
+
+    fn unrank(rank: u64, graph: &Graph) -> Self {
+        Box::new(usize::unrank(rank, graph))
+    }
+}
+
+/// Runs `$body` with `$search` bound to `$make` on each store, and on each number of threads.
+macro_rules! on_every_store {
+    ($make:expr, |$search:ident| $body:expr) => {{
+        crate::solvers::on_every_crew!($make, |$search| $body);
+        crate::solvers::on_every_crew!($make.ranked(), |$search| $body);
+    }};
+}
+
+macro_rules! on_every_crew {
+    ($make:expr, |$search:ident| $body:expr) => {{
+        #[allow(unused_mut, reason = "some bodies consume the search")]
+        let mut $search = $make;
+        $body;
+        #[cfg(feature = "parallel")]
+        for threads in [1, 2, 5] {
+            #[allow(unused_mut, reason = "some bodies consume the search")]
+            let mut $search = $make.threads(threads);
+            $body;
+        }
+    }};
+}
+
+pub(crate) use {on_every_crew, on_every_store};
+
+/// The paths of both engines, as nodes.
+type Paths = [Option<Vec<usize>>; 2];
+
+/// Puts `$question` to both engines through `$search`, and verifies the answers.
+macro_rules! ask {
+    ($question:expr, $search:expr, $state:ty, $distance:expr) => {{
+        let Question { graph, starts, goals, max_depth } = *$question;
+        let states =
+            |nodes: &[usize]| nodes.iter().map(|&it| Node::of(it)).collect::<Vec<$state>>();
+        $search.set_max_depth(max_depth);
+        let plain = $search.bfs(states(starts), |state| graph.is_goal(state.node(), goals));
+        let both = $search.bidirectional(states(starts), states(goals));
+        [("plain", plain.unwrap()), ("bidirectional", both.unwrap())].map(|(engine, outcome)| {
+            $question.verify(&format_args!("{engine} {:?}", $search), &outcome, $distance);
+            outcome.path().map(|path| path.iter().map(Node::node).collect::<Vec<_>>())
+        })
+    }};
+}
+
 impl Question<'_> {
-    /// Puts the question to every engine on every store. `distance` is the real one, unbounded.
-    #[track_caller]
+    /// Puts the question to every engine, store and number of threads, which must all choose the
+    /// same paths. `distance` is the real one, unbounded.
     pub fn ask_everyone(&self, distance: Option<usize>) {
-        let graph = self.graph;
-        self.ask::<usize, _, _>("hashed", Search::new(graph), distance);
-        self.ask::<Box<usize>, _, _>("boxed states", Search::new(graph), distance);
-        self.ask::<usize, _, _>("SipHash", Search::new(graph).hasher(RandomState::new()), distance);
+        let (graph, expected) = (self.graph, self.ask_hashed(distance));
+        on_every_store!(Search::new(graph), |search| {
+            assert_eq!(ask!(self, search, usize, distance), expected);
+        });
+        on_every_store!(Search::new(graph), |search| {
+            assert_eq!(ask!(self, search, Box<usize>, distance), expected);
+        });
+        let mut search = Search::new(graph).hasher(RandomState::new());
+        assert_eq!(ask!(self, search, usize, distance), expected);
         if graph.nodes() <= 1000 {
-            self.ask::<usize, _, _>("constant", Search::new(graph).hasher(Constant), distance);
-            self.ask::<Box<usize>, _, _>("constant", Search::new(graph).hasher(Constant), distance);
+            on_every_crew!(Search::new(graph).hasher(Constant), |search| {
+                assert_eq!(ask!(self, search, Box<usize>, distance), expected);
+            });
         }
         if graph.copies == 1 {
-            let closures = Search::from_fns(|&node| graph.next(node), |&node| graph.previous(node));
-            self.ask("closures", closures, distance);
+            let mut search =
+                Search::from_fns(|&node| graph.next(node), |&node| graph.previous(node));
+            assert_eq!(ask!(self, search, usize, distance), expected);
         }
     }
 
-    #[track_caller]
-    pub fn ask<S, Sp, St>(&self, name: &str, mut search: Search<S, Sp, St>, distance: Option<usize>)
-    where
-        S: Node,
-        Sp: ReversibleSpace<S>,
-        St: StoreFor<S, Sp::Forms>,
-    {
-        let states = |nodes: &[usize]| nodes.iter().map(|&node| S::of(node)).collect::<Vec<_>>();
-        let is_goal = |state: &S| self.graph.is_goal(state.node(), self.goals);
-        search.set_max_depth(self.max_depth);
-        let plain = search.bfs(states(self.starts), is_goal).unwrap();
-        self.verify(&format!("plain, {name}"), &plain, distance);
-        let both = search.bidirectional(states(self.starts), states(self.goals)).unwrap();
-        self.verify(&format!("bidirectional, {name}"), &both, distance);
+    pub fn ask_hashed(&self, distance: Option<usize>) -> Paths {
+        let mut search = Search::new(self.graph);
+        ask!(self, search, usize, distance)
+    }
+
+    pub fn ask_ranked(&self, distance: Option<usize>) -> Paths {
+        let mut search = Search::new(self.graph).ranked();
+        ask!(self, search, usize, distance)
     }
 
     /// Panics unless `outcome` is a true answer.
     #[track_caller]
-    fn verify(&self, solver: &str, outcome: &Outcome<impl Node>, distance: Option<usize>) {
+    fn verify(&self, solver: &dyn Display, outcome: &Outcome<impl Node>, distance: Option<usize>) {
         let within = distance.filter(|&d| self.max_depth.is_none_or(|bound| d <= bound));
         assert_eq!(outcome.distance(), within, "{solver} on {self:?}");
         let holds = match outcome {

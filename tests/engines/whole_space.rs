@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use proptest::prelude::*;
-use statewave::{ErrorKind, Layers, Search, State, StoreFor, Undirected};
+use statewave::{ErrorKind, Layers, Search, State, StoreFor, ThreadsFor, Undirected};
 
 use crate::graph::{BothWays, Graph};
 use crate::properties::{problems, seeded};
+use crate::solvers::on_every_store;
 
 /// The distance of each canonical form within `max_depth`.
 struct Expected {
@@ -39,8 +40,8 @@ impl Expected {
     }
 }
 
-fn ask_whole_space<'g, St: StoreFor<usize, &'g Graph>>(
-    mut search: Search<usize, &'g Graph, St>,
+fn ask_whole_space<'g, St: StoreFor<usize, &'g Graph>, T: ThreadsFor<usize, &'g Graph, St>>(
+    mut search: Search<usize, &'g Graph, St, T>,
     graph: &Graph,
     starts: &[usize],
     max_depth: Option<usize>,
@@ -73,18 +74,20 @@ fn ask_whole_space<'g, St: StoreFor<usize, &'g Graph>>(
         }
     }
     forwards.1.assert_layers(&search.layer_sizes(ends()).unwrap());
+    search.set_max_states(forwards.1.distances.len() as u64);
+    forwards.1.assert_layers(&search.layer_sizes(ends()).unwrap());
     forwards.1.assert_listing(search.walk(ends()).map(Result::unwrap).collect());
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn whole_space_answers_agree_with_the_naive_search(
         (graph, starts, _) in problems(1..=3_usize),
         max_depth in proptest::option::of(0..6_usize),
     ) {
-        ask_whole_space(Search::new(&graph), &graph, &starts, max_depth);
+        on_every_store!(Search::new(&graph), |it| ask_whole_space(it, &graph, &starts, max_depth));
     }
 
     #[test]
@@ -94,10 +97,11 @@ proptest! {
     ) {
         let graph = BothWays::of(&graph);
         let expected = Expected::new(&graph.0, &starts, max_depth);
-        let mut search = Search::new(&graph).frontier_only();
-        search.set_max_depth(max_depth);
-        expected.assert_layers(&search.layer_sizes(starts.clone()).unwrap());
-        expected.assert_layers(&search.layer_sizes(starts).unwrap());
+        on_every_store!(Search::new(&graph).frontier_only(), |search| {
+            search.set_max_depth(max_depth);
+            expected.assert_layers(&search.layer_sizes(starts.clone()).unwrap());
+            expected.assert_layers(&search.layer_sizes(starts.clone()).unwrap());
+        });
     }
 
     #[test]

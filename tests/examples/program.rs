@@ -13,7 +13,9 @@ fn folder() -> &'static Path {
         let mut build = Command::new(env!("CARGO"));
         build.args(["build", "--quiet", "--profile", "test", "--examples", "--target-dir"]);
         build.arg(target).arg("--no-default-features");
-        for (feature, is_on) in [("fxhash", cfg!(feature = "fxhash"))] {
+        for (feature, is_on) in
+            [("fxhash", cfg!(feature = "fxhash")), ("parallel", cfg!(feature = "parallel"))]
+        {
             if is_on {
                 build.args(["--features", feature]);
             }

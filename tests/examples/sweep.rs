@@ -43,7 +43,11 @@ fn sizes(csv: &str) -> String {
 #[test]
 fn published_layers_are_reproduced() {
     for (space, expected) in PUBLISHED {
-        for flags in ["", "--frontier-only"] {
+        let threads = if cfg!(feature = "parallel") { "--threads 3" } else { "--threads 1" };
+        let kinds = ["--store hashed", "--frontier-only", "--store ranked"];
+        for flags in
+            kinds.into_iter().flat_map(|kind| [kind.to_owned(), format!("{kind} {threads}")])
+        {
             let csv = output(&format!("sweep {space} --csv {flags}"), "");
             assert_eq!(sizes(&csv), *expected, "{space} {flags}");
         }
@@ -72,6 +76,10 @@ fn bad_arguments_are_refused() {
         assert_eq!(refusal(&format!("sweep {space}"), "", "is not a space"), "");
     }
     refusal("sweep toy --max-memory 99999999999999G", "", "whole number of bytes");
+    refusal("sweep pancake-16 --store ranked --max-memory 1G", "", "max_memory");
+    if cfg!(not(feature = "parallel")) {
+        refusal("sweep toy --threads 2", "", "--features parallel");
+    }
     refusal("sweep toy --timeout NaN", "", "number of seconds");
 }
 

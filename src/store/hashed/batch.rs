@@ -10,18 +10,15 @@ use std::mem;
 use std::ops::Range;
 
 use super::HashedStore;
-use super::index::Key;
-use super::parents::BLOCK;
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::{Forms, Moves};
+use crate::store::batch::{
+    MAX_BYTES, MAX_CANDIDATES, claim, enough_candidates, next_parents, push,
+};
 use crate::store::hasher::Hashing;
+use crate::store::index::{Key, View};
 use crate::store::raw;
-
-/// A batch ends with the expansion that takes it past any of these.
-const MAX_PARENTS: usize = 128;
-const MAX_CANDIDATES: usize = 256;
-const MAX_BYTES: usize = 32 << 10;
 
 /// A store up to this size is taken to be in cache.
 const CACHE_BYTES: usize = 1 << 20;
@@ -29,11 +26,11 @@ const CACHE_BYTES: usize = 1 << 20;
 /// A neighbour that may or may not be new. Its key is taken apart so that it packs tightly.
 #[derive(Debug)]
 pub(super) struct Candidate<S> {
-    form: S,
+    pub(super) form: S,
     high: u32,
     tag: u8,
     /// The low byte of the parent's position.
-    parent: u8,
+    pub(super) parent: u8,
 }
 
 impl<S> Candidate<S> {
@@ -43,7 +40,7 @@ impl<S> Candidate<S> {
     }
 
     #[inline]
-    fn key(&self) -> Key {
+    pub(super) fn key(&self) -> Key {
         Key { high: self.high, tag: self.tag }
     }
 }
@@ -55,26 +52,32 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
         moves: &mut M,
         meter: &mut Meter<'_>,
     ) -> Result<(), Cause> {
-        // A small search takes small batches, so that little work is done past its goal.
-        let first = self.unexpanded.start;
-        let end = (first + (first / 4 + 1).min(MAX_PARENTS)).min((first / BLOCK + 1) * BLOCK);
-        let parents = first..end.min(self.unexpanded.end);
-        self.parents.begin(first);
-
+        let mut parents = next_parents(&self.unexpanded);
+        self.parents.begin(parents.start);
         let in_cache = self.capacity <= CACHE_BYTES / (size_of::<S>() + 8);
         let expanded = if in_cache && !mem::needs_drop::<S>() {
-            self.look_up_at_once(parents, moves, meter)
+            self.look_up_at_once(&mut parents, moves, meter)
         } else {
-            self.gather(parents, moves, meter)
+            let (lookup, batch) = self.lookup_and_batch();
+            lookup.gather(&mut parents, batch, moves, meter)
         };
-        meter.count_expanded((self.unexpanded.start - first) as u64);
+        meter.count_expanded((parents.start - self.unexpanded.start) as u64);
+        self.unexpanded.start = parents.start;
         self.heap_bytes += expanded?;
         if !self.batch.is_empty() {
-            self.sift(moves.forms(), meter);
+            let (lookup, batch) = self.lookup_and_batch();
+            let dropped = lookup.sift(batch, moves.forms());
+            self.release_heap(dropped, meter);
             self.make_room(self.batch.len(), meter)?;
             self.admit(moves.forms(), meter);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn lookup_and_batch(&mut self) -> (Lookup<'_, S, H>, &mut Vec<Candidate<S>>) {
+        let Self { hashing, states, index, batch, .. } = self;
+        (Lookup { hashing, states, index: index.view() }, batch)
     }
 
     /// Adds each new neighbour as it comes, and leaves in the batch those that find the store full.
@@ -84,14 +87,14 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
     #[inline]
     fn look_up_at_once<M: Moves<S>>(
         &mut self,
-        parents: Range<usize>,
+        parents: &mut Range<usize>,
         moves: &mut M,
         meter: &mut Meter<'_>,
     ) -> Result<usize, Cause> {
         let (forms, watched, capacity) = (moves.forms(), meter.is_watched(), self.capacity);
         let mut buckets = self.index.buckets();
         let (mut heap, mut outcome) = (0_usize, Ok(()));
-        for parent in parents {
+        for parent in parents.by_ref() {
             if watched {
                 meter.poll_expansion()?;
             }
@@ -116,7 +119,6 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                     }
                 },
             );
-            self.unexpanded.start = parent + 1;
             if self.states.len() == capacity {
                 break;
             }
@@ -124,26 +126,54 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
         outcome.map(|()| heap)
     }
 
-    /// Fills the batch with neighbours, and returns the heap bytes that they own.
+    /// Adds the candidates that are new, in order.
     #[inline(never)]
-    fn gather<M: Moves<S>>(
-        &mut self,
-        parents: Range<usize>,
+    fn admit(&mut self, forms: impl Forms<S>, meter: &mut Meter<'_>) {
+        let mut buckets = self.index.buckets();
+        let mut dropped = 0_usize;
+        for candidate in self.batch.drain(..) {
+            let is_it = |at: u32| self.states[at as usize] == candidate.form;
+            if buckets.add(candidate.key(), self.states.len() as u32, is_it) {
+                self.states.push(candidate.form);
+                self.parents.push(candidate.parent);
+            } else {
+                dropped = dropped.saturating_add(forms.heap_size(&candidate.form));
+            }
+        }
+        self.release_heap(dropped, meter);
+    }
+}
+
+/// The passes that only read the store, which several threads can run at once.
+pub(super) struct Lookup<'a, S, H> {
+    pub(super) hashing: &'a H,
+    pub(super) states: &'a [S],
+    pub(super) index: View<'a>,
+}
+
+impl<S: Eq + Hash, H: Hashing> Lookup<'_, S, H> {
+    /// Fills `into` with the neighbours of some of `parents`, and takes those off the range.
+    /// Returns the heap bytes that the neighbours own.
+    #[inline(never)]
+    pub(super) fn gather<M: Moves<S>>(
+        &self,
+        parents: &mut Range<usize>,
+        into: &mut Vec<Candidate<S>>,
         moves: &mut M,
         meter: &mut Meter<'_>,
     ) -> Result<usize, Cause> {
-        let enough = (MAX_BYTES / size_of::<Candidate<S>>()).clamp(1, MAX_CANDIDATES);
+        let enough = enough_candidates::<S>();
         let (forms, watched) = (moves.forms(), meter.is_watched());
-        let buckets = self.index.buckets();
+        let (states, buckets) = (self.states, self.index);
         // As a local, the batch's length can stay in a register.
-        let mut batch = mem::take(&mut self.batch);
+        let mut batch = mem::take(into);
         let (mut heap, mut outcome) = (0_usize, Ok(()));
-        for parent in parents {
+        for parent in parents.by_ref() {
             if watched {
                 meter.poll_expansion()?;
             }
             moves.neighbours(
-                &self.states[parent],
+                &states[parent],
                 #[inline(always)]
                 |neighbour| {
                     let form = forms.canonical(neighbour);
@@ -154,22 +184,20 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                     }
                 },
             );
-            self.unexpanded.start = parent + 1;
             if batch.len() >= enough || heap >= MAX_BYTES {
                 break;
             }
         }
-        self.batch = batch;
+        *into = batch;
         outcome.map(|()| heap)
     }
 
     /// Drops most of the candidates that are not new. Whether one is new is as good as random, so
-    /// these loops do not branch on it.
+    /// these loops do not branch on it. Returns the heap bytes that they owned.
     #[inline(never)]
-    fn sift(&mut self, forms: impl Forms<S>, meter: &mut Meter<'_>) {
+    pub(super) fn sift(&self, batch: &mut Vec<Candidate<S>>, forms: impl Forms<S>) -> usize {
         const CHUNK: usize = 2 * MAX_CANDIDATES;
-        let (batch, states) = (&mut self.batch[..], &self.states[..]);
-        let buckets = self.index.buckets();
+        let (states, buckets) = (self.states, self.index);
         // First a guess at each candidate's position, then the offsets of those that are kept.
         let mut notes = [0_u32; CHUNK];
         let mut end = 0;
@@ -191,65 +219,7 @@ impl<S: Clone + Eq + Hash, H: Hashing> HashedStore<S, H> {
                 end += 1;
             }
         }
-        let dropped = self.batch.drain(end..).map(|known| forms.heap_size(&known.form));
-        let heap = dropped.fold(0, usize::saturating_add);
-        self.release_heap(heap, meter);
-    }
-
-    /// Adds the candidates that are new, in order.
-    #[inline(never)]
-    fn admit(&mut self, forms: impl Forms<S>, meter: &mut Meter<'_>) {
-        let mut buckets = self.index.buckets();
-        let mut dropped = 0_usize;
-        for candidate in self.batch.drain(..) {
-            let is_it = |at: u32| self.states[at as usize] == candidate.form;
-            if buckets.add(candidate.key(), self.states.len() as u32, is_it) {
-                self.states.push(candidate.form);
-                self.parents.push(candidate.parent);
-            } else {
-                dropped = dropped.saturating_add(forms.heap_size(&candidate.form));
-            }
-        }
-        self.release_heap(dropped, meter);
-    }
-}
-
-/// Claims a neighbour's heap bytes and adds them to `total`, or returns false.
-///
-/// This and [`push`] run inside `emit`, which cannot fail, so they leave a failure in `outcome`.
-#[inline(always)]
-fn claim(
-    bytes: usize,
-    total: &mut usize,
-    meter: &mut Meter<'_>,
-    outcome: &mut Result<(), Cause>,
-) -> bool {
-    if bytes == 0 {
-        return true;
-    }
-    *outcome = outcome.and_then(|()| meter.claim(bytes));
-    *total = total.saturating_add(bytes);
-    outcome.is_ok()
-}
-
-#[inline(always)]
-fn push<T>(list: &mut Vec<T>, item: T, meter: &mut Meter<'_>, outcome: &mut Result<(), Cause>) {
-    /// Takes the list by value, so that the caller's copy never needs an address.
-    #[cold]
-    #[inline(never)]
-    fn grow<T>(
-        mut list: Vec<T>,
-        item: T,
-        meter: &mut Meter<'_>,
-        outcome: &mut Result<(), Cause>,
-    ) -> Vec<T> {
-        *outcome = outcome.and_then(|()| meter.push(&mut list, item));
-        list
-    }
-
-    if list.len() < list.capacity() {
-        list.push(item);
-    } else {
-        *list = grow(mem::take(list), item, meter, outcome);
+        let dropped = batch.drain(end..).map(|known| forms.heap_size(&known.form));
+        dropped.fold(0, usize::saturating_add)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides how far the hashed store grows.
 
-use super::index::Index;
+use crate::store::index::Index;
 
 /// Positions are `u32`s.
 pub(super) const MAX_CAPACITY: usize = u32::MAX as usize;

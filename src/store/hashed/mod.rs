@@ -7,8 +7,8 @@
 
 mod batch;
 mod growth;
-mod index;
-mod parents;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod set;
 
 use std::hash::Hash;
@@ -16,17 +16,20 @@ use std::ops::Range;
 
 use self::batch::Candidate;
 use self::growth::{Growth, MAX_CAPACITY};
-use self::index::{Index, Key};
-use self::parents::Parents;
 pub(crate) use self::set::StateSet;
 use super::hasher::Hashing;
+use super::index::{Index, Key};
+use super::parents::Parents;
 use super::{Buffers, Visited, raw};
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
-use crate::space::{Direction, Forms, Moves};
+use crate::space::{Forms, Moves};
 
 /// The most capacity that a query takes over from the one before it.
 const MAX_INHERITED: usize = 1 << 16;
+
+/// States that are indexed again between two checks of the limits.
+const REBUILD_CHUNK: usize = 1 << 12;
 
 #[derive(Debug)]
 pub struct HashedStore<S, H> {
@@ -34,8 +37,7 @@ pub struct HashedStore<S, H> {
     states: Vec<S>,
     index: Index,
     parents: Parents,
-    /// The number of states that the three above have room for. The index is laid out only while
-    /// this is above 0.
+    /// The number of states that the three above have room for.
     capacity: usize,
     /// The capacity to begin with, judged from earlier queries.
     expected: usize,
@@ -48,6 +50,8 @@ pub struct HashedStore<S, H> {
     /// Where the states that the last batch found begin.
     found_start: usize,
     batch: Vec<Candidate<S>>,
+    #[cfg(feature = "parallel")]
+    round: super::parallel::Round<S>,
 }
 
 impl<S, H> HashedStore<S, H> {
@@ -66,6 +70,8 @@ impl<S, H> HashedStore<S, H> {
             unexpanded: 0..0,
             found_start: 0,
             batch: Vec::new(),
+            #[cfg(feature = "parallel")]
+            round: Default::default(),
         }
     }
 }
@@ -77,11 +83,11 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
     }
 
     #[inline]
-    fn position(&self, form: &S) -> Option<usize> {
-        if self.capacity == 0 {
+    fn find(&self, form: &S) -> Option<usize> {
+        if self.index.is_vacant() {
             return None;
         }
-        let found = self.index.find(self.key(form), |at| self.states[at as usize] == *form);
+        let found = self.index.view().find(self.key(form), |at| self.states[at as usize] == *form);
         found.map(|at| at as usize)
     }
 
@@ -98,6 +104,12 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
     }
 
     fn grow(&mut self, needed: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        self.reserve(needed, meter)?;
+        self.rebuild_index(meter)
+    }
+
+    /// Makes room for at least `needed` states, and leaves the index to be rebuilt.
+    fn reserve(&mut self, needed: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
         if needed > MAX_CAPACITY {
             return Err(Cause::StoreFull);
         }
@@ -112,31 +124,21 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
         let capacity = growth.next_capacity(needed).ok_or_else(|| meter.out_of_room())?;
         let capacity = capacity.max(self.expected);
 
-        self.capacity = 0;
         self.index.vacate(capacity, meter);
         meter.reserve(&mut self.states, capacity)?;
         raw::advise_huge_pages(&self.states);
         self.parents.reserve(capacity, meter)?;
-        self.rebuild_index(capacity, meter)
+        self.capacity = capacity;
+        Ok(())
     }
 
-    fn rebuild_index(&mut self, capacity: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
-        /// How far the prefetches run ahead of the writes.
-        const AHEAD: usize = 64;
-        self.index.lay_out(capacity, meter)?;
-        let mut buckets = self.index.buckets();
-        let mut keys = [Key::new(0); AHEAD];
-        for (chunk, first) in self.states.chunks(AHEAD).zip((0..).step_by(AHEAD)) {
+    fn rebuild_index(&mut self, meter: &mut Meter<'_>) -> Result<(), Cause> {
+        self.index.lay_out(self.capacity, meter)?;
+        for (chunk, first) in self.states.chunks(REBUILD_CHUNK).zip((0..).step_by(REBUILD_CHUNK)) {
             meter.poll()?;
-            for (state, key) in chunk.iter().zip(&mut keys) {
-                *key = Key::new(self.hashing.hash(state));
-                buckets.prefetch(*key);
-            }
-            for (offset, &key) in keys[..chunk.len()].iter().enumerate() {
-                buckets.add_new(key, (first + offset) as u32);
-            }
+            let keys = chunk.iter().map(|state| Key::new(self.hashing.hash(state)));
+            self.index.buckets().add_all(keys, first);
         }
-        self.capacity = capacity;
         Ok(())
     }
 }
@@ -153,6 +155,7 @@ impl<S, H> Buffers for HashedStore<S, H> {
             }
         }
         self.capacity = 0;
+        self.index.clear();
         self.heap_bytes = 0;
         self.start_count = 0;
         self.frontier_start = 0;
@@ -161,6 +164,13 @@ impl<S, H> Buffers for HashedStore<S, H> {
         self.parents.clear();
         self.states.clear();
         self.batch.clear();
+        #[cfg(feature = "parallel")]
+        self.round.clear();
+    }
+
+    fn trim(&mut self) {
+        (self.states, self.batch, self.expected) = (Vec::new(), Vec::new(), 0);
+        (self.index, self.parents) = Default::default();
     }
 
     #[inline]
@@ -172,7 +182,7 @@ impl<S, H> Buffers for HashedStore<S, H> {
 impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStore<S, H> {
     #[inline]
     fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause> {
-        if self.position(form).is_some() {
+        if self.find(form).is_some() {
             return Ok(false);
         }
         self.make_room(1, meter)?;
@@ -186,21 +196,26 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
     }
 
     #[inline]
-    fn next_layer(&mut self) {
+    fn next_layer(&mut self, _: &mut Meter<'_>) -> Result<(), Cause> {
         self.unexpanded = self.unexpanded.end..self.states.len();
         self.frontier_start = self.unexpanded.start;
+        Ok(())
     }
 
     #[inline]
-    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<bool, Cause>
+    fn expand<M>(&mut self, moves: &mut M, meter: &mut Meter<'_>) -> Result<Option<u64>, Cause>
     where
         M: Moves<S, Forms = F>,
     {
         if self.unexpanded.is_empty() {
-            return Ok(false);
+            return Ok(None);
+        }
+        if self.index.is_vacant() {
+            self.rebuild_index(meter)?;
         }
         self.found_start = self.states.len();
-        self.expand_batch(moves, meter).map(|()| true)
+        self.expand_batch(moves, meter)?;
+        Ok(Some((self.states.len() - self.found_start) as u64))
     }
 
     #[inline]
@@ -208,52 +223,35 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
         &self.states[self.found_start..]
     }
 
-    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) -> Result<(), Cause> {
+    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) {
         let old = std::mem::take(&mut self.frontier_start);
-        if old == 0 {
-            return Ok(());
-        }
         let heap = self.states.drain(..old).map(|form| forms.heap_size(&form));
         let heap = heap.fold(0, usize::saturating_add);
         self.release_heap(heap, meter);
         self.parents.forget(self.states.len());
         self.unexpanded = self.unexpanded.end - old..self.unexpanded.end - old;
         // The index shrinks with the layers, or a long thin tail would pay for the widest one.
-        let capacity = std::mem::take(&mut self.capacity).min(4 * self.states.len());
-        self.index.vacate(capacity, meter);
-        self.rebuild_index(capacity, meter)
+        self.capacity = self.capacity.min(4 * self.states.len());
+        self.index.vacate(self.capacity, meter);
     }
 
     #[inline]
-    fn contains(&self, form: &S, _: F) -> bool {
-        self.position(form).is_some()
+    fn may_contain(&self, form: &S, _: F) -> bool {
+        self.find(form).is_some()
     }
 
     #[inline]
-    fn depth_of(&self, form: &S, bounds: &[u64], _: F) -> Option<usize> {
-        let position = self.position(form)? as u64;
-        Some(bounds.partition_point(|&bound| bound <= position) - 1)
+    fn position(&self, form: &S, _: F) -> Option<u64> {
+        self.find(form).map(|at| at as u64)
     }
 
     fn states(&self, positions: Range<u64>, _: F) -> impl ExactSizeIterator<Item = S> {
         self.states[positions.start as usize..positions.end as usize].iter().cloned()
     }
 
-    fn trace(
-        &self,
-        form: &S,
-        _: Direction,
-        forms: F,
-        chain: &mut Vec<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<usize, Cause> {
-        let mut at = self.position(form).ok_or(Cause::StateLost)?;
-        loop {
-            meter.push_copy(chain, &self.states[at], forms)?;
-            if at < self.start_count {
-                return Ok(at);
-            }
-            at = self.parents.of(at);
-        }
+    #[inline]
+    fn parent(&self, position: u64) -> Option<u64> {
+        let at = position as usize;
+        (at >= self.start_count).then(|| self.parents.of(at) as u64)
     }
 }

@@ -34,7 +34,7 @@ impl<S: Clone + Eq + Hash> StateSet<S> {
     }
 
     pub(crate) fn position(&self, form: &S) -> Option<usize> {
-        self.0.position(form)
+        self.0.find(form)
     }
 
     pub(crate) fn into_states(self) -> Vec<S> {

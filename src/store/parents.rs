@@ -14,7 +14,7 @@ pub(super) const BLOCK: usize = 256;
 pub(super) struct Parents {
     low_bytes: Vec<u8>,
     /// For each block of parents but the first, the number of states found before it was begun.
-    block_starts: Vec<u32>,
+    block_starts: Vec<usize>,
 }
 
 impl Parents {
@@ -46,7 +46,7 @@ impl Parents {
     #[inline]
     pub(super) fn begin(&mut self, parent: usize) {
         if parent / BLOCK > self.block_starts.len() {
-            self.block_starts.push(self.low_bytes.len() as u32);
+            self.block_starts.push(self.low_bytes.len());
         }
     }
 
@@ -55,10 +55,28 @@ impl Parents {
         self.low_bytes.push(low_byte);
     }
 
+    #[inline]
+    pub(super) fn extend(&mut self, low_bytes: impl Iterator<Item = u8>) {
+        self.low_bytes.extend(low_bytes);
+    }
+
+    /// Appends the parents of a round's states. There must be room for them.
+    #[cfg(feature = "parallel")]
+    pub(super) fn append<S>(&mut self, pieces: &mut [super::parallel::Piece<S>]) {
+        let mut first_child = self.low_bytes.len();
+        for piece in pieces.iter() {
+            let blocks = self.block_starts.len() + 1..piece.parents.end.div_ceil(BLOCK);
+            let starts = blocks.map(|block| first_child + piece.children_before(block * BLOCK));
+            self.block_starts.extend(starts);
+            first_child += piece.low_bytes.len();
+        }
+        raw::append(&mut self.low_bytes, pieces.iter_mut().map(|piece| &mut piece.low_bytes));
+    }
+
     /// The parent of a state that is not a start.
     #[inline]
     pub(super) fn of(&self, child: usize) -> usize {
-        let block = self.block_starts.partition_point(|&start| start as usize <= child);
+        let block = self.block_starts.partition_point(|&start| start <= child);
         block * BLOCK + usize::from(self.low_bytes[child])
     }
 }

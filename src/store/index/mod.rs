@@ -3,6 +3,11 @@
 //! A bucket is one cache line. A full bucket overflows into the next, and nothing is ever removed,
 //! so a bucket with a free slot ends a probe.
 
+#[cfg(feature = "parallel")]
+mod shared;
+#[cfg(test)]
+mod tests;
+
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
 use crate::store::raw;
@@ -14,7 +19,7 @@ const ALL_SLOTS: u32 = (1 << SLOTS) - 1;
 const LOAD: usize = 9;
 
 /// The parts of a hash that the index uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Key {
     /// Chooses the bucket.
     pub(super) high: u32,
@@ -27,18 +32,20 @@ impl Key {
     pub(super) fn new(hash: u64) -> Self {
         Self { high: (hash >> 32) as u32, tag: ((hash >> 24) as u8).max(1) }
     }
+
+    /// A hash that has this key.
+    #[cfg(feature = "parallel")]
+    #[inline]
+    pub(super) fn hash(self) -> u64 {
+        u64::from(self.high) << 32 | u64::from(self.tag) << 24
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-struct Bucket {
-    /// The tag of each slot, 0 for a free one, and then the number in use.
-    head: [u8; 16],
-    positions: [u32; SLOTS],
-}
+/// The head holds the tag of each slot, 0 for a free one, and then the number in use.
+type Bucket = raw::Line;
 
 impl Bucket {
-    const EMPTY: Self = Self { head: [0; 16], positions: [0; SLOTS] };
+    const EMPTY: Self = Self { head: [0; 16], words: [0; SLOTS] };
 
     #[inline]
     fn len(&self) -> usize {
@@ -55,7 +62,7 @@ impl Bucket {
     fn find(&self, tag: u8, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
         let mut matches = self.matches(tag);
         while matches != 0 {
-            let position = self.positions[matches.trailing_zeros() as usize];
+            let position = self.words[matches.trailing_zeros() as usize];
             if is_it(position) {
                 return Some(position);
             }
@@ -72,7 +79,7 @@ impl Bucket {
         }
         self.head[slot] = tag;
         self.head[SLOTS] = slot as u8 + 1;
-        self.positions[slot] = position;
+        self.words[slot] = position;
         true
     }
 }
@@ -92,6 +99,17 @@ impl Index {
         bytes_of(&self.buckets)
     }
 
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.buckets.clear();
+    }
+
+    /// Whether it has yet to be laid out.
+    #[inline]
+    pub(super) fn is_vacant(&self) -> bool {
+        self.buckets.is_empty()
+    }
+
     /// Forgets every entry, and frees the memory unless it is enough for `capacity`.
     #[inline]
     pub(super) fn vacate(&mut self, capacity: usize, meter: &mut Meter<'_>) {
@@ -104,24 +122,23 @@ impl Index {
     /// Lays out empty buckets for `capacity` entries. No more than that may be added.
     #[inline]
     pub(super) fn lay_out(&mut self, capacity: usize, meter: &mut Meter<'_>) -> Result<(), Cause> {
-        let count = capacity.div_ceil(LOAD);
-        meter.reserve(&mut self.buckets, count)?;
-        raw::advise_huge_pages(&self.buckets);
+        let count = self.reserve(capacity, meter)?;
         self.buckets.resize(count, Bucket::EMPTY);
         Ok(())
     }
 
+    /// Returns the number of buckets. There is always a free slot, which ends every probe.
     #[inline]
-    pub(super) fn find(&self, key: Key, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
-        let mut at = home(&self.buckets, key);
-        loop {
-            let bucket = &self.buckets[at];
-            let found = bucket.find(key.tag, &mut is_it);
-            if found.is_some() || bucket.len() < SLOTS {
-                return found;
-            }
-            at = after(&self.buckets, at);
-        }
+    fn reserve(&mut self, capacity: usize, meter: &mut Meter<'_>) -> Result<usize, Cause> {
+        let count = capacity.div_ceil(LOAD).max(1);
+        meter.reserve(&mut self.buckets, count)?;
+        raw::advise_huge_pages(&self.buckets);
+        Ok(count)
+    }
+
+    #[inline]
+    pub(super) fn view(&self) -> View<'_> {
+        View(&self.buckets)
     }
 
     #[inline]
@@ -132,19 +149,20 @@ impl Index {
 
 /// Scaling the hash, where most tables mask it, allows any number of buckets.
 #[inline]
-fn home(buckets: &[Bucket], key: Key) -> usize {
+fn home<B>(buckets: &[B], key: Key) -> usize {
     ((u64::from(key.high) * buckets.len() as u64) >> 32) as usize
 }
 
 #[inline]
-fn after(buckets: &[Bucket], at: usize) -> usize {
+fn after<B>(buckets: &[B], at: usize) -> usize {
     if at + 1 == buckets.len() { 0 } else { at + 1 }
 }
 
 /// An index that is laid out, borrowed so that a loop keeps its address and length in registers.
-pub(super) struct Buckets<'a>(&'a mut [Bucket]);
+#[derive(Clone, Copy)]
+pub(super) struct View<'a>(&'a [Bucket]);
 
-impl Buckets<'_> {
+impl View<'_> {
     #[inline]
     pub(super) fn prefetch(&self, key: Key) {
         raw::prefetch(self.0, home(self.0, key));
@@ -165,7 +183,31 @@ impl Buckets<'_> {
         // which stays in cache.
         let matches = bucket.matches(key.tag);
         let slot = (matches | 1 << (SLOTS - 1)).trailing_zeros() as usize;
-        bucket.positions[slot] & u32::from(matches != 0).wrapping_neg()
+        bucket.words[slot] & u32::from(matches != 0).wrapping_neg()
+    }
+
+    #[inline]
+    pub(super) fn find(&self, key: Key, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+        let mut at = home(self.0, key);
+        loop {
+            let bucket = &self.0[at];
+            let found = bucket.find(key.tag, &mut is_it);
+            if found.is_some() || bucket.len() < SLOTS {
+                return found;
+            }
+            at = after(self.0, at);
+        }
+    }
+}
+
+/// As [`View`], for adding.
+pub(super) struct Buckets<'a>(&'a mut [Bucket]);
+
+impl Buckets<'_> {
+    /// Adds positions from `first` on, which are known not to be there.
+    #[inline]
+    pub(super) fn add_all(self, keys: impl Iterator<Item = Key>, first: usize) {
+        add_ahead(keys, first, self, |it, key| View(it.0).prefetch(key), Self::add_new);
     }
 
     /// Adds `position` unless `is_it` accepts one that is there. Returns whether it was added.
@@ -199,74 +241,27 @@ impl Buckets<'_> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::hash::{BuildHasherDefault, Hash, Hasher};
-    use std::sync::Arc;
-
-    use super::{Bucket, Key, LOAD, home};
-    use crate::store::hasher::{DefaultHashing, Hashing};
-
-    /// Random keys give a chi-squared of 1 for each degree of freedom, over buckets and over tags.
-    fn assert_even<K: Hash>(name: &str, hashing: &impl Hashing, keys: impl Iterator<Item = K>) {
-        let keys: Vec<_> = keys.map(|key| Key::new(hashing.hash(&key))).collect();
-        let buckets = vec![Bucket::EMPTY; keys.len() / LOAD];
-        let (mut loads, mut tags) = (vec![0.0; buckets.len()], vec![0.0; 256]);
-        for &key in &keys {
-            loads[home(&buckets, key)] += 1.0;
-            tags[usize::from(key.tag)] += 1.0;
+/// Adds each key a fixed number of keys after prefetching it.
+#[inline]
+fn add_ahead<B>(
+    keys: impl Iterator<Item = Key>,
+    first: usize,
+    mut buckets: B,
+    prefetch: impl Fn(&B, Key),
+    add: impl Fn(&mut B, Key, u32),
+) {
+    const AHEAD: usize = 32;
+    let mut waiting = [Key::new(0); AHEAD];
+    let mut count = 0;
+    for key in keys {
+        prefetch(&buckets, key);
+        let due = std::mem::replace(&mut waiting[count % AHEAD], key);
+        if count >= AHEAD {
+            add(&mut buckets, due, (first + count - AHEAD) as u32);
         }
-        let spread = |counts: &[f64]| {
-            let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-            counts.iter().map(|n| (n - mean).powi(2) / mean).sum::<f64>() / counts.len() as f64
-        };
-        assert!(spread(&loads) < 1.1, "{name}: buckets at {}", spread(&loads));
-        assert!(spread(&tags[2..]) < 1.5, "{name}: tags at {}", spread(&tags[2..]));
+        count += 1;
     }
-
-    fn bitboards() -> impl Iterator<Item = u64> {
-        let add = |board: u64| (0..board.trailing_zeros()).map(move |cell| board | 1 << cell);
-        add(0).flat_map(add).flat_map(add).flat_map(add)
-    }
-
-    #[test]
-    fn structured_keys_spread_evenly() {
-        let hashing = &DefaultHashing;
-        assert_even("bitboards", hashing, bitboards());
-        for shift in 0..=48 {
-            assert_even("shifted", hashing, (0..1_u64 << 16).map(|n| n << shift));
-        }
-        let by_turns = |n: u64| [(n % 32) << 59, n / 32 % 32, (n / 1024 % 32) << 59, n >> 15];
-        assert_even("four words", hashing, (0..1 << 20).map(by_turns));
-        assert_even("a tuple", hashing, (0..1 << 20).map(by_turns).map(<(_, _, _, _)>::from));
-        assert_even(
-            "two halves",
-            hashing,
-            (0..1_u128 << 18).map(|n| (n % 512) << 55 | n >> 9 << 64),
-        );
-        assert_even("a grid", hashing, (0..1 << 18).map(|n: i32| (n % 512 - 256, n / 512 - 256)));
-        assert_even("short text", hashing, (0..1 << 18).map(|n| format!("{n}")));
-        assert_even("long text", hashing, (0..1 << 18).map(|n| format!("{n:0>19b}")));
-        assert_even("runs", hashing, (0..1 << 14).map(|n| vec![(n / 128) as u8; n % 128 + 1]));
-    }
-
-    #[test]
-    fn a_hasher_that_does_not_mix_is_mixed() {
-        #[derive(Default)]
-        struct Identity(u64);
-
-        impl Hasher for Identity {
-            fn finish(&self) -> u64 {
-                self.0
-            }
-
-            fn write(&mut self, bytes: &[u8]) {
-                self.0 = u64::from_ne_bytes(bytes.try_into().unwrap());
-            }
-        }
-
-        let hashing = &Arc::new(BuildHasherDefault::<Identity>::default());
-        assert_even("small integers", hashing, 0..1_u64 << 16);
-        assert_even("bitboards", hashing, bitboards());
+    for at in count.saturating_sub(AHEAD)..count {
+        add(&mut buckets, waiting[at % AHEAD], (first + at) as u32);
     }
 }

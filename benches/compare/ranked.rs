@@ -1,0 +1,40 @@
+//! The ranked store on whole spaces.
+
+use statewave::{Ranked, Search};
+
+use crate::allocator::peak_of;
+use crate::race::{race, time};
+use crate::workloads::{self, Sweep};
+use crate::{baselines, heading, is_alone, is_wanted};
+
+fn row<S: Ranked<Rules>, Rules, const N: usize>(sweep: &Sweep<S, Rules>)
+where
+    [S; N]: smallvec::Array<Item = S>,
+{
+    if !is_wanted(&format!("ranked-{}", sweep.name)) {
+        return;
+    }
+    let mut ours = || {
+        let layers = Search::new(&sweep.rules).ranked().layer_sizes([sweep.start.clone()]);
+        assert_eq!(layers.unwrap().total(), sweep.states);
+    };
+    let states = baselines::ready_made(sweep);
+    let mut floor = || baselines::floor(&states, &sweep.rules);
+    if is_alone() {
+        let [ours, floor] = race([&mut ours, &mut floor]);
+        return println!("| {} | {} | {:.1}× |", sweep.name, time(ours), ours / floor);
+    }
+    let mut theirs = || assert_eq!(baselines::pathfinding::<_, _, N>(sweep), sweep.states);
+    let bits = 8.0 * peak_of(ours).0 as f64 / S::size(&sweep.rules) as f64;
+    let [ours, floor, theirs] = race([&mut ours, &mut floor, &mut theirs]);
+    let (name, over, floor) = (sweep.name, theirs / ours, ours / floor);
+    println!("| {name} | {} | {over:.1}× | {floor:.1}× | {bits:.1} |", time(ours));
+}
+
+pub fn sweeps() {
+    let columns = ["workload", "statewave", "over pathfinding", "times the floor", "bits a rank"];
+    heading("Ranked `layer_sizes`, one thread", &columns);
+    row::<_, _, 6>(&workloads::hanoi_12());
+    row::<_, _, 16>(&workloads::solitaire());
+    row::<_, _, 24>(&workloads::toy());
+}

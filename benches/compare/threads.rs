@@ -1,0 +1,45 @@
+//! Two threads against one.
+
+use std::time::Instant;
+
+use statewave::Search;
+
+use crate::race::{race, time};
+use crate::{heading, is_wanted, workloads};
+
+/// Seconds that this thread has run, where the system tells.
+fn own_time() -> Option<f64> {
+    let counters = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(counters.split(' ').next()?.parse::<f64>().ok()? / 1e9)
+}
+
+/// The calling thread sleeps while the pool works, so its own time is the serial part.
+fn row(name: &str, run: impl Fn(usize)) {
+    if !is_wanted(&format!("threads-{name}")) {
+        return;
+    }
+    let [one, two] = race([&mut || run(1), &mut || run(2)]);
+    let began = Instant::now();
+    run(1);
+    let (work, before) = (began.elapsed().as_secs_f64(), own_time());
+    run(2);
+    let serial = own_time().zip(before).map(|(after, before)| (after - before) / work);
+    let serial = serial.map_or("not known".to_owned(), |part| format!("{:.1}%", 100.0 * part));
+    println!("| {name} | {} | {} | {:.2}× | {serial} |", time(one), time(two), one / two);
+}
+
+pub fn two_against_one() {
+    heading("Two threads against one", &["workload", "one", "two", "speed-up", "serial fraction"]);
+    let fifteen = workloads::fifteen_23();
+    row("hashed fifteen-23", |threads| {
+        let mut search = Search::new(&fifteen.rules).threads(threads);
+        search.set_max_depth(fifteen.max_depth);
+        assert!(search.bfs([fifteen.start], |_| false).unwrap().path().is_none());
+        assert_eq!(search.statistics().visited, fifteen.states);
+    });
+    let hanoi = workloads::hanoi_14();
+    row("ranked hanoi-14", |threads| {
+        let mut search = Search::new(&hanoi.rules).ranked().threads(threads);
+        assert_eq!(search.layer_sizes([hanoi.start]).unwrap().total(), hanoi.states);
+    });
+}

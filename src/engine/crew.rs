@@ -1,0 +1,116 @@
+//! Who expands a layer: the calling thread, or a pool.
+
+use crate::error::Cause;
+use crate::meter::Meter;
+use crate::space::{Along, Moves, Only, Space, Way};
+use crate::store::{Store, Visited};
+
+/// A choice of threads that can expand the space `Sp` in the store `St`.
+///
+/// [`OneThread`] always can. This trait is sealed.
+pub trait ThreadsFor<S, Sp: Space<S>, St: Store>: Crew<S, Sp, St::Visited<S>> {}
+
+impl<S, Sp: Space<S>, St: Store, T: Crew<S, Sp, St::Visited<S>>> ThreadsFor<S, Sp, St> for T {}
+
+pub trait Crew<S, Sp: Moves<S>, V> {
+    /// As [`Visited::expand`], in the direction `W`.
+    fn expand<W: Way<S, Sp>>(
+        &self,
+        store: &mut V,
+        space: &mut Sp,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>;
+
+    /// The same, keeping only the neighbours that `far` holds.
+    fn expand_into<W: Way<S, Sp>>(
+        &self,
+        far: &V,
+        store: &mut V,
+        space: &mut Sp,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>;
+
+    /// The first of `states` that `far` holds.
+    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize>;
+}
+
+/// Marks a [`Search`](crate::Search) that runs on the calling thread, as it does by default.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct OneThread;
+
+impl<S, Sp: Moves<S>, V: Visited<S, Sp::Forms>> Crew<S, Sp, V> for OneThread {
+    #[inline]
+    fn expand<W: Way<S, Sp>>(
+        &self,
+        store: &mut V,
+        space: &mut Sp,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        store.expand(&mut Along::<W, Sp, _>::new(space), meter)
+    }
+
+    #[inline]
+    fn expand_into<W: Way<S, Sp>>(
+        &self,
+        far: &V,
+        store: &mut V,
+        space: &mut Sp,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        let forms = space.forms();
+        let keep = |form: &S| far.may_contain(form, forms);
+        store.expand(&mut Only { moves: Along::<W, Sp, _>::new(space), keep }, meter)
+    }
+
+    #[inline]
+    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize> {
+        states.iter().position(|form| far.may_contain(form, forms))
+    }
+}
+
+#[cfg(feature = "parallel")]
+pub use threads::Threads;
+
+#[cfg(feature = "parallel")]
+mod threads {
+    use super::{Along, Cause, Crew, Meter, Only, Way};
+    use crate::state::State;
+    use crate::store::parallel::{Pool, Shared};
+
+    /// Marks a [`Search`](crate::Search) under [`threads`](crate::Search::threads).
+    #[derive(Debug)]
+    pub struct Threads(pub(crate) Pool);
+
+    impl<'r, Rules, S, V> Crew<S, &'r Rules, V> for Threads
+    where
+        Rules: ?Sized + Sync,
+        S: State<Rules> + Send + Sync,
+        V: Shared<S, &'r Rules>,
+    {
+        fn expand<W: Way<S, &'r Rules>>(
+            &self,
+            store: &mut V,
+            &mut rules: &mut &'r Rules,
+            meter: &mut Meter<'_>,
+        ) -> Result<Option<u64>, Cause> {
+            store.expand_shared(|| Along::<W, &Rules, _>::new(rules), &self.0, meter)
+        }
+
+        fn expand_into<W: Way<S, &'r Rules>>(
+            &self,
+            far: &V,
+            store: &mut V,
+            &mut rules: &mut &'r Rules,
+            meter: &mut Meter<'_>,
+        ) -> Result<Option<u64>, Cause> {
+            let keep = |form: &S| far.may_contain(form, rules);
+            let moves = || Only { moves: Along::<W, &Rules, _>::new(rules), keep };
+            store.expand_shared(moves, &self.0, meter)
+        }
+
+        fn first_in(&self, far: &V, states: &[S], rules: &'r Rules) -> Option<usize> {
+            self.0.position(states, |form| far.may_contain(form, rules))
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What the stores share in expanding a frontier on several threads.
+
+mod piece;
+mod pool;
+mod round;
+
+pub(super) use self::piece::Piece;
+pub(crate) use self::pool::Pool;
+pub(super) use self::round::Round;
+use super::Visited;
+use crate::error::Cause;
+use crate::meter::Meter;
+use crate::space::Moves;
+
+/// Less work than this stays on the calling thread, since waking others would cost more. The tests
+/// also run with `--cfg statewave_low_thresholds`, so that small graphs take every parallel path.
+pub(crate) const MIN_SHARED: usize = if cfg!(statewave_low_thresholds) { 2 } else { 1 << 12 };
+
+/// A store that several threads can expand.
+pub trait Shared<S, F>: Visited<S, F> + Sync {
+    /// As [`Visited::expand`], and with the same states found in the same order. Each thread gets
+    /// its moves from `moves`.
+    fn expand_shared<M: Moves<S, Forms = F>>(
+        &mut self,
+        moves: impl Fn() -> M + Sync,
+        pool: &Pool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>;
+}

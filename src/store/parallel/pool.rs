@@ -1,0 +1,62 @@
+//! The threads of one `Search`.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::thread;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::MIN_SHARED;
+use crate::error::Cause;
+
+/// A rayon pool of its own, so that the count is as asked wherever the search runs. It is started
+/// by the first piece of work that is worth sharing.
+#[derive(Debug)]
+pub struct Pool {
+    threads: usize,
+    started: OnceLock<ThreadPool>,
+}
+
+impl Pool {
+    /// 0 means every core.
+    pub(crate) fn new(threads: usize) -> Self {
+        let threads = NonZero::new(threads).or_else(|| thread::available_parallelism().ok());
+        Self { threads: threads.map_or(1, NonZero::get), started: OnceLock::new() }
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub(crate) fn is_worth_it(&self, states: usize) -> bool {
+        self.threads > 1 && states >= MIN_SHARED
+    }
+
+    /// Runs `work`, and the parallel iterators in it, on the pool. A panic comes back to the caller.
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
+        if let Some(pool) = self.started.get() {
+            return Ok(pool.install(work));
+        }
+        let builder = ThreadPoolBuilder::new().num_threads(self.threads);
+        let pool = builder.thread_name(|n| format!("statewave-{n}")).build();
+        let pool = pool.map_err(|_| Cause::NoThreads)?;
+        Ok(self.started.get_or_init(|| pool).install(work))
+    }
+
+    /// The first of `states` that passes `test`.
+    pub(crate) fn position<S: Sync>(
+        &self,
+        states: &[S],
+        test: impl Fn(&S) -> bool + Sync,
+    ) -> Option<usize> {
+        // So many states can only have come from a pool that has started.
+        let Some(pool) = self.started.get().filter(|_| self.is_worth_it(states.len())) else {
+            return states.iter().position(test);
+        };
+        let chunk = MIN_SHARED / 2;
+        let first_in =
+            |(at, states): (usize, &[S])| Some(at * chunk + states.iter().position(&test)?);
+        pool.install(|| states.par_chunks(chunk).enumerate().find_map_first(first_in))
+    }
+}

@@ -1,0 +1,169 @@
+//! What only threads can get wrong.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use rayon::prelude::*;
+use statewave::{ErrorKind, Ranked, Search, State, Undirected};
+
+const AXES: u32 = 18;
+const CORNERS: u64 = 1 << AXES;
+
+/// The corners of a cube, whose middle layer holds 48,620. `on_expand` is told of each expansion.
+struct Cube<'a>(&'a (dyn Fn(u32) + Sync));
+
+impl State<Cube<'_>> for u32 {
+    fn neighbours(&self, cube: &Cube, emit: impl FnMut(Self)) {
+        cube.0(*self);
+        (0..AXES).map(|axis| self ^ 1 << axis).for_each(emit);
+    }
+}
+
+impl Undirected<Cube<'_>> for u32 {}
+
+impl Ranked<Cube<'_>> for u32 {
+    fn size(_: &Cube) -> u64 {
+        CORNERS
+    }
+
+    fn rank(&self, _: &Cube) -> u64 {
+        (*self).into()
+    }
+
+    fn unrank(rank: u64, _: &Cube) -> Self {
+        rank as u32
+    }
+}
+
+/// Runs `$body` for each way in which a layer is shared, with `$total` counting the cube.
+macro_rules! on_every_sharing {
+    ($make:expr, |$total:ident| $body:block) => {{
+        let (mut hashed, mut ranked) = ($make, $make.ranked());
+        let mut listed = $make.ranked();
+        let totals: [&mut dyn FnMut() -> Result<u64, statewave::Error>; 3] = [
+            &mut || hashed.layer_sizes([0]).map(|layers| layers.total()),
+            &mut || ranked.layer_sizes([0]).map(|layers| layers.total()),
+            &mut || listed.explore([0]).map(|table| table.layers().total()),
+        ];
+        for $total in totals $body
+    }};
+}
+
+#[test]
+fn wide_layers_leave_the_calling_thread_unless_there_is_one() {
+    let workers = Mutex::new(HashSet::new());
+    let note = |corner: u32| {
+        if corner.count_ones() == AXES / 2 {
+            workers.lock().unwrap().insert(thread::current().id());
+        }
+    };
+    let cube = Cube(&note);
+    for threads in [1, 3] {
+        on_every_sharing!(Search::new(&cube).threads(threads), |total| {
+            assert_eq!(total().unwrap(), CORNERS);
+            let mut workers = std::mem::take(&mut *workers.lock().unwrap());
+            workers.remove(&thread::current().id());
+            assert_eq!(workers.is_empty(), threads == 1);
+            assert!(workers.len() <= threads);
+        });
+    }
+}
+
+#[test]
+#[cfg(not(statewave_low_thresholds))]
+fn thin_layers_stay_on_the_calling_thread() {
+    let caller = thread::current().id();
+    let cube = Cube(&|_| assert_eq!(thread::current().id(), caller));
+    on_every_sharing!(Search::new(&cube).threads(0).max_depth(4), |total| {
+        assert_eq!(total().unwrap(), 1 + 18 + 153 + 816 + 3060);
+    });
+}
+
+#[test]
+fn every_count_of_threads_finds_the_states_in_one_order() {
+    let cube = Cube(&|_| {});
+    let expected: Vec<_> = Search::new(&cube).walk([5]).map(Result::unwrap).collect();
+    for threads in [0, 2, 7, 40] {
+        let search = || Search::new(&cube).threads(threads);
+        assert!(search().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));
+        assert!(search().ranked().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));
+    }
+}
+
+#[test]
+fn a_panic_reaches_the_caller_and_the_search_is_still_usable() {
+    let armed = AtomicBool::new(false);
+    let trap = |corner| {
+        if corner == 0b10_1010_1010_1010_1010 && armed.swap(false, Relaxed) {
+            resume_unwind(Box::new("the user's code failed"));
+        }
+    };
+    let cube = Cube(&trap);
+    on_every_sharing!(Search::new(&cube).threads(3), |total| {
+        armed.store(true, Relaxed);
+        let panic = catch_unwind(AssertUnwindSafe(&mut *total)).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&"the user's code failed"));
+        assert_eq!(total().unwrap(), CORNERS);
+    });
+}
+
+#[test]
+fn cancelling_stops_every_thread_before_its_next_expansion() {
+    let (flag, late) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
+    let cancel = |corner: u32| {
+        let was_set = flag.fetch_or(corner.count_ones() == AXES / 2, Relaxed);
+        late.fetch_add(was_set.into(), Relaxed);
+    };
+    let cube = Cube(&cancel);
+    on_every_sharing!(Search::new(&cube).threads(3).cancel_flag(Arc::clone(&flag)), |total| {
+        let error = total().unwrap_err();
+        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(9)));
+        assert!(late.swap(0, Relaxed) < 3);
+        flag.store(false, Relaxed);
+    });
+}
+
+#[test]
+fn limits_and_progress_hold_on_threads() {
+    let dawdle = |corner: u32| {
+        if corner.count_ones() == AXES / 2 {
+            thread::sleep(Duration::from_millis(5));
+        }
+    };
+    let slow = Cube(&dawdle);
+    on_every_sharing!(Search::new(&slow).threads(3).timeout(Duration::from_millis(300)), |total| {
+        assert_eq!(total().unwrap_err().kind(), ErrorKind::Timeout);
+    });
+
+    let cube = Cube(&|_| {});
+    on_every_sharing!(Search::new(&cube).threads(3).max_states(CORNERS / 2), |total| {
+        let error = total().unwrap_err();
+        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, Some(8)));
+    });
+
+    // The callback need not be `Send`.
+    let depths = std::cell::RefCell::new(HashSet::new());
+    let note = |so_far: &statewave::Statistics| depths.borrow_mut().extend([so_far.depth]);
+    on_every_sharing!(Search::new(&cube).threads(3).progress(note), |total| {
+        assert_eq!(total().unwrap(), CORNERS);
+        assert_eq!(depths.take(), (0..=AXES as usize).collect());
+    });
+}
+
+#[test]
+fn searches_run_side_by_side_inside_a_users_pool() {
+    let cube = Cube(&|_| {});
+    for size in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(size).build().unwrap();
+        let distance = |start: u32| {
+            let outcome = Search::new(&cube).threads(2).bfs([start], |&at| at == 0x3ff).unwrap();
+            outcome.distance().unwrap()
+        };
+        let distances: Vec<_> = pool.install(|| [0, 1, 3].into_par_iter().map(distance).collect());
+        assert_eq!(distances, [10, 9, 8]);
+    }
+}
