@@ -210,8 +210,9 @@ impl Meter<'_> {
         self.push(list, state.clone())
     }
 
+    /// Doubles the room of a full list.
     #[cold]
-    fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<(), Cause> {
+    pub(crate) fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<(), Cause> {
         let first = (256 / size_of::<T>().max(1)).clamp(1, 16);
         self.reserve(list, list.len().saturating_mul(2).max(first))
     }

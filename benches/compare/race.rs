@@ -5,21 +5,19 @@ use std::time::{Duration, Instant};
 const MIN_ROUNDS: usize = 5;
 const MIN_TIME: Duration = Duration::from_secs(3);
 
-/// The median seconds of each contestant. They take turns, so that a slow spell hits all alike.
+/// The best time of each contestant, in seconds. Noise only ever adds time, and they take turns, so
+/// that a slow spell hits all alike.
 pub fn race<const N: usize>(mut contestants: [&mut dyn FnMut(); N]) -> [f64; N] {
-    let mut times = [const { Vec::new() }; N];
-    let began = Instant::now();
-    while times[0].len() < MIN_ROUNDS || began.elapsed() < MIN_TIME {
-        for (contestant, times) in contestants.iter_mut().zip(&mut times) {
+    let (mut best, mut rounds, began) = ([f64::INFINITY; N], 0, Instant::now());
+    while rounds < MIN_ROUNDS || began.elapsed() < MIN_TIME {
+        for (contestant, best) in contestants.iter_mut().zip(&mut best) {
             let start = Instant::now();
             contestant();
-            times.push(start.elapsed());
+            *best = best.min(start.elapsed().as_secs_f64());
         }
+        rounds += 1;
     }
-    times.map(|mut times| {
-        times.sort();
-        times[times.len() / 2].as_secs_f64()
-    })
+    best
 }
 
 /// Seconds as a short figure.

@@ -51,22 +51,19 @@ pub(super) fn push<T>(
     meter: &mut Meter<'_>,
     outcome: &mut Result<(), Cause>,
 ) {
-    /// Takes the list by value, so that the caller's copy never needs an address.
+    /// Takes the list by value and never sees the item, so that both can stay in registers.
     #[cold]
     #[inline(never)]
-    fn grow<T>(
-        mut list: Vec<T>,
-        item: T,
-        meter: &mut Meter<'_>,
-        outcome: &mut Result<(), Cause>,
-    ) -> Vec<T> {
-        *outcome = outcome.and_then(|()| meter.push(&mut list, item));
+    fn grow<T>(mut list: Vec<T>, meter: &mut Meter<'_>, outcome: &mut Result<(), Cause>) -> Vec<T> {
+        *outcome = outcome.and_then(|()| meter.grow(&mut list));
         list
     }
 
-    if list.len() < list.capacity() {
-        list.push(item);
-    } else {
-        *list = grow(mem::take(list), item, meter, outcome);
+    if list.len() == list.capacity() {
+        *list = grow(mem::take(list), meter, outcome);
+        if list.len() == list.capacity() {
+            return;
+        }
     }
+    list.push(item);
 }

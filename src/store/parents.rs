@@ -65,9 +65,7 @@ impl Parents {
     pub(super) fn append<S>(&mut self, pieces: &mut [super::parallel::Piece<S>]) {
         let mut first_child = self.low_bytes.len();
         for piece in pieces.iter() {
-            let blocks = self.block_starts.len() + 1..piece.parents.end.div_ceil(BLOCK);
-            let starts = blocks.map(|block| first_child + piece.children_before(block * BLOCK));
-            self.block_starts.extend(starts);
+            self.block_starts.extend(piece.block_starts.iter().map(|start| first_child + start));
             first_child += piece.low_bytes.len();
         }
         raw::append(&mut self.low_bytes, pieces.iter_mut().map(|piece| &mut piece.low_bytes));

@@ -8,16 +8,6 @@ use std::alloc::{self, Layout};
 use std::sync::atomic::AtomicUsize;
 
 pub(super) use cpu::{equal_bytes, prefetch};
-#[cfg(feature = "parallel")]
-pub(super) use threads::{SharedLine, append, share};
-
-/// One cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Line {
-    pub(super) head: [u8; 16],
-    pub(super) words: [u32; 12],
-}
 
 /// `count` zero words, without writing them if the allocator has pages that are zero already.
 pub(super) fn zeroed_words(count: usize) -> Option<Vec<AtomicUsize>> {
@@ -32,52 +22,31 @@ pub(super) fn zeroed_words(count: usize) -> Option<Vec<AtomicUsize>> {
     (!block.is_null()).then(|| unsafe { Vec::from_raw_parts(block.cast(), count, count) })
 }
 
+/// Moves the items of each of `parts` onto the end of `list`, the parts in parallel.
+///
+/// `list` must have room for them, or this panics.
 #[cfg(feature = "parallel")]
-mod threads {
-    use std::sync::atomic::{AtomicU8, AtomicU32};
-    use std::{mem, ptr};
-
+pub(super) fn append<'a, T: Send + 'a>(
+    list: &mut Vec<T>,
+    parts: impl Iterator<Item = &'a mut Vec<T>>,
+) {
     use rayon::prelude::*;
 
-    use super::Line;
-
-    /// A [`Line`] that several threads may write.
-    #[repr(C, align(64))]
-    pub(in crate::store) struct SharedLine {
-        pub(in crate::store) head: [AtomicU8; 16],
-        pub(in crate::store) words: [AtomicU32; 12],
+    let (mut spare, mut moved, mut jobs) = (list.spare_capacity_mut(), 0, Vec::new());
+    for part in parts {
+        let place;
+        (place, spare) = std::mem::take(&mut spare).split_at_mut(part.len());
+        moved += part.len();
+        jobs.push((place, part));
     }
-
-    pub(in crate::store) fn share(lines: &mut [Line]) -> &[SharedLine] {
-        const { assert!(size_of::<Line>() == size_of::<SharedLine>()) };
-        // SAFETY: an atomic has the size and validity of its integer, so the two types are laid
-        // out alike, and the unique borrow keeps out every access that is not atomic.
-        unsafe { &*(ptr::from_mut(lines) as *const [SharedLine]) }
-    }
-
-    /// Moves the items of each of `parts` onto the end of `list`, the parts in parallel.
-    ///
-    /// `list` must have room for them, or this panics.
-    pub(in crate::store) fn append<'a, T: Send + 'a>(
-        list: &mut Vec<T>,
-        parts: impl Iterator<Item = &'a mut Vec<T>>,
-    ) {
-        let (mut spare, mut moved, mut jobs) = (list.spare_capacity_mut(), 0, Vec::new());
-        for part in parts {
-            let place;
-            (place, spare) = mem::take(&mut spare).split_at_mut(part.len());
-            moved += part.len();
-            jobs.push((place, part));
+    jobs.into_par_iter().for_each(|(place, part)| {
+        for (slot, item) in place.iter_mut().zip(part.drain(..)) {
+            slot.write(item);
         }
-        jobs.into_par_iter().for_each(|(place, part)| {
-            for (slot, item) in place.iter_mut().zip(part.drain(..)) {
-                slot.write(item);
-            }
-        });
-        // SAFETY: the places tile the first `moved` spare slots, and each was filled from a part
-        // of its own length.
-        unsafe { list.set_len(list.len() + moved) };
-    }
+    });
+    // SAFETY: the places tile the first `moved` spare slots, and each was filled from a part
+    // of its own length.
+    unsafe { list.set_len(list.len() + moved) };
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(statewave_portable)))]

@@ -8,6 +8,8 @@ mod shared;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "parallel")]
+pub(super) use self::shared::{RanOut, Stretch};
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
 use crate::store::raw;
@@ -33,19 +35,23 @@ impl Key {
         Self { high: (hash >> 32) as u32, tag: ((hash >> 24) as u8).max(1) }
     }
 
-    /// A hash that has this key.
-    #[cfg(feature = "parallel")]
+    /// Scaling the hash, where most tables mask it, allows any number of buckets.
     #[inline]
-    pub(super) fn hash(self) -> u64 {
-        u64::from(self.high) << 32 | u64::from(self.tag) << 24
+    fn home(self, buckets: usize) -> usize {
+        ((u64::from(self.high) * buckets as u64) >> 32) as usize
     }
 }
 
-/// The head holds the tag of each slot, 0 for a free one, and then the number in use.
-type Bucket = raw::Line;
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+struct Bucket {
+    /// The tag of each slot, 0 for a free one, and then the number in use.
+    head: [u8; 16],
+    positions: [u32; SLOTS],
+}
 
 impl Bucket {
-    const EMPTY: Self = Self { head: [0; 16], words: [0; SLOTS] };
+    const EMPTY: Self = Self { head: [0; 16], positions: [0; SLOTS] };
 
     #[inline]
     fn len(&self) -> usize {
@@ -58,11 +64,19 @@ impl Bucket {
         raw::equal_bytes(&self.head, tag) & ALL_SLOTS
     }
 
+    /// The first position that has this tag, or else 0, which stays in cache.
+    #[inline]
+    fn guess(&self, tag: u8) -> u32 {
+        let matches = self.matches(tag);
+        let slot = (matches | 1 << (SLOTS - 1)).trailing_zeros() as usize;
+        self.positions[slot] & u32::from(matches != 0).wrapping_neg()
+    }
+
     #[inline]
     fn find(&self, tag: u8, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
         let mut matches = self.matches(tag);
         while matches != 0 {
-            let position = self.words[matches.trailing_zeros() as usize];
+            let position = self.positions[matches.trailing_zeros() as usize];
             if is_it(position) {
                 return Some(position);
             }
@@ -79,7 +93,7 @@ impl Bucket {
         }
         self.head[slot] = tag;
         self.head[SLOTS] = slot as u8 + 1;
-        self.words[slot] = position;
+        self.positions[slot] = position;
         true
     }
 }
@@ -147,14 +161,8 @@ impl Index {
     }
 }
 
-/// Scaling the hash, where most tables mask it, allows any number of buckets.
 #[inline]
-fn home<B>(buckets: &[B], key: Key) -> usize {
-    ((u64::from(key.high) * buckets.len() as u64) >> 32) as usize
-}
-
-#[inline]
-fn after<B>(buckets: &[B], at: usize) -> usize {
+fn after(buckets: &[Bucket], at: usize) -> usize {
     if at + 1 == buckets.len() { 0 } else { at + 1 }
 }
 
@@ -165,30 +173,25 @@ pub(super) struct View<'a>(&'a [Bucket]);
 impl View<'_> {
     #[inline]
     pub(super) fn prefetch(&self, key: Key) {
-        raw::prefetch(self.0, home(self.0, key));
+        raw::prefetch(self.0, key.home(self.0.len()));
     }
 
     /// Prefetches the next bucket if the key's own is full. Takes no branch.
     #[inline]
     pub(super) fn prefetch_overflow(&self, key: Key) {
-        let at = home(self.0, key);
+        let at = key.home(self.0.len());
         raw::prefetch(self.0, at + usize::from(self.0[at].len() == SLOTS));
     }
 
     /// The position where the entry for `key` most likely is, if there is one. Takes no branch.
     #[inline]
     pub(super) fn guess(&self, key: Key) -> u32 {
-        let bucket = &self.0[home(self.0, key)];
-        // Without a match this reads the last slot, and the mask turns that into position 0,
-        // which stays in cache.
-        let matches = bucket.matches(key.tag);
-        let slot = (matches | 1 << (SLOTS - 1)).trailing_zeros() as usize;
-        bucket.words[slot] & u32::from(matches != 0).wrapping_neg()
+        self.0[key.home(self.0.len())].guess(key.tag)
     }
 
     #[inline]
     pub(super) fn find(&self, key: Key, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
-        let mut at = home(self.0, key);
+        let mut at = key.home(self.0.len());
         loop {
             let bucket = &self.0[at];
             let found = bucket.find(key.tag, &mut is_it);
@@ -206,8 +209,20 @@ pub(super) struct Buckets<'a>(&'a mut [Bucket]);
 impl Buckets<'_> {
     /// Adds positions from `first` on, which are known not to be there.
     #[inline]
-    pub(super) fn add_all(self, keys: impl Iterator<Item = Key>, first: usize) {
-        add_ahead(keys, first, self, |it, key| View(it.0).prefetch(key), Self::add_new);
+    pub(super) fn add_all(&mut self, keys: impl Iterator<Item = Key>, first: usize) {
+        const AHEAD: usize = 128;
+        let (mut waiting, mut count) = ([Key::new(0); AHEAD], 0);
+        for key in keys {
+            View(self.0).prefetch(key);
+            let due = std::mem::replace(&mut waiting[count % AHEAD], key);
+            if count >= AHEAD {
+                self.add_new(due, (first + count - AHEAD) as u32);
+            }
+            count += 1;
+        }
+        for at in count.saturating_sub(AHEAD)..count {
+            self.add_new(waiting[at % AHEAD], (first + at) as u32);
+        }
     }
 
     /// Adds `position` unless `is_it` accepts one that is there. Returns whether it was added.
@@ -218,7 +233,7 @@ impl Buckets<'_> {
         position: u32,
         mut is_it: impl FnMut(u32) -> bool,
     ) -> bool {
-        let mut at = home(self.0, key);
+        let mut at = key.home(self.0.len());
         loop {
             let bucket = &mut self.0[at];
             if bucket.find(key.tag, &mut is_it).is_some() {
@@ -234,34 +249,9 @@ impl Buckets<'_> {
     /// Adds a position that is known not to be there.
     #[inline]
     pub(super) fn add_new(&mut self, key: Key, position: u32) {
-        let mut at = home(self.0, key);
+        let mut at = key.home(self.0.len());
         while !self.0[at].try_push(key.tag, position) {
             at = after(self.0, at);
         }
-    }
-}
-
-/// Adds each key a fixed number of keys after prefetching it.
-#[inline]
-fn add_ahead<B>(
-    keys: impl Iterator<Item = Key>,
-    first: usize,
-    mut buckets: B,
-    prefetch: impl Fn(&B, Key),
-    add: impl Fn(&mut B, Key, u32),
-) {
-    const AHEAD: usize = 32;
-    let mut waiting = [Key::new(0); AHEAD];
-    let mut count = 0;
-    for key in keys {
-        prefetch(&buckets, key);
-        let due = std::mem::replace(&mut waiting[count % AHEAD], key);
-        if count >= AHEAD {
-            add(&mut buckets, due, (first + count - AHEAD) as u32);
-        }
-        count += 1;
-    }
-    for at in count.saturating_sub(AHEAD)..count {
-        add(&mut buckets, waiting[at % AHEAD], (first + at) as u32);
     }
 }

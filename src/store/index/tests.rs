@@ -3,16 +3,16 @@
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Bucket, Key, LOAD, home};
+use super::{Key, LOAD};
 use crate::store::hasher::{DefaultHashing, Hashing};
 
 /// Random keys give a chi-squared of 1 for each degree of freedom, over buckets and over tags.
 fn assert_even<K: Hash>(name: &str, hashing: &impl Hashing, keys: impl Iterator<Item = K>) {
     let keys: Vec<_> = keys.map(|key| Key::new(hashing.hash(&key))).collect();
-    let buckets = vec![Bucket::EMPTY; keys.len() / LOAD];
-    let (mut loads, mut tags) = (vec![0.0; buckets.len()], vec![0.0; 256]);
+    let buckets = keys.len() / LOAD;
+    let (mut loads, mut tags) = (vec![0.0; buckets], vec![0.0; 256]);
     for &key in &keys {
-        loads[home(&buckets, key)] += 1.0;
+        loads[key.home(buckets)] += 1.0;
         tags[usize::from(key.tag)] += 1.0;
     }
     let spread = |counts: &[f64]| {

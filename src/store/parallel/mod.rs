@@ -1,9 +1,11 @@
 //! What the stores share in expanding a frontier on several threads.
 
+mod hand;
 mod piece;
 mod pool;
 mod round;
 
+pub(super) use self::hand::{Hand, Ticket};
 pub(super) use self::piece::Piece;
 pub(crate) use self::pool::Pool;
 pub(super) use self::round::Round;

@@ -25,8 +25,14 @@ impl Pool {
         Self { threads: threads.map_or(1, NonZero::get), started: OnceLock::new() }
     }
 
-    pub(crate) fn threads(&self) -> usize {
-        self.threads
+    /// The number of pieces to cut work into, so that a thread that finishes early finds more.
+    pub(crate) fn pieces(&self) -> usize {
+        self.threads.min(64) * 8
+    }
+
+    /// The number of shards. They are all about as much work, so fewer are needed.
+    pub(crate) fn shards(&self) -> usize {
+        self.threads.min(64) * 4
     }
 
     pub(crate) fn is_worth_it(&self, states: usize) -> bool {

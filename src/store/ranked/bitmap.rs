@@ -66,7 +66,15 @@ impl Bitmap {
         mem::replace(word, *word | bit) & bit == 0
     }
 
-    #[cfg(feature = "parallel")]
+    /// As [`insert`](Self::insert), where no other thread writes the rank's word.
+    #[inline]
+    pub(super) fn insert_as_owner(&self, rank: u64) -> bool {
+        let (word, bit) = locate(rank);
+        let before = self.0[word].load(Ordering::Relaxed);
+        self.0[word].store(before | bit, Ordering::Relaxed);
+        before & bit == 0
+    }
+
     #[inline]
     pub(super) fn insert_shared(&self, rank: u64) {
         let (word, bit) = locate(rank);
@@ -84,47 +92,56 @@ impl Bitmap {
     }
 }
 
-/// The ranks that [`Drain::take`] returns at most: it stops once it has half of this.
-const DRAIN_BUFFER: usize = 2 * LINE * WORD_BITS as usize;
+/// Words with a bit set that one [`Drain::take`] gathers at most.
+const DRAIN_WORDS: usize = 64;
 
-/// Takes the set bits out of a run of lines, a few hundred at a time.
+/// Takes the set bits out of a run of lines, a few hundred at a time and in no useful order.
 pub(super) struct Drain {
-    ranks: [u64; DRAIN_BUFFER],
+    /// Each word that has bits left, and the rank of its bit 0.
+    words: [(usize, u64); DRAIN_WORDS],
+    ranks: [u64; DRAIN_WORDS * WORD_BITS as usize],
 }
 
 impl Drain {
     pub(super) fn new() -> Self {
-        Self { ranks: [0; DRAIN_BUFFER] }
+        Self { words: [(0, 0); _], ranks: [0; _] }
     }
 
     /// Reads from word `cursor` on, and moves it. Bit 0 of `words` is the rank `first`.
-    #[inline]
+    ///
+    /// A loop over each word's bits would end at a point that no processor can predict. So this
+    /// takes one bit from every word, and then goes round the words that have more.
+    #[inline(never)]
     pub(super) fn take(&mut self, words: &mut [Word], cursor: &mut usize, first: u64) -> &[u64] {
-        let (mut count, mut at) = (0, *cursor);
+        let (mut busy, mut at) = (0, *cursor);
         for line in words[at..].as_chunks_mut::<LINE>().0 {
-            if count >= DRAIN_BUFFER / 2 {
+            if busy + LINE > DRAIN_WORDS {
                 break;
             }
             if !is_blank(line) {
-                let mut busy = 0_u32;
                 for (offset, word) in line.iter_mut().enumerate() {
-                    busy |= u32::from(*word.get_mut() != 0) << offset;
-                }
-                // One loop for the whole line: it moves to the next word without a branch.
-                while busy != 0 {
-                    let offset = busy.trailing_zeros() as usize % LINE;
-                    let bits = line[offset].get_mut();
-                    let bit = u64::from(bits.trailing_zeros());
-                    self.ranks[count % DRAIN_BUFFER] =
-                        first + (at + offset) as u64 * WORD_BITS + bit;
-                    count += 1;
-                    *bits &= bits.wrapping_sub(1);
-                    busy &= busy - u32::from(*bits == 0);
+                    let bits = mem::take(word.get_mut());
+                    self.words[busy % DRAIN_WORDS] =
+                        (bits, first + (at + offset) as u64 * WORD_BITS);
+                    busy += usize::from(bits != 0);
                 }
             }
             at += LINE;
         }
         *cursor = at;
+
+        let mut count = 0;
+        while busy > 0 {
+            let round = mem::take(&mut busy);
+            for (at, rank) in self.ranks[count..count + round].iter_mut().enumerate() {
+                let (bits, base) = self.words[at % DRAIN_WORDS];
+                *rank = base + u64::from(bits.trailing_zeros());
+                let rest = bits & bits.wrapping_sub(1);
+                self.words[busy % DRAIN_WORDS] = (rest, base);
+                busy += usize::from(rest != 0);
+            }
+            count += round;
+        }
         &self.ranks[..count]
     }
 }

@@ -17,7 +17,7 @@ impl RankList {
         Self { low: Vec::new(), high: (size > 1 << 32).then(Vec::new) }
     }
 
-    fn halves(&mut self) -> impl Iterator<Item = &mut Vec<u32>> {
+    pub(super) fn halves(&mut self) -> impl Iterator<Item = &mut Vec<u32>> {
         [&mut self.low].into_iter().chain(&mut self.high)
     }
 

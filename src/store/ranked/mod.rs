@@ -7,6 +7,7 @@
 
 mod batch;
 mod bitmap;
+mod blind;
 mod list;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -31,8 +32,9 @@ use crate::state::Ranked;
 #[derive(Debug)]
 pub struct RankedStore<S> {
     size: u64,
-    /// Holds exactly the ranks of `list`, unless the sweep has dropped some from there.
     seen: Bitmap,
+    /// Whether `seen` may hold ranks that `list` does not.
+    has_unlisted: bool,
     list: RankList,
     /// The number of states that `list` has room for, and `parents` if it is in use.
     capacity: usize,
@@ -53,6 +55,7 @@ impl<S> RankedStore<S> {
         Self {
             size: 0,
             seen: Bitmap::default(),
+            has_unlisted: false,
             list: RankList::default(),
             capacity: 0,
             parents: Parents::default(),
@@ -144,7 +147,8 @@ impl<S> RankedStore<S> {
 
 impl<S> Buffers for RankedStore<S> {
     fn clear(&mut self) {
-        if self.sweep.take().is_some_and(|sweep| sweep.has_unlisted()) {
+        self.sweep = None;
+        if std::mem::take(&mut self.has_unlisted) {
             // Enough was visited to pay for this.
             self.seen.clear();
         } else {

@@ -6,21 +6,21 @@ use rayon::prelude::*;
 
 use super::RankedStore;
 use super::batch::Batch;
-use super::bitmap::{Bitmap, Drain, LINE, WORD_BITS, Word, is_blank, locate, settle};
+use super::bitmap::{Bitmap, LINE, WORD_BITS, Word, is_blank, settle};
+use super::blind::{Outbox, PART_WORDS, Part};
 use super::list::RankList;
-use super::sweep::{Delay, for_each_neighbour};
 use crate::error::Cause;
-use crate::meter::{Fork, Meter};
-use crate::space::Moves;
+use crate::meter::Meter;
+use crate::space::{Forms, Moves};
 use crate::state::Ranked;
 use crate::store::batch::next_parents;
 use crate::store::parallel::{MIN_SHARED, Piece, Pool, Shared};
 use crate::store::{Visited, raw};
 
-/// The most words in one owner's part of a bitmap, and the parts that each thread is given between
-/// two reports of progress.
-const MAX_PART_WORDS: usize = 1 << 14;
-const PARTS_PER_THREAD: usize = 32;
+/// Gives each cache line of a bitmap to one shard, and scatters neighbouring lines.
+fn scatter_lines(rank: u64) -> u32 {
+    ((rank / (LINE as u64 * WORD_BITS)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
 
 impl<'r, Rules, S> Shared<S, &'r Rules> for RankedStore<S>
 where
@@ -45,9 +45,10 @@ where
             let store = (&self.list, &self.seen, self.size);
             let gather =
                 |piece: &mut _, meter: &mut Meter<'_>| gather(store, piece, &mut moves(), meter);
-            let crew = (moves().forms(), pool);
-            if let Some(count) = self.round.expand(&mut self.unexpanded, crew, meter, gather)? {
-                return self.append_round(count, pool, meter).map(|()| Some(count as u64));
+            let gathered =
+                self.round.gather(&mut self.unexpanded, pool, meter, gather, scatter_lines);
+            if let Some(candidates) = gathered? {
+                return self.finish_round(candidates, moves().forms(), pool, meter).map(Some);
             }
         }
         self.expand(&mut moves(), meter)
@@ -55,37 +56,36 @@ where
 }
 
 impl<S: Send + Sync> RankedStore<S> {
-    fn append_round(
+    fn finish_round(
         &mut self,
-        count: usize,
+        candidates: usize,
+        forms: impl Forms<S> + Sync,
         pool: &Pool,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Cause> {
-        self.make_room(count, meter)?;
+    ) -> Result<u64, Cause> {
+        self.make_room(candidates, meter)?;
+        meter.reserve(&mut self.batch.forms, candidates)?;
+        // Bits are set before their ranks are listed, and the user's code runs in between.
+        let had_unlisted = mem::replace(&mut self.has_unlisted, true);
         let Self { seen, list, parents, batch, round, sweep, .. } = self;
-        let (pieces, first) = (round.pieces(), list.len());
-        meter.reserve(&mut batch.forms, count)?;
-        batch.heap = pieces.iter().map(|piece| piece.heap).sum();
-        let ends = pieces
-            .iter()
-            .scan(0, |end, piece| Some(*end + piece.notes.len()).inspect(|it| *end = *it));
-        let ends: Vec<_> = ends.collect();
-        pool.run(|| {
-            let rank = |at: usize| {
-                let piece = ends.partition_point(|&end| end <= at);
-                let notes = &pieces[piece].notes;
-                notes[notes.len() - (ends[piece] - at)].key
-            };
-            list.low.par_extend((0..count).into_par_iter().map(|at| rank(at) as u32));
-            if let Some(high) = &mut list.high {
-                high.par_extend((0..count).into_par_iter().map(|at| (rank(at) >> 32) as u32));
-            }
-            (first..list.len()).into_par_iter().for_each(|at| seen.insert_shared(list.get(at)));
+        let freed = pool.run(|| {
+            (0..pool.shards()).into_par_iter().for_each(|shard| {
+                for ticket in round.pieces.iter().flat_map(|piece| piece.hand.shard(shard)) {
+                    ticket.set_place(seen.insert_as_owner(ticket.key).then_some(0));
+                }
+            });
+            let freed = round.close_up(forms);
+            list.append(&round.pieces);
             if sweep.is_none() {
-                parents.append(pieces);
+                parents.append(&mut round.pieces);
             }
-            raw::append(&mut batch.forms, pieces.iter_mut().map(|piece| &mut piece.forms));
-        })
+            raw::append(&mut batch.forms, round.pieces.iter_mut().map(|piece| &mut piece.forms));
+            freed
+        })?;
+        self.has_unlisted = had_unlisted;
+        meter.release(freed);
+        self.batch.heap = self.round.pieces.iter().map(|piece| piece.heap).sum();
+        Ok(self.batch.forms.len() as u64)
     }
 
     /// The bitmaps are cut into parts with one owner each. An owner marks its own part of the next
@@ -104,22 +104,22 @@ impl<S: Send + Sync> RankedStore<S> {
             sweep.inbox = Bitmap::dense(self.size, meter)?;
         }
         let (size, words) = (self.size, sweep.frontier.0.len());
-        let parts = pool.threads().saturating_mul(PARTS_PER_THREAD);
-        let part = words.div_ceil(parts).next_power_of_two().clamp(LINE, MAX_PART_WORDS);
-        let stride = part.saturating_mul(parts);
-        for start in (0..words).step_by(stride) {
-            let run = start..words.min(start.saturating_add(stride));
+        let parts = 8 * pool.pieces();
+        let part = words.div_ceil(parts).next_power_of_two().clamp(LINE, PART_WORDS);
+        // The calling thread reports progress between these runs of parts.
+        for start in (0..words).step_by(part * parts) {
+            let run = start..words.min(start + part * parts);
             let frontiers = sweep.frontier.0[run.clone()].par_chunks_mut(part);
-            let parts = frontiers.zip(sweep.next.0[run].par_chunks_mut(part)).enumerate();
+            let parts = frontiers.zip(sweep.next.0[run].par_chunks(part)).enumerate();
             let (inbox, watch) = (&sweep.inbox, meter.fork(0));
-            let expanded = pool.run(|| {
-                let expand = |(number, own): (usize, _)| {
-                    let first = (start + number * part) as u64 * WORD_BITS;
-                    sweep_part(own, first, (inbox, size), &mut moves(), Meter::fork(&watch, 0))
-                };
-                parts.with_max_len(1).map(expand).try_reduce(|| 0, |a, b| Ok(a + b))
-            })??;
-            meter.count_expanded(expanded);
+            let expand = |(number, (frontier, next))| {
+                let part = Part { first_word: start + number * part, frontier, next };
+                let mut fork = Meter::fork(&watch, 0);
+                part.expand(Outbox::new(inbox, true, size), &mut moves(), &mut fork)?;
+                Ok::<_, Cause>(fork.statistics.expanded)
+            };
+            let counts = parts.with_max_len(1).map(expand);
+            meter.count_expanded(pool.run(|| counts.try_reduce(|| 0, |a, b| Ok(a + b)))??);
         }
 
         let layer = sweep.next.0.par_chunks_mut(part).zip(sweep.inbox.0.par_chunks_mut(part));
@@ -131,44 +131,25 @@ impl<S: Send + Sync> RankedStore<S> {
     }
 }
 
-/// Expands one part of the frontier, which begins at rank `first`, and counts the expansions.
-fn sweep_part<'r, Rules: ?Sized + 'r, S: Ranked<Rules>>(
-    (frontier, next): (&mut [Word], &mut [Word]),
-    first: u64,
-    (inbox, size): (&Bitmap, u64),
-    moves: &mut impl Moves<S, Forms = &'r Rules>,
-    mut meter: Fork,
-) -> Result<u64, Cause> {
-    let (mut drain, mut delay, mut cursor, mut expanded) = (Drain::new(), Delay::new(), 0, 0);
-    let post = |rank| {
-        if !inbox.contains(rank) {
-            inbox.insert_shared(rank);
-        }
-    };
-    while cursor < frontier.len() {
-        let ranks = drain.take(frontier, &mut cursor, first);
-        expanded += ranks.len() as u64;
-        for_each_neighbour(
-            ranks,
-            size,
-            moves,
-            &mut meter,
-            #[inline(always)]
-            |rank| {
-                let (word, bit) = locate(rank.wrapping_sub(first));
-                if rank >= first
-                    && let Some(word) = next.get_mut(word)
-                {
-                    *word.get_mut() |= bit;
-                } else {
-                    inbox.prefetch(rank);
-                    delay.pass(rank).map(post);
+impl RankList {
+    /// Appends the ranks of a round's new states. There must be room for them.
+    fn append<S: Sync>(&mut self, pieces: &[Piece<S>]) {
+        let first = self.len();
+        for (half, shift) in self.halves().zip([0, 32]) {
+            let count = pieces.iter().map(|piece| piece.forms.len()).sum();
+            half.par_extend(rayon::iter::repeat_n(0, count));
+            let mut rest = &mut half[first..];
+            let places = pieces.iter().filter_map(|piece| rest.split_off_mut(..piece.forms.len()));
+            places.collect::<Vec<_>>().into_par_iter().zip(pieces).for_each(|(place, piece)| {
+                // A repeat is written over by the next new state, which has the same count.
+                for (&rank, &at) in piece.hand.keys.iter().zip(&piece.new_before) {
+                    if let Some(half) = place.get_mut(at as usize) {
+                        *half = (rank >> shift) as u32;
+                    }
                 }
-            },
-        )?;
+            });
+        }
     }
-    delay.finish().for_each(post);
-    Ok(expanded)
 }
 
 /// Moves the bits of `inbox` into `next`.
@@ -197,11 +178,11 @@ fn gather<'r, Rules: ?Sized + 'r, S: Ranked<Rules>>(
         batch.gather(&mut parents, store, moves, meter)?;
         let kept = batch.sift(|rank| !seen.contains(rank));
         batch.truncate(kept, moves.forms(), meter);
-        piece.reserve(kept, meter)?;
         piece.heap += batch.heap;
-        for (form, note) in batch.forms.drain(..).zip(batch.notes.drain(..)) {
-            piece.push(form, note >> 8, unexpanded.start, note as u8);
-        }
+        piece.begin_batch(unexpanded.start, kept, meter)?;
+        piece.low_bytes.extend(batch.notes.iter().map(|&note| note as u8));
+        piece.hand.keys.extend(batch.notes.drain(..).map(|note| note >> 8));
+        piece.forms.append(&mut batch.forms);
         unexpanded.start = parents.start;
     }
     meter.free(&mut batch.forms);

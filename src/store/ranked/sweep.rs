@@ -8,6 +8,7 @@ use std::mem;
 
 use super::RankedStore;
 use super::bitmap::{Bitmap, Drain, settle};
+use super::blind::{Outbox, PART_WORDS, Part};
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::Moves;
@@ -27,17 +28,9 @@ pub(super) struct Sweep {
     /// The number of states in `next`, once they are known to be new.
     pub(super) next_count: u64,
     pub(super) is_blind: bool,
-    /// Whether the list lacks some of the ranks that have been seen.
-    has_unlisted: bool,
     /// What threads mark outside their own part of `next`.
     #[cfg(feature = "parallel")]
     pub(super) inbox: Bitmap,
-}
-
-impl Sweep {
-    pub(super) fn has_unlisted(&self) -> bool {
-        self.has_unlisted
-    }
 }
 
 impl<S> RankedStore<S> {
@@ -57,7 +50,7 @@ impl<S> RankedStore<S> {
         if self.unexpanded.start >= wide {
             self.list.remove(0..self.unexpanded.start);
             self.unexpanded = 0..self.list.len();
-            sweep.has_unlisted = true;
+            self.has_unlisted = true;
         }
         let count = mem::take(&mut sweep.next_count);
         sweep.frontier_count = count;
@@ -83,7 +76,7 @@ impl<S> RankedStore<S> {
             sweep.next.insert(rank);
         }
         sweep.next_count += new.len() as u64;
-        sweep.has_unlisted = true;
+        self.has_unlisted = true;
         self.list.remove(new);
         Ok(())
     }
@@ -137,83 +130,16 @@ impl<S> RankedStore<S> {
         S: Ranked<Rules>,
     {
         let Some(sweep) = &mut self.sweep else { return Ok(0) };
-        let mut drain = Drain::new();
-        while sweep.cursor < sweep.frontier.0.len() {
-            let ranks = drain.take(&mut sweep.frontier.0, &mut sweep.cursor, 0);
-            let next = &mut sweep.next.0[..];
-            for_each_neighbour(
-                ranks,
-                self.size,
-                moves,
-                meter,
-                #[inline(always)]
-                |rank| {
-                    let (word, bit) = super::bitmap::locate(rank);
-                    *next[word].get_mut() |= bit;
-                },
-            )?;
-            meter.count_expanded(ranks.len() as u64);
+        // A bitmap that fits in cache is one part, with nothing to prefetch.
+        let words = sweep.frontier.0.len();
+        let part = if words <= 64 * PART_WORDS { words } else { PART_WORDS };
+        let parts = sweep.frontier.0.chunks_mut(part).zip(sweep.next.0.chunks(part));
+        for (number, (frontier, next)) in parts.enumerate() {
+            let outbox = Outbox::new(&sweep.next, false, self.size);
+            Part { first_word: number * part, frontier, next }.expand(outbox, moves, meter)?;
         }
-        sweep.is_blind = false;
+        (sweep.is_blind, sweep.cursor) = (false, words);
         sweep.next_count = settle(&mut sweep.next.0, &mut self.seen.0);
         Ok(sweep.next_count)
-    }
-}
-
-/// Calls `mark` with the rank of each neighbour of each of `ranks`.
-#[inline(always)]
-pub(super) fn for_each_neighbour<'r, Rules: ?Sized + 'r, S: Ranked<Rules>>(
-    ranks: &[u64],
-    size: u64,
-    moves: &mut impl Moves<S, Forms = &'r Rules>,
-    meter: &mut Meter<'_>,
-    mut mark: impl FnMut(u64),
-) -> Result<(), Cause> {
-    let (rules, watched) = (moves.forms(), meter.is_watched());
-    let mut out_of_range = None;
-    for &parent in ranks {
-        if watched {
-            meter.poll_expansion()?;
-        }
-        moves.neighbours(
-            &S::unrank(parent, rules),
-            #[inline(always)]
-            |neighbour| match neighbour.canonical(rules).rank(rules) {
-                rank if rank < size => mark(rank),
-                rank => keep(rank, &mut out_of_range),
-            },
-        );
-    }
-    out_of_range.map_or(Ok(()), |rank| Err(Cause::RankOutOfRange { rank, size }))
-}
-
-#[cold]
-fn keep(rank: u64, place: &mut Option<u64>) {
-    *place = Some(rank);
-}
-
-/// Holds ranks back for a while, so that a prefetch has time to land.
-pub(super) struct Delay {
-    waiting: [u64; Self::LENGTH],
-    count: usize,
-}
-
-impl Delay {
-    const LENGTH: usize = 32;
-
-    pub(super) fn new() -> Self {
-        Self { waiting: [0; Self::LENGTH], count: 0 }
-    }
-
-    /// Takes a rank in, and gives out the one that is due.
-    #[inline(always)]
-    pub(super) fn pass(&mut self, rank: u64) -> Option<u64> {
-        let due = mem::replace(&mut self.waiting[self.count % Self::LENGTH], rank);
-        self.count += 1;
-        (self.count > Self::LENGTH).then_some(due)
-    }
-
-    pub(super) fn finish(self) -> impl Iterator<Item = u64> {
-        self.waiting.into_iter().take(self.count)
     }
 }
