@@ -2,65 +2,16 @@
 
 #[path = "support/allocator.rs"]
 mod allocator;
+#[path = "support/trees.rs"]
+mod trees;
 
-use std::fmt::Debug;
-
-use statewave::{Error, ErrorKind, Search, State, Undirected};
+use statewave::{Error, ErrorKind, Search};
 
 use crate::allocator::{peak_of, rationed};
+use crate::trees::{Ballast, CHAIN, Node, Trees, WIDE};
 
 #[global_allocator]
 static ALLOCATOR: allocator::Counting = allocator::Counting;
-
-/// Endless trees in which a node has `fan` children. The roots are `fan` to `2 * fan - 1`.
-struct Trees {
-    fan: u64,
-}
-
-const WIDE: Trees = Trees { fan: 3 };
-const CHAIN: Trees = Trees { fan: 1 };
-
-/// A node, with ballast inside it or on the heap.
-trait Ballast: Clone + Eq + std::hash::Hash + Debug {
-    fn new() -> Self;
-
-    fn heap_size(&self) -> usize {
-        0
-    }
-}
-
-impl<const N: usize> Ballast for [u8; N] {
-    fn new() -> Self {
-        [0; N]
-    }
-}
-
-impl Ballast for Vec<u8> {
-    fn new() -> Self {
-        vec![0; 500]
-    }
-
-    fn heap_size(&self) -> usize {
-        self.capacity()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Node<B>(u64, B);
-
-impl<B: Ballast> State<Trees> for Node<B> {
-    fn neighbours(&self, trees: &Trees, emit: impl FnMut(Self)) {
-        let first = if trees.fan == 1 { self.0 + 2 } else { self.0 * trees.fan };
-        (first..first + trees.fan).map(|child| Node(child, B::new())).for_each(emit);
-    }
-
-    fn heap_size(&self, _: &Trees) -> usize {
-        self.1.heap_size()
-    }
-}
-
-/// Untrue, but no move leads back, and the two sides of a search never meet.
-impl<B: Ballast> Undirected<Trees> for Node<B> {}
 
 type Query<B> = fn(Search<Node<B>, &Trees>) -> Option<Error>;
 
@@ -82,7 +33,7 @@ fn assert_limit_holds<B: Ballast>() {
     // A state that the user's code is building, or that a walk has handed out.
     let in_flight = 4 * B::new().heap_size();
     for (name, query) in queries::<B>() {
-        for trees in [&WIDE, &CHAIN] {
+        for trees in [&WIDE, &CHAIN, &Trees { fan: 70 }] {
             for limit in (0..12).map(|step| (400_000.0 * 1.17_f64.powi(step)) as usize) {
                 let (peak, error) = peak_of(|| query(Search::new(trees).max_memory(limit)));
                 let case = format!("{name}, fan {}: {peak} of {limit}", trees.fan);
@@ -165,4 +116,51 @@ fn a_repeated_query_allocates_only_its_path() {
     let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 20_000).unwrap();
     let states = ask().distance().unwrap() + 1;
     assert_eq!(peak_of(ask).0, states * size_of::<u64>());
+}
+
+#[test]
+fn the_ranked_store_keeps_to_max_memory_and_survives_a_refused_allocation() {
+    let root = |node| [Node(node, [])];
+    for trees in [&WIDE, &CHAIN] {
+        for limit in (0..8).map(|step| (500_000.0 * 1.25_f64.powi(step)) as usize) {
+            for is_rationed in [false, true] {
+                let search = || {
+                    Search::new(trees).ranked().max_memory(if is_rationed {
+                        usize::MAX
+                    } else {
+                        limit
+                    })
+                };
+                let queries: [&dyn Fn() -> Option<Error>; 4] = [
+                    &|| search().bfs(root(3), |_| false).err(),
+                    &|| search().bidirectional(root(3), root(4)).err(),
+                    &|| search().explore(root(3)).err(),
+                    &|| search().layer_sizes(root(3)).err(),
+                ];
+                for query in queries {
+                    let (peak, error) = rationed(if is_rationed { limit } else { 1 << 30 }, query);
+                    let kind =
+                        [ErrorKind::MemoryLimit, ErrorKind::OutOfMemory][usize::from(is_rationed)];
+                    assert_eq!(error.unwrap().kind(), kind);
+                    assert!(peak <= limit, "{peak} of {limit}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ranked_search_allocates_its_bitmap_once_even_under_a_limit() {
+    let mut search = Search::new(&WIDE).ranked().max_memory(3 << 20);
+    let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 100).unwrap().distance();
+    assert_eq!(ask(), Some(3));
+    assert!(peak_of(ask).0 < 10_000);
+}
+
+#[test]
+fn a_ranked_sweep_takes_under_four_bits_a_rank() {
+    let mut search = Search::new(&WIDE).ranked().max_depth(12);
+    let (peak, layers) = peak_of(|| search.layer_sizes([Node(3, [])]).unwrap());
+    assert_eq!(layers.sizes()[12], 3_u64.pow(12));
+    assert!((3 << 20..4 << 20).contains(&peak), "{peak}");
 }

@@ -6,12 +6,16 @@ use std::time::Duration;
 use statewave::{Search, State};
 
 use crate::allocator::peak_of;
+use crate::chart::Chart;
 use crate::race::{race, time};
 use crate::workloads::{self, Sweep};
 use crate::{baselines, heading, is_alone, is_wanted};
 
 /// Prints a row, and returns the ratios to pathfinding and to the hand loop.
-fn hashed<S: State<Rules>, Rules, const N: usize>(sweep: &Sweep<S, Rules>) -> Option<[f64; 2]>
+fn hashed<S: State<Rules>, Rules, const N: usize>(
+    sweep: &Sweep<S, Rules>,
+    chart: &mut Chart,
+) -> Option<[f64; 2]>
 where
     [S; N]: smallvec::Array<Item = S>,
 {
@@ -36,25 +40,27 @@ where
     let ratios = [theirs / ours, by_hand / ours];
     let (name, time, bytes) = (sweep.name, time(ours), bytes.join(" / "));
     println!("| {name} | {time} | {:.1}× | {:.1}× | {bytes} |", ratios[0], ratios[1]);
+    chart.add("pathfinding", format!("hashed, {name}"), ratios[0]);
+    chart.add("a hand-written loop", format!("hashed, {name}"), ratios[1]);
     Some(ratios)
 }
 
-pub fn sweeps() {
+pub fn sweeps(chart: &mut Chart) {
     let bytes = "bytes a state: statewave / pathfinding / hand loop";
     let columns = ["workload", "statewave", "over pathfinding", "over hand loop", bytes];
     heading("Hashed `bfs`, goal never met, one thread", &columns);
     let large = [
-        hashed::<_, _, 9>(&workloads::pancake_10()),
-        hashed::<_, _, 4>(&workloads::fifteen_23()),
-        hashed::<_, _, 6>(&workloads::hanoi_12()),
+        hashed::<_, _, 9>(&workloads::pancake_10(), chart),
+        hashed::<_, _, 4>(&workloads::fifteen_23(), chart),
+        hashed::<_, _, 6>(&workloads::hanoi_12(), chart),
     ];
     if let [Some(a), Some(b), Some(c)] = large {
         let [theirs, by_hand] = [0, 1].map(|i| (a[i] * b[i] * c[i]).cbrt());
         println!("| geometric mean of these | | {theirs:.1}× | {by_hand:.1}× | |");
     }
-    hashed::<_, _, 16>(&workloads::solitaire());
-    hashed::<_, _, 24>(&workloads::toy());
-    hashed::<_, _, 12>(&workloads::words());
+    hashed::<_, _, 16>(&workloads::solitaire(), chart);
+    hashed::<_, _, 24>(&workloads::toy(), chart);
+    hashed::<_, _, 12>(&workloads::words(), chart);
 }
 
 pub fn frontier_only() {

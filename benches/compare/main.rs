@@ -1,12 +1,13 @@
 //! Prints statewave's speed and size beside its baselines. Every run's answer is checked.
 //!
 //! `cargo bench --bench compare -- hanoi toy` runs only the rows whose names hold one of the words.
-//! `--alone` leaves the baselines out of the sweeps, for a clean profile.
+//! `--alone` leaves the baselines out of the sweeps, for a clean profile. `--chart=FILE` draws the
+//! ratios as SVG.
 
 #[path = "../../tests/support/allocator.rs"]
-#[allow(dead_code, reason = "only the tests ration memory")]
 mod allocator;
 mod baselines;
+mod chart;
 mod hashed;
 mod queries;
 mod race;
@@ -33,13 +34,20 @@ fn heading(title: &str, columns: &[&str]) {
     println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
 }
 
-fn main() {
-    hashed::sweeps();
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut chart = chart::Chart::default();
+    hashed::sweeps(&mut chart);
+    ranked::sweeps(&mut chart);
+    queries::small(&mut chart);
+    #[cfg(feature = "parallel")]
+    threads::two_against_one(&mut chart);
     hashed::frontier_only();
     hashed::cost_of_limits();
-    ranked::sweeps();
-    #[cfg(feature = "parallel")]
-    threads::two_against_one();
-    queries::small();
     scaling::tenfold();
+    if let Some(file) =
+        std::env::args().find_map(|it| Some(it.strip_prefix("--chart=")?.to_owned()))
+    {
+        std::fs::write(file, chart.to_svg()?)?;
+    }
+    Ok(())
 }

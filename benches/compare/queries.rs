@@ -3,27 +3,31 @@
 use statewave::puzzles::Solitaire;
 use statewave::{Search, StoreFor};
 
+use crate::chart::Chart;
 use crate::race::{race, time};
 use crate::workloads::{self, Plane, Query, listed};
 use crate::{heading, is_wanted};
 
-pub fn small() {
+pub fn small(chart: &mut Chart) {
     heading("Many small queries", &["workload", "statewave", "baseline", "over baseline"]);
     if is_wanted("tiny") {
-        tiny_queries();
+        chart.add("pathfinding", "hashed, tiny", tiny_queries());
     }
     if is_wanted("solitaire-query") {
         let queries = workloads::solitaire_queries(500);
-        solitaire_queries("hashed", || Search::new(&()), &queries);
-        solitaire_queries("ranked", || Search::new(&()).ranked(), &queries);
+        let hashed = solitaire_queries("hashed", || Search::new(&()), &queries);
+        let ranked = solitaire_queries("ranked", || Search::new(&()).ranked(), &queries);
+        chart.add("pathfinding", "hashed, solitaire-query", hashed);
+        chart.add("pathfinding", "ranked, solitaire-query", ranked);
     }
 }
 
-fn query_row(name: &str, baseline: &str, [ours, theirs]: [f64; 2]) {
+fn query_row(name: &str, baseline: &str, [ours, theirs]: [f64; 2]) -> f64 {
     println!("| {name} | {} | {baseline} | {:.2}× |", time(ours), theirs / ours);
+    theirs / ours
 }
 
-fn tiny_queries() {
+fn tiny_queries() -> f64 {
     let queries = workloads::tiny();
     let mut ours = || {
         for query in &queries {
@@ -38,14 +42,15 @@ fn tiny_queries() {
             assert_eq!(path.unwrap().len() - 1, query.distance);
         }
     };
-    query_row("tiny", "pathfinding `bfs`", race([&mut ours, &mut theirs]));
+    query_row("tiny", "pathfinding `bfs`", race([&mut ours, &mut theirs]))
 }
 
+/// Returns the ratio on the YES cases.
 fn solitaire_queries<St: StoreFor<Solitaire, &'static ()>>(
     store: &str,
     search: impl Fn() -> Search<Solitaire, &'static (), St>,
     [yes, no]: &[Vec<Query<Solitaire>>; 2],
-) {
+) -> f64 {
     let ours = |queries: &[Query<Solitaire>]| {
         let mut search = search().max_depth(Solitaire::JUDGE_MAX_DEPTH);
         for query in queries {
@@ -70,7 +75,12 @@ fn solitaire_queries<St: StoreFor<Solitaire, &'static ()>>(
         }
     };
     let times = race([&mut || ours(yes), &mut theirs]);
-    query_row(&format!("solitaire-query YES, {store}"), "pathfinding `bfs_bidirectional`", times);
+    let ratio = query_row(
+        &format!("solitaire-query YES, {store}"),
+        "pathfinding `bfs_bidirectional`",
+        times,
+    );
     let times = race([&mut || ours(no), &mut two_halves]);
     query_row(&format!("solitaire-query NO, {store}"), "two depth-4 searches, same store", times);
+    ratio
 }

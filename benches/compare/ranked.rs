@@ -3,11 +3,12 @@
 use statewave::{Ranked, Search};
 
 use crate::allocator::peak_of;
+use crate::chart::Chart;
 use crate::race::{race, time};
 use crate::workloads::{self, Sweep};
 use crate::{baselines, heading, is_alone, is_wanted};
 
-fn row<S: Ranked<Rules>, Rules, const N: usize>(sweep: &Sweep<S, Rules>)
+fn row<S: Ranked<Rules>, Rules, const N: usize>(sweep: &Sweep<S, Rules>, chart: &mut Chart)
 where
     [S; N]: smallvec::Array<Item = S>,
 {
@@ -29,12 +30,14 @@ where
     let [ours, floor, theirs] = race([&mut ours, &mut floor, &mut theirs]);
     let (name, over, floor) = (sweep.name, theirs / ours, ours / floor);
     println!("| {name} | {} | {over:.1}× | {floor:.1}× | {bits:.1} |", time(ours));
+    chart.add("pathfinding", format!("ranked, {name}"), over);
+    chart.add("only generating the moves", format!("ranked, {name}"), 1.0 / floor);
 }
 
-pub fn sweeps() {
+pub fn sweeps(chart: &mut Chart) {
     let columns = ["workload", "statewave", "over pathfinding", "times the floor", "bits a rank"];
     heading("Ranked `layer_sizes`, one thread", &columns);
-    row::<_, _, 6>(&workloads::hanoi_12());
-    row::<_, _, 16>(&workloads::solitaire());
-    row::<_, _, 24>(&workloads::toy());
+    row::<_, _, 6>(&workloads::hanoi_12(), chart);
+    row::<_, _, 16>(&workloads::solitaire(), chart);
+    row::<_, _, 24>(&workloads::toy(), chart);
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use statewave::Search;
 
+use crate::chart::Chart;
 use crate::race::{race, time};
 use crate::{heading, is_wanted, workloads};
 
@@ -14,7 +15,7 @@ fn own_time() -> Option<f64> {
 }
 
 /// The calling thread sleeps while the pool works, so its own time is the serial part.
-fn row(name: &str, run: impl Fn(usize)) {
+fn row(chart: &mut Chart, name: &str, run: impl Fn(usize)) {
     if !is_wanted(&format!("threads-{name}")) {
         return;
     }
@@ -26,19 +27,34 @@ fn row(name: &str, run: impl Fn(usize)) {
     let serial = own_time().zip(before).map(|(after, before)| (after - before) / work);
     let serial = serial.map_or("not known".to_owned(), |part| format!("{:.1}%", 100.0 * part));
     println!("| {name} | {} | {} | {:.2}× | {serial} |", time(one), time(two), one / two);
+    chart.add("one thread, with two", name, one / two);
 }
 
-pub fn two_against_one() {
+pub fn two_against_one(chart: &mut Chart) {
     heading("Two threads against one", &["workload", "one", "two", "speed-up", "serial fraction"]);
     let fifteen = workloads::fifteen_23();
-    row("hashed fifteen-23", |threads| {
+    row(chart, "hashed, fifteen-23", |threads| {
         let mut search = Search::new(&fifteen.rules).threads(threads);
         search.set_max_depth(fifteen.max_depth);
         assert!(search.bfs([fifteen.start], |_| false).unwrap().path().is_none());
         assert_eq!(search.statistics().visited, fifteen.states);
     });
+    let words = workloads::words();
+    row(chart, "hashed, words", |threads| {
+        let mut search = Search::new(&words.rules).threads(threads);
+        assert_eq!(search.layer_sizes([words.start.clone()]).unwrap().total(), words.states);
+    });
+    let pancakes = workloads::pancake_10();
+    row(chart, "hashed, pancake-10", |threads| {
+        let mut search = Search::new(&pancakes.rules).threads(threads);
+        assert_eq!(search.layer_sizes([pancakes.start]).unwrap().total(), pancakes.states);
+    });
+    row(chart, "ranked, pancake-10", |threads| {
+        let mut search = Search::new(&pancakes.rules).ranked().threads(threads);
+        assert_eq!(search.layer_sizes([pancakes.start]).unwrap().total(), pancakes.states);
+    });
     let hanoi = workloads::hanoi_14();
-    row("ranked hanoi-14", |threads| {
+    row(chart, "ranked, hanoi-14", |threads| {
         let mut search = Search::new(&hanoi.rules).ranked().threads(threads);
         assert_eq!(search.layer_sizes([hanoi.start]).unwrap().total(), hanoi.states);
     });

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use statewave::puzzles::{Move, ReadError};
-use statewave::{Labelled, Outcome, Path, Search, Undirected};
+use statewave::{Labelled, Outcome, Path, Ranked, Search, Undirected};
 
 use crate::cli;
 
@@ -59,10 +59,10 @@ impl Options {
         verdict: impl Fn(&Outcome<Board>) -> String,
     ) -> Result<(), Box<dyn Error>>
     where
-        Board: Undirected + Labelled<Move = Move> + Display,
+        Board: Undirected + Ranked + Labelled<Move = Move> + Display,
     {
         let mut out = io::stdout().lock();
-        let mut search = Search::new(&());
+        let mut search = Search::new(&()).ranked();
         search.set_max_depth(max_depth);
         for (case, number) in cases.zip(1_u64..) {
             let (start, goal) = case?;

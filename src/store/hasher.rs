@@ -60,7 +60,7 @@ impl Combiner {
 
     #[inline]
     fn finish(&self) -> u64 {
-        self.0
+        self.0 ^ self.0 >> 32
     }
 }
 

@@ -1,10 +1,13 @@
 //! An allocator that measures the peak of live bytes, and can be made to run out.
 
+#![allow(dead_code, reason = "each program uses a part")]
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Install it with `#[global_allocator]`. It counts only on a thread that is inside [`peak_of`] or
 /// [`rationed`], so tests may run side by side and timings are not disturbed.
@@ -33,8 +36,26 @@ pub fn rationed<T>(bytes: usize, work: impl FnOnce() -> T) -> (usize, T) {
     (TALLY.take().expect("measurements do not nest").peak as usize, result)
 }
 
+static COUNTS_ALL: AtomicBool = AtomicBool::new(false);
+/// The live bytes of every thread, and their peak.
+static ALL: Mutex<(isize, isize)> = Mutex::new((0, 0));
+
+/// As [`peak_of`], over every thread. Nothing else may run meanwhile.
+pub fn peak_of_all_threads<T>(work: impl FnOnce() -> T) -> (usize, T) {
+    *ALL.lock().unwrap() = (0, 0);
+    COUNTS_ALL.store(true, Relaxed);
+    let result = work();
+    COUNTS_ALL.store(false, Relaxed);
+    (ALL.lock().unwrap().1 as usize, result)
+}
+
 /// Records a change in live bytes, or returns false if it passes the ration.
 fn admit(change: isize) -> bool {
+    if COUNTS_ALL.load(Relaxed)
+        && let Ok(mut all) = ALL.lock()
+    {
+        *all = (all.0 + change, all.1.max(all.0 + change));
+    }
     let Some(mut tally) = TALLY.get() else { return true };
     tally.live += change;
     tally.peak = tally.peak.max(tally.live);

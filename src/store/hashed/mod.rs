@@ -41,7 +41,7 @@ pub struct HashedStore<S, H> {
     capacity: usize,
     /// The capacity to begin with, judged from earlier queries.
     expected: usize,
-    /// What the states own on the heap.
+    /// What the states, and the batch, own on the heap.
     heap_bytes: usize,
     start_count: usize,
     frontier_start: usize,
@@ -114,14 +114,14 @@ impl<S: Eq + Hash, H: Hashing> HashedStore<S, H> {
             return Err(Cause::StoreFull);
         }
         let growth = Growth {
-            states: self.states.len(),
+            needed,
             capacity: self.capacity,
             state_bytes: size_of::<S>(),
-            heap_bytes: self.heap_bytes.checked_div(self.states.len()).unwrap_or(0),
+            heap_bytes: self.heap_bytes / needed,
             held: self.bytes() - bytes_of(&self.batch),
             room: meter.room(),
         };
-        let capacity = growth.next_capacity(needed).ok_or_else(|| meter.out_of_room())?;
+        let capacity = growth.next_capacity().ok_or_else(|| meter.out_of_room())?;
         let capacity = capacity.max(self.expected);
 
         self.index.vacate(capacity, meter);

@@ -16,7 +16,7 @@ use crate::meter::{Fork, Meter};
 use crate::space::Forms;
 
 /// What a piece aims to gather. More would leave the cache, and less would wake threads too often.
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = 256 << 10;
 const MAX_PARENTS: usize = MIN_SHARED * 2;
 
 #[derive(Debug)]

@@ -1,0 +1,42 @@
+//! Memory over all threads. It is one test, alone in its program, so that nothing else allocates.
+
+#![cfg(feature = "parallel")]
+
+#[path = "support/allocator.rs"]
+mod allocator;
+#[path = "support/trees.rs"]
+mod trees;
+
+use statewave::{ErrorKind, Search};
+
+use crate::allocator::peak_of_all_threads;
+use crate::trees::{Ballast, Node, Trees};
+
+#[global_allocator]
+static ALLOCATOR: allocator::Counting = allocator::Counting;
+
+/// What rayon keeps for its threads, and the states that they are building.
+const UNCOUNTED: usize = 64 << 10;
+
+fn assert_limit_holds<B: Ballast + Send + Sync>(fan: u64, limit: usize) {
+    let (trees, root) = (Trees { fan }, || [Node(fan, B::new())]);
+    let search = || Search::new(&trees).threads(3).max_memory(limit);
+    let (peak, error) = peak_of_all_threads(|| search().bfs(root(), |_| false).unwrap_err());
+    assert_eq!(error.kind(), ErrorKind::MemoryLimit);
+    assert!((limit / 2..limit + UNCOUNTED).contains(&peak), "hashed, {fan}: {peak} of {limit}");
+
+    let (peak, error) = peak_of_all_threads(|| search().ranked().explore(root()).unwrap_err());
+    assert!(matches!(error.kind(), ErrorKind::MemoryLimit | ErrorKind::RankOutOfRange));
+    assert!(peak < limit + UNCOUNTED, "ranked, {fan}: {peak} of {limit}");
+}
+
+#[test]
+fn max_memory_bounds_the_peak_of_all_threads() {
+    for limit in [2 << 20, 5 << 20, 13 << 20] {
+        for fan in [3, 70] {
+            assert_limit_holds::<[u8; 0]>(fan, limit);
+            assert_limit_holds::<[u8; 200]>(fan, limit);
+            assert_limit_holds::<Vec<u8>>(fan, limit);
+        }
+    }
+}
