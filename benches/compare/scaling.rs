@@ -49,10 +49,10 @@ pub fn tenfold() {
         return;
     }
     let columns = ["query", "wide: time", "wide: memory", "chain: time", "chain: memory"];
-    heading("Twenty million states, over two million", &columns);
+    heading("Five million states, over half a million", &columns);
     for (name, query) in QUERIES {
         let cells = [3, 1].map(|fan| {
-            let [small, large] = [2_000_000, 20_000_000].map(|size| Tree { size, fan });
+            let [small, large] = [500_000, 5_000_000].map(|size| Tree { size, fan });
             let peaks = [&small, &large].map(|tree| peak_of(|| query(tree)).0 as f64);
             let times = race([&mut || query(&small), &mut || query(&large)]);
             format!("{:.1}× | {:.1}×", times[1] / times[0], peaks[1] / peaks[0])

@@ -1,12 +1,23 @@
 //! Two threads against one.
 
+use std::hint::black_box;
 use std::time::Instant;
 
-use statewave::Search;
+use statewave::{Search, State};
 
 use crate::chart::Chart;
 use crate::race::{race, time};
 use crate::{heading, is_wanted, workloads};
+
+/// Pancakes whose moves take about a microsecond to work out, as a protocol's might.
+struct Costly(workloads::Pancakes);
+
+impl State<Costly> for u64 {
+    fn neighbours(&self, rules: &Costly, emit: impl FnMut(Self)) {
+        black_box((0..700).fold(*self, |word, _| (word ^ word >> 29).wrapping_mul(0x9e37_79b9)));
+        self.neighbours(&rules.0, emit);
+    }
+}
 
 /// Seconds that this thread has run, where the system tells.
 fn own_time() -> Option<f64> {
@@ -52,6 +63,11 @@ pub fn two_against_one(chart: &mut Chart) {
     row(chart, "ranked, pancake-10", |threads| {
         let mut search = Search::new(&pancakes.rules).ranked().threads(threads);
         assert_eq!(search.layer_sizes([pancakes.start]).unwrap().total(), pancakes.states);
+    });
+    let costly = Costly(workloads::Pancakes::new(9).unwrap());
+    row(chart, "hashed, pancake-9 with costly moves", |threads| {
+        let mut search = Search::new(&costly).threads(threads);
+        assert_eq!(search.layer_sizes([costly.0.sorted()]).unwrap().total(), (1..=9).product());
     });
     let hanoi = workloads::hanoi_14();
     row(chart, "ranked, hanoi-14", |threads| {
