@@ -36,7 +36,8 @@
 //! | the distance of every state | [`Search::explore`], [`Search::explore_backwards`] | |
 //! | the number of states at each depth | [`Search::layer_sizes`] | |
 //! | states one at a time, nearest first | [`Search::walk`] | |
-//! | to find mistakes in your own impl | [`check`] | |
+//! | to find mistakes in your own impl | [`check()`] | |
+//! | more speed in less memory | [`Search::ranked`] | [`Ranked`] |
 //! | limits, several starts, or many queries | [`Search`] | |
 //!
 //! # What you can rely on
@@ -53,8 +54,9 @@
 //!
 //! # Features
 //!
-//! `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
-//! hasher of the same quality takes its place, and no type changes.
+//! - `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
+//!   hasher takes its place, and no type changes.
+//! - `parallel` adds `Search::threads`, on rayon.
 
 #![warn(missing_debug_implementations)]
 
@@ -93,3 +95,10 @@ pub use state::{Labelled, Ranked, Reversible, State, Undirected};
 pub use statistics::Statistics;
 pub use store::{ByRank, Hashed, HashedBy, Store, StoreFor};
 pub use table::Table;
+
+/// Compiles and runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/modelling.md")]
+#[doc = include_str!("../docs/choosing.md")]
+struct Manual;

@@ -95,7 +95,8 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
         self.meter.limits.cancel_flag = flag.into();
     }
 
-    /// Calls `report` after each whole layer, and about every 65,536 expansions within one.
+    /// Calls `report` after each whole layer, and within one about every 65,536 expansions, or
+    /// less often on threads.
     ///
     /// ```
     /// let mut depths = Vec::new();
