@@ -69,6 +69,12 @@ pub trait Forms<S>: Copy {
 
     fn heap_size(self, state: &S) -> usize;
 
+    /// Drops `states`, and returns what they owned on the heap.
+    #[inline]
+    fn drop_all(self, states: impl Iterator<Item = S>) -> usize {
+        states.map(|state| self.heap_size(&state)).fold(0, usize::saturating_add)
+    }
+
     /// The real neighbour of `from` behind `form`, which a forward search found one move on.
     fn realise(self, from: &S, form: &S) -> Option<S>;
 }

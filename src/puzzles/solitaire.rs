@@ -50,12 +50,7 @@ impl Solitaire {
     ///
     /// Unless the four bytes are below 64 and rise from the lowest byte to the highest.
     pub fn from_bits(bits: u32) -> Result<Self, BoardError> {
-        let [a, b, c, d] = bits.to_le_bytes();
-        if a < b && b < c && c < d && d < SIDE * SIDE {
-            Ok(Self(bits))
-        } else {
-            Err(Flaw::NotSortedCells(bits).into())
-        }
+        if is_board(bits) { Ok(Self(bits)) } else { Err(Flaw::NotSortedCells(bits).into()) }
     }
 
     /// A byte for each peg, `8 * (row - 1) + column - 1`, with the least in the lowest byte.
@@ -95,6 +90,12 @@ impl Solitaire {
     fn mask(self) -> u64 {
         self.0.to_le_bytes().into_iter().fold(0, |mask, cell| mask | 1 << cell)
     }
+}
+
+#[inline]
+fn is_board(bits: u32) -> bool {
+    let [a, b, c, d] = bits.to_le_bytes();
+    a < b && b < c && c < d && d < SIDE * SIDE
 }
 
 /// For each cell, the cells that lie `distance` away in a straight line.
@@ -151,7 +152,8 @@ impl State for Solitaire {
 
 impl Undirected for Solitaire {}
 
-/// Six bits a peg. Most ranks are gaps, but a bitmap is still only 2 MiB.
+/// Six bits a peg. Most ranks are gaps, but a bitmap is still only 2 MiB. `unrank` turns a gap
+/// into the board with its pegs in the first four cells.
 impl Ranked for Solitaire {
     fn size(_: &()) -> u64 {
         1 << 24
@@ -166,7 +168,8 @@ impl Ranked for Solitaire {
     #[inline]
     fn unrank(rank: u64, _: &()) -> Self {
         let pairs = (rank & 0xfff | rank >> 12 << 16) as u32;
-        Self(pairs & 0x003f_003f | (pairs & 0x0fc0_0fc0) << 2)
+        let bits = pairs & 0x003f_003f | (pairs & 0x0fc0_0fc0) << 2;
+        Self(if is_board(bits) { bits } else { 0x0302_0100 })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::store::{Store, StoreFor};
 
 /// # Threads
 impl<'r, S, Rules: ?Sized, St: Store, K, P> Search<S, &'r Rules, St, OneThread, K, P> {
-    /// Expands wide layers on `count` threads, or on every core if it is 0.
+    /// Expands wide layers on `count` threads, or on every core if it is 0. At most 256 start.
     ///
     /// Every answer is the one that a single thread gives, down to the choice among shortest paths.
     /// The threads start at the first layer of a few thousand states, and last as long as the

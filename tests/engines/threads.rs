@@ -87,7 +87,7 @@ fn thin_layers_stay_on_the_calling_thread() {
 fn every_count_of_threads_finds_the_states_in_one_order() {
     let cube = Cube(&|_| {});
     let expected: Vec<_> = Search::new(&cube).walk([5]).map(Result::unwrap).collect();
-    for threads in [0, 2, 7, 40] {
+    for threads in [0, 2, 7, 40, usize::MAX] {
         let search = || Search::new(&cube).threads(threads);
         assert!(search().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));
         assert!(search().ranked().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));

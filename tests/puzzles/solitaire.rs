@@ -1,7 +1,7 @@
 //! Solitaire's moves and text.
 
 use statewave::puzzles::{Cell, Solitaire};
-use statewave::{Labelled, Outcome, Search, State};
+use statewave::{Labelled, Outcome, Ranked, Search, State};
 
 use crate::random::Random;
 
@@ -78,5 +78,13 @@ fn an_invalid_board_cannot_be_built() {
     for text in ["", "1 1 2 2 3 3 4", "1 1 2 2 3 3 4 4 5", "1 1 2 2 3 3 4 +4", "1 1 2 2 3 3 4 260"]
     {
         assert!(text.parse::<Solitaire>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn every_rank_gives_a_valid_board() {
+    for rank in (0..Solitaire::size(&())).step_by(97).chain([u64::MAX]) {
+        let board = Solitaire::unrank(rank, &());
+        assert_eq!(Solitaire::from_bits(board.bits()), Ok(board));
     }
 }

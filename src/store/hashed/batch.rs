@@ -219,7 +219,6 @@ impl<S: Eq + Hash, H: Hashing> Lookup<'_, S, H> {
                 end += 1;
             }
         }
-        let dropped = batch.drain(end..).map(|known| forms.heap_size(&known.form));
-        dropped.fold(0, usize::saturating_add)
+        forms.drop_all(batch.drain(end..).map(|known| known.form))
     }
 }

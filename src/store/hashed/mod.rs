@@ -225,8 +225,7 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
 
     fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>) {
         let old = std::mem::take(&mut self.frontier_start);
-        let heap = self.states.drain(..old).map(|form| forms.heap_size(&form));
-        let heap = heap.fold(0, usize::saturating_add);
+        let heap = forms.drop_all(self.states.drain(..old));
         self.release_heap(heap, meter);
         self.parents.forget(self.states.len());
         self.unexpanded = self.unexpanded.end - old..self.unexpanded.end - old;

@@ -107,8 +107,7 @@ impl<S> Piece<S> {
         notes[count] = kept as u32;
         self.block_starts.iter_mut().for_each(|start| *start = notes[*start] as usize);
         self.low_bytes.truncate(kept);
-        let dropped = self.forms.drain(kept..).map(|form| forms.heap_size(&form));
-        let dropped = dropped.fold(0, usize::saturating_add).min(self.heap);
+        let dropped = forms.drop_all(self.forms.drain(kept..)).min(self.heap);
         self.heap -= dropped;
         dropped
     }

@@ -10,6 +10,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::MIN_SHARED;
 use crate::error::Cause;
 
+/// More threads than this would only use up the system's, and find nothing to do.
+const MAX_THREADS: usize = 256;
+
 /// A rayon pool of its own, so that the count is as asked wherever the search runs. It is started
 /// by the first piece of work that is worth sharing.
 #[derive(Debug)]
@@ -22,7 +25,7 @@ impl Pool {
     /// 0 means every core.
     pub(crate) fn new(threads: usize) -> Self {
         let threads = NonZero::new(threads).or_else(|| thread::available_parallelism().ok());
-        Self { threads: threads.map_or(1, NonZero::get), started: OnceLock::new() }
+        Self { threads: threads.map_or(1, NonZero::get).min(MAX_THREADS), started: OnceLock::new() }
     }
 
     /// The number of pieces to cut work into, so that a thread that finishes early finds more.

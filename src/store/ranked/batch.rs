@@ -7,7 +7,7 @@ use super::bitmap::Bitmap;
 use super::list::RankList;
 use crate::error::Cause;
 use crate::meter::Meter;
-use crate::space::Moves;
+use crate::space::{Forms, Moves};
 use crate::state::Ranked;
 use crate::store::batch::{MAX_BYTES, claim, enough_candidates, push};
 
@@ -109,8 +109,7 @@ impl<S> Batch<S> {
     ) where
         S: Ranked<Rules>,
     {
-        let heap = self.forms.drain(kept..).map(|form| form.heap_size(rules));
-        let heap = heap.fold(0, usize::saturating_add).min(self.heap);
+        let heap = rules.drop_all(self.forms.drain(kept..)).min(self.heap);
         self.heap -= heap;
         meter.release(heap);
         self.notes.truncate(kept);
