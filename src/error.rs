@@ -2,6 +2,7 @@
 
 use std::collections::TryReserveError;
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// A query stopped before it had an answer. The [`Search`](crate::Search) is still usable.
@@ -16,7 +17,7 @@ use std::time::Duration;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Error {
-    cause: Cause,
+    stop: Stop,
     complete_depth: Option<usize>,
 }
 
@@ -42,28 +43,57 @@ pub enum ErrorKind {
     NoThreads,
     /// The description of the space contradicts itself. The message says how.
     Inconsistent,
+    /// The system refused to read or write [a file](Error::file).
+    Io,
+    /// The disk, or the user's quota on it, is full. Make room, and the search resumes.
+    DiskFull,
+    /// A file of the search's folder is missing, truncated or altered.
+    FolderDamaged,
+    /// The folder belongs to another search, or holds a file that no search wrote.
+    FolderMismatch,
+    /// The folder was written in a later format than this version of the crate reads.
+    FolderTooNew,
+    /// Another query, in this process or another, is using the folder.
+    FolderInUse,
 }
 
 impl Error {
-    pub(crate) fn new(cause: Cause, complete_depth: Option<usize>) -> Self {
-        Self { cause, complete_depth }
+    pub(crate) fn new(stop: impl Into<Stop>, complete_depth: Option<usize>) -> Self {
+        Self { stop: stop.into(), complete_depth }
     }
 
     /// What stopped the query.
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
-        match self.cause {
+        let cause = match &self.stop {
+            Stop::Cause(cause) => cause,
+            Stop::Fault(fault) => return fault.kind,
+        };
+        match cause {
             Cause::StateLimit(_) => ErrorKind::StateLimit,
-            Cause::MemoryLimit(_) => ErrorKind::MemoryLimit,
+            Cause::MemoryLimit(_) | Cause::TooLittleMemory { .. } => ErrorKind::MemoryLimit,
             Cause::Timeout(_) => ErrorKind::Timeout,
             Cause::Cancelled => ErrorKind::Cancelled,
             Cause::OutOfMemory => ErrorKind::OutOfMemory,
             Cause::StoreFull => ErrorKind::StoreFull,
             Cause::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
             Cause::NoThreads => ErrorKind::NoThreads,
-            Cause::NoSuchMove | Cause::GoalNotSymmetric | Cause::UnnamedMove | Cause::StateLost => {
-                ErrorKind::Inconsistent
-            }
+            Cause::Disk => ErrorKind::Io,
+            Cause::NoSuchMove
+            | Cause::GoalNotSymmetric
+            | Cause::UnnamedMove
+            | Cause::StateLost
+            | Cause::BadPacking
+            | Cause::NoParent => ErrorKind::Inconsistent,
+        }
+    }
+
+    /// The file or folder at fault, if the error is the disk store's.
+    #[must_use]
+    pub fn file(&self) -> Option<&Path> {
+        match &self.stop {
+            Stop::Cause(_) => None,
+            Stop::Fault(fault) => Some(&fault.file),
         }
     }
 
@@ -79,7 +109,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.cause.fmt(f)?;
+        match &self.stop {
+            Stop::Cause(cause) => cause.fmt(f)?,
+            Stop::Fault(fault) => write!(f, "{}: {}", fault.file.display(), fault.problem)?,
+        }
         match self.complete_depth {
             Some(depth) if self.kind() != ErrorKind::Inconsistent => {
                 write!(f, "; the search was complete through depth {depth}")
@@ -91,21 +124,47 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// An [`Error`] before the depth is known. It owns no memory, so running out can be reported.
+/// An [`Error`] before the depth is known.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Cause(Cause),
+    Fault(Box<Fault>),
+}
+
+/// What is wrong with a file.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub(crate) kind: ErrorKind,
+    pub(crate) file: PathBuf,
+    pub(crate) problem: String,
+}
+
+/// A reason to stop that owns no memory, so it is cheap to pass and running out can be reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     StateLimit(u64),
     MemoryLimit(usize),
+    TooLittleMemory {
+        given: usize,
+        least: usize,
+    },
     Timeout(Duration),
     Cancelled,
     OutOfMemory,
     StoreFull,
-    RankOutOfRange { rank: u64, size: u64 },
+    RankOutOfRange {
+        rank: u64,
+        size: u64,
+    },
     NoThreads,
     NoSuchMove,
     GoalNotSymmetric,
     UnnamedMove,
     StateLost,
+    BadPacking,
+    NoParent,
+    /// Stands for a [`Fault`], which the store gives when the query finishes.
+    Disk,
 }
 
 impl fmt::Display for Cause {
@@ -113,6 +172,9 @@ impl fmt::Display for Cause {
         match self {
             Self::StateLimit(states) => write!(f, "reached max_states ({states})"),
             Self::MemoryLimit(bytes) => write!(f, "reached max_memory ({bytes} bytes)"),
+            Self::TooLittleMemory { given, least } => {
+                write!(f, "max_memory is {given} bytes, and a search on disk needs {least}")
+            }
             Self::Timeout(time) => write!(f, "reached the timeout ({time:?})"),
             Self::Cancelled => f.write_str("cancelled"),
             Self::OutOfMemory => f.write_str("out of memory"),
@@ -138,6 +200,15 @@ impl fmt::Display for Cause {
                 "a visited state cannot be found again; a state must equal its clone, and equal \
                  states must hash alike",
             ),
+            Self::BadPacking => f.write_str(
+                "`unpack` does not give back the state that was packed; `check` can tell why",
+            ),
+            Self::NoParent => f.write_str(
+                "no state of a stored layer leads to the path's next state; make sure that \
+                 `neighbours` is the same on every call, that `unpack` undoes `pack`, and that the \
+                 label changes whenever the rules do",
+            ),
+            Self::Disk => f.write_str("the search's folder cannot be used"),
         }
     }
 }
@@ -145,5 +216,11 @@ impl fmt::Display for Cause {
 impl From<TryReserveError> for Cause {
     fn from(_: TryReserveError) -> Self {
         Self::OutOfMemory
+    }
+}
+
+impl<C: Into<Cause>> From<C> for Stop {
+    fn from(cause: C) -> Self {
+        Self::Cause(cause.into())
     }
 }

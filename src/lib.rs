@@ -38,6 +38,7 @@
 //! | states one at a time, nearest first | [`Search::walk`] | |
 //! | to find mistakes in your own impl | [`check()`] | |
 //! | more speed in less memory | [`Search::ranked`] | [`Ranked`] |
+//! | a search larger than memory, or one that resumes | `Search::on_disk` | [`Packed`] |
 //! | limits, several starts, or many queries | [`Search`] | |
 //!
 //! # What you can rely on
@@ -57,6 +58,7 @@
 //! - `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
 //!   hasher takes its place, and no type changes.
 //! - `parallel` adds `Search::threads`, on rayon.
+//! - `disk` adds `Search::on_disk`.
 
 #![warn(missing_debug_implementations)]
 
@@ -91,9 +93,11 @@ pub use search::{
 };
 pub use shortest_paths::ShortestPaths;
 pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space};
-pub use state::{Labelled, Ranked, Reversible, State, Undirected};
+pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Word};
 pub use statistics::Statistics;
-pub use store::{ByRank, Hashed, HashedBy, Store, StoreFor};
+#[cfg(feature = "disk")]
+pub use store::OnDisk;
+pub use store::{ByRank, Hashed, HashedBy, LookupFor, Store, StoreFor};
 pub use table::Table;
 
 /// Compiles and runs the code in the manual.

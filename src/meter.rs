@@ -1,6 +1,6 @@
 //! Counts what a query uses, and holds it to its limits.
 
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, Stop};
 use crate::limits::{Limits, Timer};
 use crate::space::Forms;
 use crate::statistics::Statistics;
@@ -16,6 +16,8 @@ pub struct Metered<Progress: ?Sized> {
     complete_depth: Option<usize>,
     /// Bytes held now. Whatever grows with the search is claimed here before it is allocated.
     held: usize,
+    /// The most that may be held: `max_memory`, unless the store has taken that over.
+    ceiling: usize,
     timer: Option<Timer>,
     /// The count of expansions at which to report next; `None` without a callback.
     next_report: Option<u64>,
@@ -33,6 +35,7 @@ impl Metered<fn(&Statistics)> {
     #[inline]
     pub(crate) fn new(limits: Limits) -> Self {
         Self {
+            ceiling: limits.max_memory,
             limits,
             statistics: Statistics::default(),
             complete_depth: None,
@@ -46,9 +49,9 @@ impl Metered<fn(&Statistics)> {
 
 impl<Progress> Metered<Progress> {
     pub(crate) fn reporting_to<P>(self, progress: P) -> Metered<P> {
-        let Self { limits, statistics, complete_depth, held, timer, .. } = self;
+        let Self { limits, statistics, complete_depth, held, ceiling, timer, .. } = self;
         let next_report = Some(REPORT_EVERY);
-        Metered { limits, statistics, complete_depth, held, timer, next_report, progress }
+        Metered { limits, statistics, complete_depth, held, ceiling, timer, next_report, progress }
     }
 }
 
@@ -59,8 +62,16 @@ impl Meter<'_> {
         self.statistics = Statistics { bytes: held, ..Statistics::default() };
         self.complete_depth = None;
         self.held = held;
+        self.ceiling = self.limits.max_memory;
         self.timer = self.limits.timeout.map(Timer::start);
         self.next_report = self.next_report.and(Some(REPORT_EVERY));
+    }
+
+    /// Hands `max_memory`, if it is set, to a store that plans its own memory. For the rest of the
+    /// query, claims are only counted.
+    #[cfg(feature = "disk")]
+    pub(crate) fn hand_over_memory(&mut self) -> Option<usize> {
+        Some(std::mem::replace(&mut self.ceiling, usize::MAX)).filter(|&bytes| bytes < usize::MAX)
     }
 
     /// A meter for another thread, with this one's timeout and cancel flag, and `room` bytes.
@@ -86,8 +97,8 @@ impl Meter<'_> {
         self.held = extra.fold(self.held, usize::saturating_add);
     }
 
-    pub(crate) fn error(&self, cause: Cause) -> Error {
-        Error::new(cause, self.complete_depth)
+    pub(crate) fn error(&self, stop: impl Into<Stop>) -> Error {
+        Error::new(stop, self.complete_depth)
     }
 
     /// Whether [`poll`](Self::poll) can fail, so that a hot loop can ask once.
@@ -142,7 +153,7 @@ impl Meter<'_> {
         self.complete_depth = self.statistics.depth.checked_sub(1);
     }
 
-    fn report(&mut self) {
+    pub(crate) fn report(&mut self) {
         self.next_report = Some(self.statistics.expanded + REPORT_EVERY);
         (self.progress)(&self.statistics);
     }
@@ -150,11 +161,11 @@ impl Meter<'_> {
     /// Bytes that can still be claimed.
     #[inline]
     pub(crate) fn room(&self) -> usize {
-        self.limits.max_memory.saturating_sub(self.held)
+        self.ceiling.saturating_sub(self.held)
     }
 
     pub(crate) fn out_of_room(&self) -> Cause {
-        match self.limits.max_memory {
+        match self.ceiling {
             usize::MAX => Cause::OutOfMemory,
             limit => Cause::MemoryLimit(limit),
         }

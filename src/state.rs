@@ -1,5 +1,6 @@
 //! The traits through which a user describes a state space.
 
+use std::fmt::Debug;
 use std::hash::Hash;
 
 /// A state of a space, and the moves that lead out of it.
@@ -156,3 +157,81 @@ pub trait Ranked<Rules: ?Sized = ()>: State<Rules> {
     /// The state that has this rank. It is called only with what [`rank`](Self::rank) has returned.
     fn unrank(rank: u64, rules: &Rules) -> Self;
 }
+
+/// Canonical states fit one word. This allows `Search::on_disk`, with the feature `disk`.
+///
+/// Words that differ only in their lowest 6 bits are stored and handled as one, and nearby words
+/// compress well. So put what most moves change in the lowest bits.
+///
+/// ```
+/// use statewave::{Packed, State, check};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Clock {
+///     hours: u8,
+///     minutes: u8,
+/// }
+///
+/// impl State for Clock {
+///     fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
+///         emit(Clock { hours: (self.hours + 1) % 24, ..*self });
+///         emit(Clock { minutes: (self.minutes + 1) % 60, ..*self });
+///     }
+/// }
+///
+/// impl Packed for Clock {
+///     type Word = u32;
+///
+///     fn pack(&self, _: &()) -> u32 {
+///         u32::from(self.hours) << 6 | u32::from(self.minutes)
+///     }
+///
+///     fn unpack(word: u32, _: &()) -> Self {
+///         Clock { hours: (word >> 6) as u8, minutes: word as u8 & 63 }
+///     }
+/// }
+///
+/// check(&(), [Clock { hours: 0, minutes: 0 }]).packed().run().unwrap();
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be packed into a word under the rules `{Rules}`",
+    note = "implement `statewave::Packed<{Rules}>` for `{Self}`; the disk store needs it"
+)]
+pub trait Packed<Rules: ?Sized = ()>: State<Rules> {
+    /// `u32`, `u64` or `u128`.
+    type Word: Word;
+
+    /// The word of a state in canonical form. Two states that share one are taken for the same.
+    ///
+    /// Words outlive the program in a search's folder, so they must not depend on the run.
+    fn pack(&self, rules: &Rules) -> Self::Word;
+
+    /// The state that has this word. It is called only with what [`pack`](Self::pack) has returned.
+    fn unpack(word: Self::Word, rules: &Rules) -> Self;
+}
+
+/// What a [`Packed`] state fits in: `u32`, `u64` or `u128`.
+///
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(message = "a state packs into `u32`, `u64` or `u128`, not `{Self}`")]
+pub trait Word: Copy + Ord + Hash + Debug + Send + Sync + 'static + Into<u128> + Narrow {}
+
+pub trait Narrow {
+    /// The low bits of `wide`.
+    fn narrow(wide: u128) -> Self;
+}
+
+macro_rules! words {
+    ($($word:ty),*) => {$(
+        impl Word for $word {}
+
+        impl Narrow for $word {
+            #[inline]
+            fn narrow(wide: u128) -> Self {
+                wide as Self
+            }
+        }
+    )*};
+}
+
+words!(u32, u64, u128);

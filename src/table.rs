@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use crate::engine::{Starts, replay, trace};
+use crate::engine::{Starts, replay};
 use crate::error::{Cause, Error};
 use crate::layers::Layers;
 use crate::limits::Limits;
 use crate::meter::{Meter, Metered};
 use crate::path::Path;
 use crate::space::RulesOf;
-use crate::store::{Hashed, Store, StoreFor, Visited};
+use crate::store::{Hashed, Indexed, LookupFor, Store};
 
 /// The states that [`Search::explore`](crate::Search::explore) found, each with its distance from
 /// the nearest start and a path.
@@ -57,7 +57,7 @@ impl<S, R, St: Store> Table<S, R, St> {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Cause>
     where
-        St: StoreFor<S, R>,
+        St: LookupFor<S, R>,
     {
         store.seal(meter)?;
         let mut bounds = Vec::new();
@@ -76,7 +76,7 @@ impl<S, R, St: Store> Table<S, R, St> {
     }
 }
 
-impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
+impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// The fewest moves from a start to `state`, or in a backward table from `state` to a goal.
     ///
     /// `None` if the table does not hold it. Takes one lookup and a binary search of the layers.
@@ -101,17 +101,14 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: StoreFor<S, R>> Table<S, R, St> {
         }
         let meter: &mut Meter<'_> = &mut Metered::new(Limits::NONE);
         let (forms, mut states) = (self.forms, Vec::new());
-        let replayed = match self.direction {
-            Direction::Forward => {
-                self.starts.path_to(&form, &self.store, forms, &mut states, meter)
-            }
+        let traced = self.store.follow_parents(&form, forms, &mut states, meter);
+        let replayed = traced.and_then(|start| match self.direction {
+            Direction::Forward => self.starts.realise(&mut states, start, forms, meter),
             Direction::Backward => {
-                trace(&form, &self.store, forms, &mut states, meter).and_then(|_| {
-                    states[0] = state.clone();
-                    replay(&mut states, meter, |from, form| forms.realise(from, form))
-                })
+                states[0] = state.clone();
+                replay(&mut states, meter, |from, form| forms.realise(from, form))
             }
-        };
+        });
         replayed.map_err(|cause| meter.error(cause))?;
         Ok(Some(Path::new(states)))
     }

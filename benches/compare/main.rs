@@ -8,6 +8,8 @@
 mod allocator;
 mod baselines;
 mod chart;
+#[cfg(all(feature = "disk", feature = "parallel"))]
+mod disk;
 mod hashed;
 mod queries;
 mod race;
@@ -41,6 +43,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     queries::small(&mut chart);
     #[cfg(feature = "parallel")]
     threads::two_against_one(&mut chart);
+    #[cfg(all(feature = "disk", feature = "parallel"))]
+    disk::sweeps(&mut chart);
     hashed::frontier_only();
     hashed::cost_of_limits();
     scaling::tenfold();

@@ -2,17 +2,41 @@
 
 #![allow(dead_code, unused_imports, reason = "each program uses a part")]
 
+mod english;
 mod hanoi;
 mod pancakes;
 mod pocket_cube;
 mod sliding;
 
+use statewave::Packed;
 use statewave::rank::Permutations;
 
+pub use english::English;
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};
 pub use pancakes::Pancakes;
 pub use pocket_cube::PocketCube;
 pub use sliding::Sliding;
+
+/// Every state here is a `u64`, and so its own word.
+macro_rules! packed_as_they_are {
+    ($($rules:ty),*) => {$(
+        impl Packed<$rules> for u64 {
+            type Word = u64;
+
+            #[inline]
+            fn pack(&self, _: &$rules) -> u64 {
+                *self
+            }
+
+            #[inline]
+            fn unpack(word: u64, _: &$rules) -> Self {
+                word
+            }
+        }
+    )*};
+}
+
+packed_as_they_are!(English, Hanoi, HanoiUpToSymmetry, Pancakes, PocketCube, Sliding);
 
 /// The orderings of up to 16 items, a nibble each.
 struct Nibbles {

@@ -1,7 +1,9 @@
 //! The command line.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 
 pub const SPACES: &str = "  \
@@ -11,6 +13,7 @@ pub const SPACES: &str = "  \
   hanoi4-N-up-to-symmetry  the same, with the three empty pegs interchangeable
   222-fixed-htm            pocket cube, where a half turn is one move
   222-fixed-qtm            pocket cube, where a half turn is two
+  english-up-to-symmetry   peg solitaire on 33 holes, which is directed
   toy                      eight toys on a 4x4 board, from the top two rows
   solitaire                four pegs on an 8x8 board, from a corner";
 
@@ -30,6 +33,11 @@ pub struct Options {
     /// How to keep the visited states
     #[arg(long, value_enum, default_value_t = Store::Hashed)]
     pub store: Store,
+
+    /// Keep the layers in this folder, and resume from what it holds. Needs the feature `disk`
+    #[arg(long, value_name = "FOLDER", conflicts_with = "store")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
+    pub disk: Option<PathBuf>,
 
     /// The number of threads; 0 for every core. Needs the feature `parallel`
     #[arg(long, default_value_t = 1, value_parser = threads)]
@@ -56,12 +64,17 @@ pub struct Options {
     pub timeout: Option<Duration>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Store {
     /// Whole states: memory follows the number visited
     Hashed,
     /// A few bits for every possible state
     Ranked,
+}
+
+fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let missing = "this program was built without the disk store; add `--features disk`";
+    cfg!(feature = "disk").then_some(path).ok_or(missing)
 }
 
 fn threads(text: &str) -> Result<usize, &'static str> {

@@ -40,6 +40,9 @@ impl Report {
     pub fn print(self, layers: Option<&Layers>, as_csv: bool) -> io::Result<()> {
         self.bar.finish_and_clear();
         let sizes = layers.map_or(&self.sizes[..], Layers::sizes);
+        if sizes.is_empty() {
+            return Ok(());
+        }
         let mut out = io::stdout().lock();
         if as_csv {
             writeln!(out, "depth,states")?;

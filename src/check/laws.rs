@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::violation::{Finding, Law, Violation};
-use crate::state::{Labelled, Ranked, Reversible, State};
+use crate::state::{Labelled, Packed, Ranked, Reversible, State};
 
 pub(super) fn neighbours<Rules: ?Sized, S: State<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
     let mut list = Vec::new();
@@ -204,6 +204,29 @@ pub(super) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
     match S::unrank(rank, rules) {
         back if back == form => Ok(()),
         back if back.rank(rules) == rank => Err(SHARED.shown_by([&form, &back])),
+        back => Err(NOT_INVERSE.shown_by([&form, &back])),
+    }
+}
+
+pub(super) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const SHARED: Finding = Finding {
+        law: Law::Packing,
+        what: "A and B pack into the same word",
+        cause: "`pack` leaves out part of the state, or two of its fields overlap",
+    };
+    const NOT_INVERSE: Finding = Finding {
+        law: Law::Packing,
+        what: "`unpack` turns the word of A into B",
+        cause: "`pack` and `unpack` disagree on where a field lies, or on how wide it is",
+    };
+    let form = state.clone().canonical(rules);
+    let word = form.pack(rules);
+    match S::unpack(word, rules) {
+        back if back == form => Ok(()),
+        back if back.pack(rules) == word => Err(SHARED.shown_by([&form, &back])),
         back => Err(NOT_INVERSE.shown_by([&form, &back])),
     }
 }

@@ -8,7 +8,7 @@ use std::fmt;
 
 use self::sample::Sample;
 pub use self::violation::{Law, Violation};
-use crate::state::{Labelled, Ranked, Reversible, State, Undirected};
+use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected};
 
 /// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
 ///
@@ -106,6 +106,14 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         S: Ranked<Rules>,
     {
         self.with(laws::rank_round_trips)
+    }
+
+    /// Also checks [`Law::Packing`].
+    pub fn packed(self) -> Self
+    where
+        S: Packed<Rules>,
+    {
+        self.with(laws::word_round_trips)
     }
 
     /// Also checks [`Law::Goal`] for this goal test.

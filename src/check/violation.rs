@@ -24,6 +24,8 @@ pub enum Law {
     Moves,
     /// Each canonical state has a rank of its own below `size`, and `unrank` gives the state back.
     Ranks,
+    /// Each canonical state has a word of its own, and `unpack` gives the state back.
+    Packing,
 }
 
 /// A broken [`Law`]. Its message gives the states that show it, and the likely cause.

@@ -13,7 +13,7 @@ use crate::error::Cause;
 use crate::layers::Layers;
 use crate::meter::Meter;
 use crate::space::{Forms, Forwards, Moves};
-use crate::store::{StateSet, Visited};
+use crate::store::{Indexed, StateSet};
 
 /// The states that lie on a shortest path, and the moves between them.
 ///
@@ -62,7 +62,7 @@ impl<S> PathGraph<S> {
 }
 
 /// `first_goal` gives the first of some states that is a goal.
-pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
+pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Indexed<S, Sp::Forms>>(
     store: &mut V,
     run: &mut Run<'_, '_, Sp, impl Crew<S, Sp, V>>,
     starts: impl IntoIterator<Item = S>,
@@ -93,7 +93,7 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Visited<S, Sp::Fo
 
 fn trace_back<S: Clone + Eq + Hash, M: Moves<S>>(
     graph: &mut PathGraph<S>,
-    store: &impl Visited<S, M::Forms>,
+    store: &impl Indexed<S, M::Forms>,
     moves: &mut M,
     meter: &mut Meter<'_>,
     (layers, starts): (&Layers, &Starts<S>),

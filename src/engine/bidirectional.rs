@@ -1,15 +1,15 @@
 //! Bidirectional search: a wave from each end, until they touch.
 
-use super::replay::{replay, room_for_path, trace};
+use super::replay::{replay, room_for_path};
 use super::wave::{Step, Wave};
 use super::{Crew, Run};
 use crate::error::Cause;
 use crate::outcome::Outcome;
 use crate::path::Path;
 use crate::space::{Backwards, Forwards, Moves, MovesBack, Way};
-use crate::store::Visited;
+use crate::store::Indexed;
 
-pub(crate) fn bidirectional<S: Clone + Eq, Sp: MovesBack<S>, V: Visited<S, Sp::Forms>>(
+pub(crate) fn bidirectional<S: Clone + Eq, Sp: MovesBack<S>, V: Indexed<S, Sp::Forms>>(
     [forward, backward]: &mut [V; 2],
     mut run: Run<'_, '_, Sp, impl Crew<S, Sp, V>>,
     starts: impl IntoIterator<Item = S>,
@@ -42,19 +42,20 @@ pub(crate) fn bidirectional<S: Clone + Eq, Sp: MovesBack<S>, V: Visited<S, Sp::F
 
     let Run { space, meter, .. } = run;
     let mut states = room_for_path(meter)?;
-    forward.starts.path_to(&meeting, forward.store, forms, &mut states, meter)?;
+    let start = forward.store.follow_parents(&meeting, forms, &mut states, meter)?;
+    forward.starts.realise(&mut states, start, forms, meter)?;
     // The backward half begins with the meeting state again, in canonical form. It came from
     // `predecessors`, so each of its steps has to be found among the real neighbours.
     let middle = states.len() - 1;
     let real_meeting = states.remove(middle);
-    trace(&meeting, backward.store, forms, &mut states, meter)?;
+    backward.store.follow_parents(&meeting, forms, &mut states, meter)?;
     states[middle] = real_meeting;
     replay(&mut states[middle..], meter, |from, form| space.step(from, form))?;
     Ok(Outcome::Found(Path::new(states)))
 }
 
 /// Advances `near` by a layer, or until it meets a state of `far`.
-fn advance<W: Way<S, Sp>, S: Clone + Eq, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
+fn advance<W: Way<S, Sp>, S: Clone + Eq, Sp: Moves<S>, V: Indexed<S, Sp::Forms>>(
     near: &mut Wave<'_, S, V>,
     far: &V,
     Run { space, crew, meter }: &mut Run<'_, '_, Sp, impl Crew<S, Sp, V>>,

@@ -3,7 +3,7 @@
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::{Along, Moves, Only, Space, Way};
-use crate::store::{Store, Visited};
+use crate::store::{Indexed, Store, Visited};
 
 /// A choice of threads that can expand the space `Sp` in the store `St`.
 ///
@@ -28,10 +28,24 @@ pub trait Crew<S, Sp: Moves<S>, V> {
         store: &mut V,
         space: &mut Sp,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Cause>;
+    ) -> Result<Option<u64>, Cause>
+    where
+        V: Indexed<S, Sp::Forms>;
 
     /// The first of `states` that `far` holds.
-    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize>;
+    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize>
+    where
+        V: Indexed<S, Sp::Forms>;
+
+    /// As [`Visited::trace`].
+    fn trace(
+        &self,
+        store: &mut V,
+        form: &S,
+        forms: Sp::Forms,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>;
 }
 
 /// Marks a [`Search`](crate::Search) that runs on the calling thread, as it does by default.
@@ -57,15 +71,33 @@ impl<S, Sp: Moves<S>, V: Visited<S, Sp::Forms>> Crew<S, Sp, V> for OneThread {
         store: &mut V,
         space: &mut Sp,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Cause> {
+    ) -> Result<Option<u64>, Cause>
+    where
+        V: Indexed<S, Sp::Forms>,
+    {
         let forms = space.forms();
         let keep = |form: &S| far.may_contain(form, forms);
         store.expand(&mut Only { moves: Along::<W, Sp, _>::new(space), keep }, meter)
     }
 
     #[inline]
-    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize> {
+    fn first_in(&self, far: &V, states: &[S], forms: Sp::Forms) -> Option<usize>
+    where
+        V: Indexed<S, Sp::Forms>,
+    {
         states.iter().position(|form| far.may_contain(form, forms))
+    }
+
+    #[inline]
+    fn trace(
+        &self,
+        store: &mut V,
+        form: &S,
+        forms: Sp::Forms,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        store.trace(form, forms, chain, meter)
     }
 }
 
@@ -74,7 +106,7 @@ pub use threads::Threads;
 
 #[cfg(feature = "parallel")]
 mod threads {
-    use super::{Along, Cause, Crew, Meter, Only, Way};
+    use super::{Along, Cause, Crew, Indexed, Meter, Only, Way};
     use crate::state::State;
     use crate::store::parallel::{Pool, Shared};
 
@@ -103,14 +135,31 @@ mod threads {
             store: &mut V,
             &mut rules: &mut &'r Rules,
             meter: &mut Meter<'_>,
-        ) -> Result<Option<u64>, Cause> {
+        ) -> Result<Option<u64>, Cause>
+        where
+            V: Indexed<S, &'r Rules>,
+        {
             let keep = |form: &S| far.may_contain(form, rules);
             let moves = || Only { moves: Along::<W, &Rules, _>::new(rules), keep };
             store.expand_shared(moves, &self.0, meter)
         }
 
-        fn first_in(&self, far: &V, states: &[S], rules: &'r Rules) -> Option<usize> {
+        fn first_in(&self, far: &V, states: &[S], rules: &'r Rules) -> Option<usize>
+        where
+            V: Indexed<S, &'r Rules>,
+        {
             self.0.position(states, |form| far.may_contain(form, rules))
+        }
+
+        fn trace(
+            &self,
+            store: &mut V,
+            form: &S,
+            rules: &'r Rules,
+            chain: &mut Vec<S>,
+            meter: &mut Meter<'_>,
+        ) -> Result<Option<u64>, Cause> {
+            store.trace_shared(form, rules, chain, &self.0, meter)
         }
     }
 }

@@ -38,7 +38,8 @@ pub(crate) fn forward<S: Clone + Eq, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
     meter.count_visited(1)?;
 
     let mut states = room_for_path(meter)?;
-    wave.starts.path_to(&goal, wave.store, space.forms(), &mut states, meter)?;
+    let start = crew.trace(wave.store, &goal, space.forms(), &mut states, meter)?;
+    wave.starts.realise(&mut states, start, space.forms(), meter)?;
     let path = Path::new(states);
     if *path.end() != goal && first_goal(slice::from_ref(path.end())).is_none() {
         return Err(Cause::GoalNotSymmetric);

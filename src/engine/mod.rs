@@ -15,7 +15,7 @@ pub use crew::Threads;
 pub use crew::{Crew, OneThread, ThreadsFor};
 pub(crate) use explore::{Then, explore};
 pub(crate) use forward::forward;
-pub(crate) use replay::{Starts, replay, trace};
+pub(crate) use replay::{Starts, replay};
 
 use crate::meter::Meter;
 

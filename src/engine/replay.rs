@@ -3,7 +3,6 @@
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::Forms;
-use crate::store::Visited;
 
 /// The starts as they were given. Only those that differ from their canonical form are kept.
 #[derive(Debug)]
@@ -39,40 +38,25 @@ impl<S: Clone + Eq> Starts<S> {
         found.map_or(form, |at| &self.aliases[at].1)
     }
 
-    /// Pushes onto the empty list `states` a real path from a start to the class of `form`.
-    pub(crate) fn path_to<F: Forms<S>>(
+    /// Turns a chain that a store has traced back to the start at `position` into a real path.
+    pub(crate) fn realise(
         &self,
-        form: &S,
-        store: &impl Visited<S, F>,
-        forms: F,
-        states: &mut Vec<S>,
+        chain: &mut [S],
+        position: Option<u64>,
+        forms: impl Forms<S>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Cause> {
-        let position = trace(form, store, forms, states, meter)?;
-        states.reverse();
-        states[0] = self.real(position, &states[0]).clone();
-        replay(states, meter, |from, form| forms.realise(from, form))
-    }
-}
-
-/// Pushes `form`, its parent, and so on back to a start. Returns that start's position.
-pub(crate) fn trace<S, F: Forms<S>>(
-    form: &S,
-    store: &impl Visited<S, F>,
-    forms: F,
-    chain: &mut Vec<S>,
-    meter: &mut Meter<'_>,
-) -> Result<u64, Cause> {
-    let mut position = store.position(form, forms).ok_or(Cause::StateLost)?;
-    loop {
-        for state in store.states(position..position + 1, forms) {
-            meter.claim(forms.heap_size(&state))?;
-            meter.push(chain, state)?;
-        }
-        match store.parent(position) {
-            Some(parent) => position = parent,
-            None => return Ok(position),
-        }
+        chain.reverse();
+        let form = &chain[0];
+        let start = match position {
+            Some(position) => self.real(position, form),
+            None => {
+                let mut aliases = self.aliases.iter().map(|(_, alias)| alias);
+                aliases.find(|&alias| forms.canonical(alias.clone()) == *form).unwrap_or(form)
+            }
+        };
+        chain[0] = start.clone();
+        replay(chain, meter, |from, form| forms.realise(from, form))
     }
 }
 

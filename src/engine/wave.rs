@@ -6,7 +6,7 @@ use super::replay::Starts;
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::Forms;
-use crate::store::Visited;
+use crate::store::{Start, Visited};
 
 /// How a layer ended.
 pub(super) enum Step<S> {
@@ -45,16 +45,20 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
         for start in starts {
             meter.poll()?;
             let form = forms.canonical(start.clone());
-            if self.store.add_start(&form, forms, meter)? {
-                self.starts.record(start, &form, forms, meter)?;
-                if stop(slice::from_ref(&form)).is_some() {
-                    return Ok(Step::Met(form));
+            match self.store.add_start(&form, forms, meter)? {
+                Start::Passed => {}
+                Start::Deferred => self.starts.record(start, &form, forms, meter)?,
+                Start::New => {
+                    self.starts.record(start, &form, forms, meter)?;
+                    if stop(slice::from_ref(&form)).is_some() {
+                        return Ok(Step::Met(form));
+                    }
+                    meter.count_visited(1)?;
+                    self.visited += 1;
                 }
-                meter.count_visited(1)?;
-                self.visited += 1;
             }
         }
-        Ok(if self.visited == 0 { Step::Exhausted } else { Step::Advanced })
+        self.fill(0, meter, |store, meter| store.settle_starts(forms, meter), stop)
     }
 
     /// Fills the next layer by calls of `expand`, up to the first state that `stop` picks.
@@ -62,18 +66,33 @@ impl<'a, S: Clone + Eq, V> Wave<'a, S, V> {
     pub(super) fn advance<F>(
         &mut self,
         meter: &mut Meter<'_>,
-        mut expand: impl FnMut(&mut V, &mut Meter<'_>) -> Result<Option<u64>, Cause>,
+        expand: impl FnMut(&mut V, &mut Meter<'_>) -> Result<Option<u64>, Cause>,
+        stop: impl FnMut(&[S]) -> Option<usize>,
+    ) -> Result<Step<S>, Cause>
+    where
+        V: Visited<S, F>,
+    {
+        self.store.next_layer(meter)?;
+        let step = self.fill(self.visited, meter, expand, stop)?;
+        meter.statistics.depth += usize::from(matches!(step, Step::Met(_)));
+        Ok(step)
+    }
+
+    /// Calls `more` until the layer is whole. The earlier layers hold `before` states.
+    #[inline]
+    fn fill<F>(
+        &mut self,
+        before: u64,
+        meter: &mut Meter<'_>,
+        mut more: impl FnMut(&mut V, &mut Meter<'_>) -> Result<Option<u64>, Cause>,
         mut stop: impl FnMut(&[S]) -> Option<usize>,
     ) -> Result<Step<S>, Cause>
     where
         V: Visited<S, F>,
     {
-        let before = self.visited;
-        self.store.next_layer(meter)?;
-        while let Some(count) = expand(self.store, meter)? {
+        while let Some(count) = more(self.store, meter)? {
             if let Some(met) = stop(self.store.found()) {
                 meter.count_visited(met as u64)?;
-                meter.statistics.depth += 1;
                 return Ok(Step::Met(self.store.found()[met].clone()));
             }
             meter.count_visited(count)?;

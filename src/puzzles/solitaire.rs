@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
 use super::text::{self, Notation, ReadError, Values};
-use crate::{Labelled, Ranked, State, Undirected};
+use crate::{Labelled, Packed, Ranked, State, Undirected};
 
 const SIDE: u8 = 8;
 
@@ -170,6 +170,21 @@ impl Ranked for Solitaire {
         let pairs = (rank & 0xfff | rank >> 12 << 16) as u32;
         let bits = pairs & 0x003f_003f | (pairs & 0x0fc0_0fc0) << 2;
         Self(if is_board(bits) { bits } else { 0x0302_0100 })
+    }
+}
+
+/// The word is the rank.
+impl Packed for Solitaire {
+    type Word = u32;
+
+    #[inline]
+    fn pack(&self, rules: &()) -> u32 {
+        self.rank(rules) as u32
+    }
+
+    #[inline]
+    fn unpack(word: u32, rules: &()) -> Self {
+        Self::unrank(word.into(), rules)
     }
 }
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
 use super::text::{self, Notation, ReadError, Values};
-use crate::{Labelled, Ranked, State, Undirected};
+use crate::{Labelled, Packed, Ranked, State, Undirected};
 
 const SIDE: u8 = 4;
 
@@ -110,6 +110,21 @@ impl Ranked for ToyGrid {
     #[inline]
     fn unrank(rank: u64, _: &()) -> Self {
         Self(rank as u16)
+    }
+}
+
+/// The word is [`bits`](Self::bits).
+impl Packed for ToyGrid {
+    type Word = u32;
+
+    #[inline]
+    fn pack(&self, _: &()) -> u32 {
+        self.0.into()
+    }
+
+    #[inline]
+    fn unpack(word: u32, _: &()) -> Self {
+        Self(word as u16)
     }
 }
 

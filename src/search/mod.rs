@@ -1,5 +1,7 @@
 //! `Search`, the front door to every engine.
 
+#[cfg(feature = "disk")]
+mod disk;
 mod options;
 mod queries;
 mod shortcuts;
@@ -14,7 +16,7 @@ pub use self::options::{AllLayers, FrontierOnly, Keep};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
 pub use self::walk::Walk;
 use crate::engine::{OneThread, Run};
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, Stop};
 use crate::limits::Limits;
 use crate::meter::{Meter, Metered};
 use crate::space::{FromFn, FromFns};
@@ -47,7 +49,7 @@ use crate::store::{Buffers, Hashed, Store};
 /// | --- | --- | --- |
 /// | `S` | the state | |
 /// | `Sp` | the space: `&Rules`, [`FromFn`] or [`FromFns`] | `&'static ()` |
-/// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy) or [`ByRank`](crate::ByRank) | `Hashed` |
+/// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy), [`ByRank`](crate::ByRank) or `OnDisk` | `Hashed` |
 /// | `T` | the threads: [`OneThread`] or `Threads` | `OneThread` |
 /// | `K` | the layers that it keeps: [`AllLayers`] or [`FrontierOnly`] | `AllLayers` |
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
@@ -144,8 +146,6 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     /// Readies the meter, and the first `sides` stores, for a query.
     #[inline]
     fn begin(&mut self, sides: usize) {
-        // A panic in the user's code may have left states behind.
-        self.sides.iter_mut().for_each(Buffers::clear);
         let kept = |sides: &[St::Visited<S>]| sides.iter().map(Buffers::bytes).sum::<usize>();
         // Buffers that were shaped for another query must not use up this one's limit.
         let limit = self.meter.limits.max_memory;
@@ -164,11 +164,21 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
         query: impl FnOnce(&mut [St::Visited<S>; N], Run<'_, '_, Sp, T>) -> Result<Answer, Cause>,
     ) -> Result<Answer, Error> {
         self.begin(N);
-        let sides = self.sides.first_chunk_mut().expect("a query has one side or two");
+        let sides = InUse(self.sides.first_chunk_mut().expect("a query has one side or two"));
         let run = Run { space: &mut self.space, crew: &self.crew, meter: &mut self.meter };
-        let answer = query(sides, run);
-        sides.iter_mut().for_each(Buffers::clear);
-        answer.map_err(|cause| Meter::error(&self.meter, cause))
+        let answer = query(sides.0, run);
+        let finished = sides.0.iter_mut().try_for_each(Buffers::finish);
+        finished.and(answer.map_err(Stop::from)).map_err(|stop| Meter::error(&self.meter, stop))
+    }
+}
+
+/// Clears a query's stores however it ends, so that even a panic lets go of a folder.
+struct InUse<'a, V: Buffers, const N: usize>(&'a mut [V; N]);
+
+impl<V: Buffers, const N: usize> Drop for InUse<'_, V, N> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(Buffers::clear);
     }
 }
 

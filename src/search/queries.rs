@@ -12,7 +12,7 @@ use crate::shortest_paths::ShortestPaths;
 use crate::space::{Backwards, Forwards, ReversibleSpace, Space, Way};
 use crate::state::Reversible;
 use crate::statistics::Statistics;
-use crate::store::{Store, StoreFor, Visited};
+use crate::store::{LookupFor, Store, StoreFor, Visited};
 use crate::table::{Direction, Table};
 
 /// # Queries
@@ -61,7 +61,7 @@ where
     ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
     {
         self.all_paths_by(starts, |_, found| found.iter().position(&mut is_goal))
     }
@@ -90,7 +90,7 @@ where
     ) -> Result<Outcome<S>, Error>
     where
         Sp: ReversibleSpace<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.run(|sides, run| engine::bidirectional(sides, run, starts, goals))
@@ -105,7 +105,7 @@ where
     ) -> Result<Table<S, Sp::Forms, St>, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.tabulate::<Forwards>(starts, Direction::Forward)
@@ -126,7 +126,7 @@ where
     pub fn walk(self, starts: impl IntoIterator<Item = S>) -> Walk<S, Sp, St, T, P>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
         T: ThreadsFor<S, Sp, St>,
     {
         Walk::new(self, starts)
@@ -139,7 +139,7 @@ where
     ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.run(|[side], mut run| {
@@ -162,7 +162,7 @@ where
     ) -> Result<Table<S, Sp::Forms, St>, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Forms>,
         T: ThreadsFor<S, Sp, St>,
     {
         let fresh = self.store.open();
@@ -197,7 +197,7 @@ where
     ) -> Result<Table<S, &'r Rules, St>, Error>
     where
         S: Reversible<Rules>,
-        St: StoreFor<S, &'r Rules>,
+        St: LookupFor<S, &'r Rules>,
         T: ThreadsFor<S, &'r Rules, St>,
     {
         self.tabulate::<Backwards>(goals, Direction::Backward)
@@ -214,7 +214,7 @@ impl<S: Clone + Eq, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)> Search<S, 
     {
         let then = || if K::FORGETS { Then::Forget } else { Then::Continue };
         self.run(|[side], mut run| {
-            side.count_only();
+            side.count_only(K::FORGETS);
             Ok(engine::explore::<Forwards, _, _, _>(side, &mut run, starts, |_| {}, then)?.0)
         })
     }

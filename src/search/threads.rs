@@ -8,7 +8,7 @@ use crate::shortest_paths::ShortestPaths;
 use crate::state::State;
 use crate::statistics::Statistics;
 use crate::store::parallel::Pool;
-use crate::store::{Store, StoreFor};
+use crate::store::{LookupFor, Store, StoreFor};
 
 /// # Threads
 impl<'r, S, Rules: ?Sized, St: Store, K, P> Search<S, &'r Rules, St, OneThread, K, P> {
@@ -67,7 +67,7 @@ where
     ) -> Result<ShortestPaths<S, &'r Rules>, Error>
     where
         S: State<Rules> + Sync,
-        St: StoreFor<S, &'r Rules>,
+        St: LookupFor<S, &'r Rules>,
         Threads: ThreadsFor<S, &'r Rules, St>,
     {
         self.all_paths_by(starts, |Threads(pool), found| pool.position(found, &is_goal))

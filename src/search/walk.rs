@@ -10,7 +10,7 @@ use crate::error::{Cause, Error};
 use crate::meter::Meter;
 use crate::space::{Forms, Forwards, Space};
 use crate::statistics::Statistics;
-use crate::store::{Hashed, Store, StoreFor, Visited};
+use crate::store::{Hashed, Indexed, LookupFor, Start, Store, Visited};
 
 /// The iterator of [`Search::walk`]: each state once, in canonical form, with its depth.
 ///
@@ -34,7 +34,7 @@ enum Then {
     End,
 }
 
-impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, T, P> Walk<S, Sp, St, T, P>
+impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P> Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),
@@ -48,7 +48,7 @@ where
         let meter: &mut Meter<'_> = &mut search.meter;
         let added = starts.into_iter().try_for_each(|start| {
             meter.poll()?;
-            let is_new = store.add_start(&forms.canonical(start), forms, meter)?;
+            let is_new = store.add_start(&forms.canonical(start), forms, meter)? == Start::New;
             meter.count_visited(is_new.into())
         });
         let unreturned = match added {
@@ -91,7 +91,7 @@ impl<S, Sp, St: Store, T, P> Walk<S, Sp, St, T, P> {
     }
 }
 
-impl<S: Clone, Sp: Space<S>, St: StoreFor<S, Sp::Forms>, T, P> Iterator for Walk<S, Sp, St, T, P>
+impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P> Iterator for Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),

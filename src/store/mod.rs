@@ -1,6 +1,8 @@
 //! How visited states are kept. A store knows layers and parents, and nothing of goals or paths.
 
 mod batch;
+#[cfg(feature = "disk")]
+mod disk;
 mod hashed;
 mod hasher;
 mod index;
@@ -15,25 +17,33 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
+#[cfg(feature = "disk")]
+pub use self::disk::OnDisk;
 use self::hashed::HashedStore;
 pub(crate) use self::hashed::StateSet;
 use self::hasher::DefaultHashing;
 use self::ranked::RankedStore;
-use crate::error::Cause;
+use crate::error::{Cause, Stop};
 use crate::meter::Meter;
-use crate::space::Moves;
+use crate::space::{Forms, Moves};
 
-/// The states that one side of a search has visited, in canonical form. Each has a position: the
-/// number of states that were discovered before it.
+/// The states that one side of a search has visited, in canonical form.
 ///
 /// After an error or a panic, only the methods of [`Buffers`] may be called.
 pub trait Visited<S, F>: Buffers {
-    /// Says, before any start, that only the counts from `expand` will be used. The store may then
-    /// keep less, and nothing from `found` on may be relied on.
-    fn count_only(&mut self) {}
+    /// Says, before any start, that only counts will be used, and whether old layers will be
+    /// forgotten. The store may then keep less, and no state that it returns may be relied on.
+    fn count_only(&mut self, _forgets: bool) {}
 
-    /// Adds a state to layer 0, and returns whether it is new.
-    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause>;
+    /// Adds a state to layer 0.
+    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<Start, Cause>;
+
+    /// After the last start, counts some more of those that `add_start` did not call new, as
+    /// `expand` does for a later layer.
+    #[inline]
+    fn settle_starts(&mut self, _forms: F, _meter: &mut Meter<'_>) -> Result<Option<u64>, Cause> {
+        Ok(None)
+    }
 
     /// Makes the newest layer the frontier, and begins the layer after it.
     fn next_layer(&mut self, meter: &mut Meter<'_>) -> Result<(), Cause>;
@@ -44,12 +54,40 @@ pub trait Visited<S, F>: Buffers {
     where
         M: Moves<S, Forms = F>;
 
-    /// Drops the layers before the frontier, in a query that only counts.
-    fn forget_old_layers(&mut self, forms: F, meter: &mut Meter<'_>);
+    /// Drops the layers before the frontier, unless the store does so unasked.
+    fn forget_old_layers(&mut self, _forms: F, _meter: &mut Meter<'_>) {}
 
     /// The new states that the last `expand` found.
     fn found(&self) -> &[S];
 
+    /// Pushes `form`, which was just found, then its parent, and so on back to a start. Returns
+    /// that start's position, if states have one.
+    fn trace(
+        &mut self,
+        form: &S,
+        forms: F,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>;
+}
+
+/// What became of a start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    New,
+    /// Whether it is new shows in `settle_starts`, and a path may begin with it.
+    Deferred,
+    /// It adds nothing that the engine needs to note.
+    Passed,
+}
+
+/// A store in which a state can be looked up. Each has a position: the number of states that were
+/// discovered before it.
+#[diagnostic::on_unimplemented(
+    message = "this query needs a store in memory",
+    note = "a search on disk answers only `bfs` and `layer_sizes`"
+)]
+pub trait Indexed<S, F>: Visited<S, F> {
     /// Whether the state was visited. Also true of one that no store of this kind could hold, so
     /// that it is passed on to where that is reported.
     fn may_contain(&self, form: &S, forms: F) -> bool;
@@ -65,10 +103,41 @@ pub trait Visited<S, F>: Buffers {
 
     /// The position of the state that discovered this one. A start has none.
     fn parent(&self, position: u64) -> Option<u64>;
+
+    /// As [`Visited::trace`], from any visited state.
+    fn follow_parents(
+        &self,
+        form: &S,
+        forms: F,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause>
+    where
+        F: Forms<S>,
+    {
+        let mut position = self.position(form, forms).ok_or(Cause::StateLost)?;
+        loop {
+            for state in self.states(position..position + 1, forms) {
+                meter.claim(forms.heap_size(&state))?;
+                meter.push(chain, state)?;
+            }
+            match self.parent(position) {
+                Some(parent) => position = parent,
+                None => return Ok(Some(position)),
+            }
+        }
+    }
 }
 
 /// The memory of a store, which outlives a query.
 pub trait Buffers {
+    /// Saves what should outlast a query, whether it ended in an answer or an error. What fails
+    /// here, or had failed as [`Cause::Disk`], is the query's error.
+    #[inline]
+    fn finish(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
     /// Drops every state and keeps the memory, in time proportional to the number dropped.
     fn clear(&mut self);
 
@@ -79,7 +148,7 @@ pub trait Buffers {
     fn bytes(&self) -> usize;
 }
 
-/// A choice of store: [`Hashed`], [`HashedBy`] or [`ByRank`].
+/// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`] or `OnDisk`.
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
 pub trait Store: Open {}
@@ -99,6 +168,14 @@ pub trait Open {
 pub trait StoreFor<S, R>: Store + Open<Visited<S>: Visited<S, R>> {}
 
 impl<S, R, St: Open<Visited<S>: Visited<S, R>>> StoreFor<S, R> for St {}
+
+/// A [`StoreFor`] in which a state can be looked up: any but `OnDisk`. Every query except `bfs` and
+/// `layer_sizes` needs one.
+///
+/// This trait is sealed.
+pub trait LookupFor<S, R>: StoreFor<S, R> + Open<Visited<S>: Indexed<S, R>> {}
+
+impl<S, R, St: Open<Visited<S>: Indexed<S, R>>> LookupFor<S, R> for St {}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///

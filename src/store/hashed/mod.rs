@@ -20,7 +20,7 @@ pub(crate) use self::set::StateSet;
 use super::hasher::Hashing;
 use super::index::{Index, Key};
 use super::parents::Parents;
-use super::{Buffers, Visited, raw};
+use super::{Buffers, Indexed, Start, Visited, raw};
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
 use crate::space::{Forms, Moves};
@@ -181,9 +181,9 @@ impl<S, H> Buffers for HashedStore<S, H> {
 
 impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStore<S, H> {
     #[inline]
-    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<bool, Cause> {
+    fn add_start(&mut self, form: &S, forms: F, meter: &mut Meter<'_>) -> Result<Start, Cause> {
         if self.find(form).is_some() {
-            return Ok(false);
+            return Ok(Start::Passed);
         }
         self.make_room(1, meter)?;
         meter.push_copy(&mut self.states, form, forms)?;
@@ -192,7 +192,7 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
         self.parents.push(0);
         self.heap_bytes += forms.heap_size(form);
         self.start_count += 1;
-        Ok(true)
+        Ok(Start::New)
     }
 
     #[inline]
@@ -234,6 +234,19 @@ impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Visited<S, F> for HashedStor
         self.index.vacate(self.capacity, meter);
     }
 
+    #[inline]
+    fn trace(
+        &mut self,
+        form: &S,
+        forms: F,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        self.follow_parents(form, forms, chain, meter)
+    }
+}
+
+impl<S: Clone + Eq + Hash, H: Hashing, F: Forms<S>> Indexed<S, F> for HashedStore<S, H> {
     #[inline]
     fn may_contain(&self, form: &S, _: F) -> bool {
         self.find(form).is_some()

@@ -6,8 +6,8 @@ use super::HashedStore;
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::Forms;
-use crate::store::Visited;
 use crate::store::hasher::DefaultHashing;
+use crate::store::{Start, Visited};
 
 /// Distinct states, numbered from 0 in the order that they came, in metered memory.
 pub(crate) struct StateSet<S>(HashedStore<S, DefaultHashing>);
@@ -30,7 +30,7 @@ impl<S: Clone + Eq + Hash> StateSet<S> {
         forms: impl Forms<S>,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Cause> {
-        self.0.add_start(form, forms, meter)
+        Ok(self.0.add_start(form, forms, meter)? == Start::New)
     }
 
     pub(crate) fn position(&self, form: &S) -> Option<usize> {

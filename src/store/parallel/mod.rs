@@ -28,4 +28,17 @@ pub trait Shared<S, F>: Visited<S, F> + Sync {
         pool: &Pool,
         meter: &mut Meter<'_>,
     ) -> Result<Option<u64>, Cause>;
+
+    /// As [`Visited::trace`], with the same chain. Only a store that keeps no parents has enough
+    /// work here to share.
+    fn trace_shared(
+        &mut self,
+        form: &S,
+        forms: F,
+        chain: &mut Vec<S>,
+        _pool: &Pool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        self.trace(form, forms, chain, meter)
+    }
 }

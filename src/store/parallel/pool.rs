@@ -42,15 +42,25 @@ impl Pool {
         self.threads > 1 && states >= MIN_SHARED
     }
 
-    /// Runs `work`, and the parallel iterators in it, on the pool. A panic comes back to the caller.
-    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
+    /// The number of threads that so many states are worth.
+    #[cfg(feature = "disk")]
+    pub(crate) fn threads_for(&self, states: usize) -> usize {
+        if self.is_worth_it(states) { self.threads } else { 1 }
+    }
+
+    pub(crate) fn start(&self) -> Result<&ThreadPool, Cause> {
         if let Some(pool) = self.started.get() {
-            return Ok(pool.install(work));
+            return Ok(pool);
         }
         let builder = ThreadPoolBuilder::new().num_threads(self.threads);
         let pool = builder.thread_name(|n| format!("statewave-{n}")).build();
         let pool = pool.map_err(|_| Cause::NoThreads)?;
-        Ok(self.started.get_or_init(|| pool).install(work))
+        Ok(self.started.get_or_init(|| pool))
+    }
+
+    /// Runs `work`, and the parallel iterators in it, on the pool. A panic comes back to the caller.
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
+        Ok(self.start()?.install(work))
     }
 
     /// The first of `states` that passes `test`.
@@ -59,8 +69,7 @@ impl Pool {
         states: &[S],
         test: impl Fn(&S) -> bool + Sync,
     ) -> Option<usize> {
-        // So many states can only have come from a pool that has started.
-        let Some(pool) = self.started.get().filter(|_| self.is_worth_it(states.len())) else {
+        let Some(Ok(pool)) = self.is_worth_it(states.len()).then(|| self.start()) else {
             return states.iter().position(test);
         };
         let chunk = MIN_SHARED / 2;

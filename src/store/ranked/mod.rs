@@ -23,7 +23,7 @@ use self::positions::Positions;
 use self::sweep::Sweep;
 use super::batch::next_parents;
 use super::parents::Parents;
-use super::{Buffers, Visited};
+use super::{Buffers, Indexed, Start, Visited};
 use crate::error::Cause;
 use crate::meter::{Meter, bytes_of};
 use crate::space::Moves;
@@ -179,11 +179,17 @@ impl<S> Buffers for RankedStore<S> {
 }
 
 impl<'r, Rules: ?Sized, S: Ranked<Rules>> Visited<S, &'r Rules> for RankedStore<S> {
-    fn count_only(&mut self) {
+    /// A sweep forgets old layers either way.
+    fn count_only(&mut self, _: bool) {
         self.sweep = Some(Sweep::default());
     }
 
-    fn add_start(&mut self, form: &S, rules: &Rules, meter: &mut Meter<'_>) -> Result<bool, Cause> {
+    fn add_start(
+        &mut self,
+        form: &S,
+        rules: &Rules,
+        meter: &mut Meter<'_>,
+    ) -> Result<Start, Cause> {
         if self.start_count == 0 {
             self.fit_to(S::size(rules), meter)?;
         }
@@ -192,7 +198,7 @@ impl<'r, Rules: ?Sized, S: Ranked<Rules>> Visited<S, &'r Rules> for RankedStore<
             return Err(Cause::RankOutOfRange { rank, size });
         }
         if self.seen.contains(rank) {
-            return Ok(false);
+            return Ok(Start::Passed);
         }
         self.make_room(1, meter)?;
         if self.sweep.is_none() {
@@ -201,7 +207,7 @@ impl<'r, Rules: ?Sized, S: Ranked<Rules>> Visited<S, &'r Rules> for RankedStore<
         self.list.extend(&[rank]);
         self.seen.insert(rank);
         self.start_count += 1;
-        Ok(true)
+        Ok(Start::New)
     }
 
     #[inline]
@@ -231,9 +237,19 @@ impl<'r, Rules: ?Sized, S: Ranked<Rules>> Visited<S, &'r Rules> for RankedStore<
         &self.batch.forms
     }
 
-    /// A sweep has forgotten them already.
-    fn forget_old_layers(&mut self, _: &Rules, _: &mut Meter<'_>) {}
+    #[inline]
+    fn trace(
+        &mut self,
+        form: &S,
+        rules: &'r Rules,
+        chain: &mut Vec<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Cause> {
+        self.follow_parents(form, rules, chain, meter)
+    }
+}
 
+impl<'r, Rules: ?Sized, S: Ranked<Rules>> Indexed<S, &'r Rules> for RankedStore<S> {
     fn seal(&mut self, meter: &mut Meter<'_>) -> Result<(), Cause> {
         self.positions = Positions::of(&self.list, self.size, meter)?;
         Ok(())

@@ -1,0 +1,69 @@
+//! `on_disk`.
+
+use std::path::Path;
+
+use super::Search;
+use crate::state::Packed;
+use crate::store::{Hashed, OnDisk};
+
+/// # On disk
+impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
+    /// Keeps the layers in `folder`, so that a search can outgrow memory and survive being killed.
+    /// It answers `bfs` and [`layer_sizes`](Self::layer_sizes).
+    ///
+    /// The folder is created if it is missing, and holds one search: one `label`, one set of starts,
+    /// and [`frontier_only`](Self::frontier_only) or not. The label stands for the rules, which the
+    /// store cannot see, so **change it whenever the moves or the packing change**.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::ToyGrid;
+    ///
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let start = ToyGrid::from_bits(0x00ff);
+    /// let mut search = Search::new(&()).on_disk(folder, "eight toys").max_depth(10);
+    /// assert_eq!(search.layer_sizes([start])?.sizes().len(), 11);
+    ///
+    /// // This goes on from depth 10, as it would in another process.
+    /// search.set_max_depth(None);
+    /// assert_eq!(search.bfs([start], |board| board.bits() == 0xff00)?.distance(), Some(16));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Resuming
+    ///
+    /// A query verifies the whole folder, reads the layers that are committed, and goes on from the
+    /// last. It may have another goal, other limits and other threads than the query before.
+    ///
+    /// Whole layers are committed when a query ends, also at a limit. They are committed on the way
+    /// once they add a sixteenth to the states so far, but at least 4,096 and at most 2^26. A kill,
+    /// a panic or a disk error loses only what came after that.
+    ///
+    /// # Limits
+    ///
+    /// - [`max_memory`](Self::max_memory) is the working memory, however large a layer grows. It is
+    ///   256 MiB unless set, and must be at least 256 KiB. Each thread needs 1 MiB, or fewer are
+    ///   used. The answer is not counted, nor are the starts of a `bfs` that are not canonical.
+    /// - [`max_states`](Self::max_states) is checked, and the goal test is run, once a layer is whole.
+    /// - Each thread holds at most 8 files open.
+    /// - No parents are stored. A path is found by expanding the earlier layers again, and it may be
+    ///   another of the shortest paths than a store in memory finds.
+    ///
+    /// # Errors of its queries
+    ///
+    /// A full disk, and a folder that is damaged, in use, too new, or not this search's, each have
+    /// an [`ErrorKind`](crate::ErrorKind) and name [the file](crate::Error::file). Committed layers
+    /// stay as they were, and the store deletes only files that it wrote.
+    pub fn on_disk(
+        self,
+        folder: impl AsRef<Path>,
+        label: impl AsRef<str>,
+    ) -> Search<S, &'r Rules, OnDisk<S::Word>, T, K, P>
+    where
+        S: Packed<Rules>,
+    {
+        let store = OnDisk::new(folder.as_ref(), label.as_ref());
+        Search::assemble(self.space, store, self.crew, self.meter)
+    }
+}

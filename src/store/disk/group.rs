@@ -1,0 +1,94 @@
+//! Up to 64 neighbouring words as one value. Everything that is sorted or stored is a group.
+
+use super::bytes::{put_number, take_byte, take_number, take_u64};
+use crate::state::Word;
+
+/// The most bytes that [`Group::put`] writes.
+pub(super) const MAX_GROUP_BYTES: usize = 27;
+
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Marks members that are given as a mask.
+const MASK: u8 = 0x80;
+/// Marks a listed member that is not the last.
+const MORE: u8 = 0x40;
+
+/// The words `64 * key + n`, for each bit `n` of `members`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Group<W> {
+    pub(super) key: W,
+    pub(super) members: u64,
+}
+
+impl<W: Word> Group<W> {
+    pub(super) fn empty() -> Self {
+        Self { key: W::narrow(0), members: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(word: W) -> Self {
+        Self { key: W::narrow(word.into() >> 6), members: 1 << (word.into() as u32 % 64) }
+    }
+
+    #[inline]
+    pub(super) fn states(self) -> u64 {
+        self.members.count_ones().into()
+    }
+
+    /// Removes the least word.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Option<W> {
+        let bit = self.members.trailing_zeros();
+        self.members &= self.members.checked_sub(1)?;
+        Some(W::narrow(self.key.into() << 6 | u128::from(bit)))
+    }
+
+    /// Part of the format: see `docs/disk-format.md`. Runs of 4,096 words share a shard, so that
+    /// a word and most of its neighbours are handled together.
+    #[inline]
+    pub(super) fn shard(self) -> u8 {
+        let folded = fold(self.key.into() >> 6);
+        ((folded ^ folded >> 32).wrapping_mul(GOLDEN) >> 58) as u8
+    }
+
+    /// A hash of the key, good in its top bits.
+    #[inline(always)]
+    pub(super) fn hash(self) -> u64 {
+        fold(self.key.into()).wrapping_mul(GOLDEN)
+    }
+
+    /// Appends a group that is not empty, after one whose key was `previous`.
+    #[inline]
+    pub(super) fn put(mut self, previous: W, out: &mut Vec<u8>) {
+        put_number(out, W::narrow(self.key.into() - previous.into()));
+        if self.states() > 8 {
+            out.push(MASK);
+            return out.extend(self.members.to_le_bytes());
+        }
+        while self.members != 0 {
+            let bit = self.members.trailing_zeros() as u8;
+            self.members &= self.members - 1;
+            out.push(if self.members == 0 { bit } else { bit | MORE });
+        }
+    }
+
+    #[inline]
+    pub(super) fn take(previous: W, bytes: &mut &[u8]) -> Option<Self> {
+        let key = W::narrow(previous.into().wrapping_add(take_number::<W>(bytes)?.into()));
+        let mut byte = take_byte(bytes)?;
+        if byte == MASK {
+            return Some(Self { key, members: take_u64(bytes)? });
+        }
+        let mut members = 1 << (byte % 64);
+        while byte & MORE != 0 {
+            byte = take_byte(bytes)?;
+            members |= 1 << (byte % 64);
+        }
+        Some(Self { key, members })
+    }
+}
+
+#[inline(always)]
+fn fold(wide: u128) -> u64 {
+    wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(GOLDEN)
+}
