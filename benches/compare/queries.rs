@@ -1,7 +1,7 @@
 //! Many small queries.
 
 use statewave::puzzles::Solitaire;
-use statewave::{Search, StoreFor};
+use statewave::{LookupFor, Search};
 
 use crate::chart::Chart;
 use crate::race::{race, time};
@@ -46,7 +46,7 @@ fn tiny_queries() -> f64 {
 }
 
 /// Returns the ratio on the YES cases.
-fn solitaire_queries<St: StoreFor<Solitaire, &'static ()>>(
+fn solitaire_queries<St: LookupFor<Solitaire, &'static ()>>(
     store: &str,
     search: impl Fn() -> Search<Solitaire, &'static (), St>,
     [yes, no]: &[Vec<Query<Solitaire>>; 2],

@@ -37,7 +37,7 @@ impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
     /// last. It may have another goal, other limits and other threads than the query before.
     ///
     /// Whole layers are committed when a query ends, also at a limit. They are committed on the way
-    /// once they add a sixteenth to the states so far, but at least 4,096 and at most 2^26. A kill,
+    /// once they add an eighth to the states so far, but at least 4,096 and at most 2^26. A kill,
     /// a panic or a disk error loses only what came after that.
     ///
     /// # Limits

@@ -13,7 +13,7 @@ use crate::error::Stop;
 use crate::meter::Meter;
 use crate::state::Word;
 
-/// A commit is due when the states since the last one reach a sixteenth of all, within these
+/// A commit is due when the states since the last one reach an eighth of all, within these
 /// bounds. So syncs grow with the logarithm of the states, and never with the number of layers.
 const MIN_COMMIT: u64 = if cfg!(statewave_low_thresholds) { 16 } else { 1 << 12 };
 const MAX_COMMIT: u64 = 1 << 26;
@@ -127,7 +127,7 @@ impl<W: Word> Archive<W> {
         if self.identity.is_frontier_only {
             self.retire_files(FULL_FILE_BYTES)?;
         }
-        let is_due = self.uncommitted_states >= (self.states / 16).clamp(MIN_COMMIT, MAX_COMMIT);
+        let is_due = self.uncommitted_states >= (self.states / 8).clamp(MIN_COMMIT, MAX_COMMIT);
         if is_due { self.commit() } else { Ok(()) }
     }
 

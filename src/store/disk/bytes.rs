@@ -12,18 +12,16 @@ pub(super) fn put_number<W: Word>(out: &mut Vec<u8>, mut number: W) {
     out.push(number.into() as u8);
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn take_number<W: Word>(bytes: &mut &[u8]) -> Option<W> {
-    let (mut number, mut shift) = (W::narrow(0), 0);
-    while shift < 8 * size_of::<W>() {
-        let byte = take_byte(bytes)?;
+    let mut byte = take_byte(bytes)?;
+    let (mut number, mut shift) = (W::narrow((byte & 0x7f).into()), 0);
+    while byte >= 0x80 {
+        shift = Some(shift + 7).filter(|&shift| shift < 8 * size_of::<W>())?;
+        byte = take_byte(bytes)?;
         number = W::narrow(number.into() | u128::from(byte & 0x7f) << shift);
-        if byte < 0x80 {
-            return Some(number);
-        }
-        shift += 7;
     }
-    None
+    Some(number)
 }
 
 #[inline]

@@ -30,6 +30,23 @@ impl<W: Word> Group<W> {
         Self { key: W::narrow(word.into() >> 6), members: 1 << (word.into() as u32 % 64) }
     }
 
+    #[inline(always)]
+    pub(super) fn at(page: W, place: usize, members: u64) -> Self {
+        Self { key: W::narrow(page.into() << 6 | place as u128), members }
+    }
+
+    /// A page is 64 groups, and so 4,096 words.
+    #[inline(always)]
+    pub(super) fn page(self) -> W {
+        W::narrow(self.key.into() >> 6)
+    }
+
+    /// The place of this group within its page.
+    #[inline(always)]
+    pub(super) fn place(self) -> usize {
+        self.key.into() as usize % 64
+    }
+
     #[inline]
     pub(super) fn states(self) -> u64 {
         self.members.count_ones().into()
@@ -43,11 +60,11 @@ impl<W: Word> Group<W> {
         Some(W::narrow(self.key.into() << 6 | u128::from(bit)))
     }
 
-    /// Part of the format: see `docs/disk-format.md`. Runs of 4,096 words share a shard, so that
-    /// a word and most of its neighbours are handled together.
+    /// Part of the format: see `docs/disk-format.md`. A page lies in one shard, so that a word and
+    /// its nearby neighbours are handled together.
     #[inline]
     pub(super) fn shard(self) -> u8 {
-        let folded = fold(self.key.into() >> 6);
+        let folded = fold(self.page().into());
         ((folded ^ folded >> 32).wrapping_mul(GOLDEN) >> 58) as u8
     }
 
@@ -61,7 +78,9 @@ impl<W: Word> Group<W> {
     #[inline]
     pub(super) fn put(mut self, previous: W, out: &mut Vec<u8>) {
         put_number(out, W::narrow(self.key.into() - previous.into()));
-        if self.states() > 8 {
+        // A list could be shorter up to eight, but is several times slower to write and to read.
+        let after_first = self.members & self.members.wrapping_sub(1);
+        if after_first & after_first.wrapping_sub(1) != 0 {
             out.push(MASK);
             return out.extend(self.members.to_le_bytes());
         }
@@ -72,7 +91,7 @@ impl<W: Word> Group<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(previous: W, bytes: &mut &[u8]) -> Option<Self> {
         let key = W::narrow(previous.into().wrapping_add(take_number::<W>(bytes)?.into()));
         let mut byte = take_byte(bytes)?;

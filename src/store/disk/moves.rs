@@ -14,20 +14,23 @@ pub(super) fn gather<'r, Rules: ?Sized + 'r, S: Packed<Rules>>(
     gatherer: &mut Gatherer<S::Word>,
     meter: &mut Meter<'_>,
 ) -> Result<(), Stop> {
-    let (rules, is_watched, mut intake) = (moves.forms(), meter.is_watched(), gatherer.intake());
-    while let Some(mut group) = segment.next()? {
-        let states = group.states();
-        while let Some(word) = group.pop() {
-            if is_watched {
-                meter.poll_expansion()?;
+    let (rules, is_watched) = (moves.forms(), meter.is_watched());
+    while let Some(first) = segment.peek()? {
+        let (page, mut states) = (first.page(), 0);
+        while let Some(mut group) = segment.next_if(|group| group.page() == page)? {
+            while let Some(word) = group.pop() {
+                if is_watched {
+                    meter.poll_expansion()?;
+                }
+                moves.neighbours(
+                    &S::unpack(word, rules),
+                    #[inline(always)]
+                    |next| gatherer.add(page, next.canonical(rules).pack(rules), meter),
+                );
+                states += 1;
             }
-            moves.neighbours(
-                &S::unpack(word, rules),
-                #[inline(always)]
-                |next| intake.add(next.canonical(rules).pack(rules), meter),
-            );
         }
-        intake.check()?;
+        gatherer.end_page(page, meter)?;
         meter.count_expanded(states);
     }
     Ok(())

@@ -55,6 +55,37 @@ impl<'a, W: Word> Reader<'a, W> {
         Ok(group)
     }
 
+    #[inline]
+    pub(super) fn next_if(
+        &mut self,
+        is_wanted: impl FnOnce(Group<W>) -> bool,
+    ) -> Result<Option<Group<W>>, Stop> {
+        let group = self.peek()?.filter(|&group| is_wanted(group));
+        self.next += usize::from(group.is_some());
+        Ok(group)
+    }
+
+    /// Shows `visit` the groups of `page`, and passes over any before them.
+    #[inline(always)]
+    pub(super) fn read_through(
+        &mut self,
+        page: W,
+        mut visit: impl FnMut(Group<W>),
+    ) -> Result<(), Stop> {
+        while self.peek()?.is_some() {
+            for (count, &group) in self.batch[self.next..].iter().enumerate() {
+                if group.page() > page {
+                    self.next += count;
+                    return Ok(());
+                } else if group.page() == page {
+                    visit(group);
+                }
+            }
+            self.next = self.batch.len();
+        }
+        Ok(())
+    }
+
     /// Moves on to the block at `offset`, unless it has been reached already.
     pub(super) fn skip_to(&mut self, offset: u64) {
         if let Some(blocks) = self.blocks.as_mut().filter(|blocks| blocks.offset() <= offset) {

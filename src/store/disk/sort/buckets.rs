@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::merge::merge;
+use super::sieve::{Known, Sieve};
 use crate::error::Stop;
 use crate::meter::{Meter, bytes_of};
 use crate::state::Word;
@@ -53,11 +54,11 @@ impl<W: Word> Buckets<W> {
         Ok(())
     }
 
-    /// Sorts every bucket, and makes the spills readable.
+    /// Sorts every bucket by page, and makes the spills readable.
     pub(super) fn close(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
         for shard in self.used {
             meter.poll()?;
-            sort(&mut self.buckets[usize::from(shard)]);
+            self.buckets[usize::from(shard)].sort_unstable_by_key(|group| group.page());
         }
         self.outlet.flush()
     }
@@ -128,7 +129,7 @@ pub(super) fn merge_segments<'a, W: Word>(
     outlet.flush()?;
     let mut readers: Vec<_> = parts.map(|segment| Reader::new(segment, plan)).collect();
     let mut writer = Writer::new(outlet, 0);
-    merge(&mut readers, meter, |group| writer.push(group))?;
+    merge(&mut readers, &mut Sieve::new(Known::of(&[]), 0, plan), &mut writer, meter)?;
     writer.finish()
 }
 

@@ -1,12 +1,13 @@
 //! Takes in one worker's neighbours.
 //!
-//! A frontier is expanded in order, so most neighbours fall into a group that has just had one. A
-//! small cache combines those, and only what it evicts has to be sorted.
+//! A frontier is expanded in order, so many neighbours fall into a group that has just had one. A
+//! window and a small cache combine those, and only what leaves them has to be sorted.
 
 use std::mem;
 use std::sync::Arc;
 
 use super::buckets::Buckets;
+use super::window::Window;
 use crate::error::Stop;
 use crate::meter::{Meter, bytes_of};
 use crate::state::Word;
@@ -18,6 +19,7 @@ use crate::store::disk::plan::Plan;
 #[derive(Debug)]
 #[repr(align(128))]
 pub(in crate::store::disk) struct Gatherer<W> {
+    window: Window,
     cache: Vec<Group<W>>,
     pub(super) buckets: Buckets<W>,
     /// `emit` cannot fail, so a failure waits here.
@@ -26,11 +28,12 @@ pub(in crate::store::disk) struct Gatherer<W> {
 
 impl<W: Word> Gatherer<W> {
     pub(super) fn new(folder: &Arc<Folder>, plan: Plan) -> Self {
-        Self { cache: Vec::new(), buckets: Buckets::new(folder, plan), failure: None }
+        let buckets = Buckets::new(folder, plan);
+        Self { window: Window::EMPTY, cache: Vec::new(), buckets, failure: None }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        bytes_of(&self.cache) + self.buckets.bytes
+        size_of::<Self>() + bytes_of(&self.cache) + self.buckets.bytes
     }
 
     /// Readies a cache of `slots` groups: a power of two, and at least 2.
@@ -40,11 +43,23 @@ impl<W: Word> Gatherer<W> {
         Ok(())
     }
 
+    /// Adds a neighbour of a state of `page`, which stays the same until [`end_page`](Self::end_page).
     #[inline(always)]
-    pub(in crate::store::disk) fn intake(&mut self) -> Intake<'_, W> {
-        let shift = 64 - self.cache.len().trailing_zeros();
-        let Self { cache, buckets, failure } = self;
-        Intake { cache, shift, buckets, failure }
+    pub(in crate::store::disk) fn add(&mut self, page: W, word: W, meter: &Meter<'_>) {
+        if !self.window.mark(page, word) {
+            self.add_far(word, meter);
+        }
+    }
+
+    /// Empties the window. Fails if an `add` has.
+    #[inline(never)]
+    pub(in crate::store::disk) fn end_page(
+        &mut self,
+        page: W,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.window.drain(page, |group| keep(group, &mut self.buckets, &mut self.failure, meter));
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Empties the cache, and sorts the buckets.
@@ -53,37 +68,21 @@ impl<W: Word> Gatherer<W> {
         cached.try_for_each(|group| self.buckets.add(group, meter))?;
         self.buckets.close(meter)
     }
-}
 
-/// An open gatherer, in parts that a hot loop can hold in registers.
-pub(in crate::store::disk) struct Intake<'a, W> {
-    cache: &'a mut [Group<W>],
-    shift: u32,
-    buckets: &'a mut Buckets<W>,
-    failure: &'a mut Option<Stop>,
-}
-
-impl<W: Word> Intake<'_, W> {
-    #[inline(always)]
-    pub(in crate::store::disk) fn add(&mut self, word: W, meter: &Meter<'_>) {
-        let group = Group::of(word);
-        let slot = &mut self.cache[(group.hash() >> self.shift) as usize];
+    #[inline(never)]
+    fn add_far(&mut self, word: W, meter: &Meter<'_>) {
+        let (group, bits) = (Group::of(word), self.cache.len().trailing_zeros());
+        let slot = &mut self.cache[(group.hash() >> (64 - bits)) as usize];
         if slot.key == group.key {
             slot.members |= group.members;
         } else {
-            evict(mem::replace(slot, group), self.buckets, self.failure, meter);
+            keep(mem::replace(slot, group), &mut self.buckets, &mut self.failure, meter);
         }
-    }
-
-    /// Fails if an `add` has.
-    #[inline]
-    pub(in crate::store::disk) fn check(&mut self) -> Result<(), Stop> {
-        if self.failure.is_none() { Ok(()) } else { self.failure.take().map_or(Ok(()), Err) }
     }
 }
 
-#[inline(never)]
-fn evict<W: Word>(
+#[inline]
+fn keep<W: Word>(
     group: Group<W>,
     buckets: &mut Buckets<W>,
     failure: &mut Option<Stop>,

@@ -1,47 +1,62 @@
-//! Merges sorted streams of groups into one.
+//! Merges streams of groups into one, a page at a time.
+//!
+//! Within a page a group has a fixed place, so where words are dense, few keys are ever compared.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
+use super::sieve::Sieve;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::state::Word;
 use crate::store::disk::group::Group;
 use crate::store::disk::reader::Reader;
+use crate::store::disk::writer::Writer;
 
-/// Groups between two checks of the limits.
-const POLL_EVERY: u32 = 1 << 14;
+/// Pages between two checks of the limits.
+const POLL_EVERY: u32 = 1 << 10;
 
-/// Shows `visit` each key of `readers` once, in order, with the members that any of them gives it.
-#[inline]
+/// Writes each state of `readers` once, unless `sieve` holds it, and returns how many it wrote.
+/// Each reader's groups are in order of page.
 pub(super) fn merge<W: Word>(
     readers: &mut [Reader<'_, W>],
+    sieve: &mut Sieve<'_, W>,
+    writer: &mut Writer<'_, W>,
     meter: &Meter<'_>,
-    mut visit: impl FnMut(Group<W>) -> Result<(), Stop>,
-) -> Result<(), Stop> {
+) -> Result<u64, Stop> {
     let mut heads = BinaryHeap::with_capacity(readers.len());
     for (at, reader) in readers.iter_mut().enumerate() {
-        heads.extend(reader.peek()?.map(|group| Reverse((group.key, at))));
+        heads.extend(reader.peek()?.map(|group| Reverse((group.page(), at))));
     }
-    let (mut merged, mut count) = (Group::empty(), 0_u32);
-    while let Some(mut head) = heads.peek_mut() {
-        if count.is_multiple_of(POLL_EVERY) {
+    let (mut members, mut pages, mut states) = ([0; 64], 0_u32, 0);
+    while let Some(&Reverse((page, _))) = heads.peek() {
+        if pages.is_multiple_of(POLL_EVERY) {
             meter.poll()?;
         }
-        count = count.wrapping_add(1);
-        let Reverse((key, at)) = *head;
-        if key != merged.key {
-            if merged.members != 0 {
-                visit(merged)?;
+        pages = pages.wrapping_add(1);
+        let mut places = 0_u64;
+        while let Some(mut head) = heads.peek_mut().filter(|head| head.0.0 == page) {
+            let reader = &mut readers[head.0.1];
+            reader.read_through(page, |group| {
+                members[group.place()] |= group.members;
+                places |= 1 << group.place();
+            })?;
+            match reader.peek()? {
+                Some(group) => head.0.0 = group.page(),
+                None => drop(PeekMut::pop(head)),
             }
-            merged = Group { key, members: 0 };
         }
-        merged.members |= readers[at].next()?.map_or(0, |group| group.members);
-        match readers[at].peek()? {
-            Some(group) => *head = Reverse((group.key, at)),
-            None => drop(PeekMut::pop(head)),
+        sieve.sift(page, places, &mut members)?;
+        while places != 0 {
+            let place = places.trailing_zeros() as usize % 64;
+            places &= places - 1;
+            let group = Group::at(page, place, std::mem::take(&mut members[place]));
+            if group.members != 0 {
+                states += group.states();
+                writer.push(group)?;
+            }
         }
     }
-    if merged.members == 0 { Ok(()) } else { visit(merged) }
+    Ok(states)
 }

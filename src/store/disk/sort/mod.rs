@@ -5,6 +5,7 @@ mod buckets;
 mod gatherer;
 mod merge;
 mod sieve;
+mod window;
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -162,13 +163,8 @@ impl<W: Word> Sorter<W> {
         let buckets = self.gatherers.iter().map(|it| Reader::of(it.buckets.bucket(shard)));
         let mut readers: Vec<_> = segments.map(|it| Reader::new(it, plan)).chain(buckets).collect();
 
-        let mut sieve = Sieve::new(known, shard, plan);
-        let (mut writer, mut states) = (Writer::new(outlet, plan.fences), 0);
-        merge(&mut readers, meter, |group| {
-            let new = sieve.sift(group)?;
-            states += new.states();
-            if new.members == 0 { Ok(()) } else { writer.push(new) }
-        })?;
+        let mut writer = Writer::new(outlet, plan.fences);
+        let states = merge(&mut readers, &mut Sieve::new(known, shard, plan), &mut writer, meter)?;
         Ok((states, writer.finish()?))
     }
 

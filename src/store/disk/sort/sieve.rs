@@ -37,16 +37,26 @@ impl<'a, W: Word> Sieve<'a, W> {
         Self { cursors, recent: known.recent.filter(|recent| !recent.is_empty()) }
     }
 
-    /// What is new in `group`. Keys must rise from one call to the next.
+    /// Clears what is known from the `members` at the `places` of a page. Pages must rise from one
+    /// call to the next.
     #[inline]
-    pub(super) fn sift(&mut self, mut group: Group<W>) -> Result<Group<W>, Stop> {
-        if let Some(members) = self.recent.and_then(|recent| recent.get(&group.key)) {
-            group.members &= !members;
-        }
+    pub(super) fn sift(
+        &mut self,
+        page: W,
+        mut places: u64,
+        members: &mut [u64; 64],
+    ) -> Result<(), Stop> {
+        let first = Group::at(page, places.trailing_zeros() as usize, 0).key;
         for cursor in &mut self.cursors {
-            group.members &= !cursor.members_of(group.key)?;
+            cursor.skip_towards(first);
+            cursor.reader.read_through(page, |group| members[group.place()] &= !group.members)?;
         }
-        Ok(group)
+        while let Some(recent) = self.recent.filter(|_| places != 0) {
+            let place = places.trailing_zeros() as usize;
+            places &= places - 1;
+            members[place] &= !recent.get(&Group::at(page, place, 0).key).unwrap_or(&0);
+        }
+        Ok(())
     }
 }
 
@@ -66,18 +76,11 @@ impl<'a, W: Word> Cursor<'a, W> {
     }
 
     #[inline]
-    fn members_of(&mut self, key: W) -> Result<u64, Stop> {
+    fn skip_towards(&mut self, key: W) {
         if self.fences.first().is_some_and(|fence| fence.key <= key) {
             let passed = self.fences.partition_point(|fence| fence.key <= key);
             self.reader.skip_to(self.fences[passed - 1].offset);
             self.fences = &self.fences[passed..];
         }
-        while let Some(group) = self.reader.peek()? {
-            if group.key >= key {
-                return Ok(if group.key == key { group.members } else { 0 });
-            }
-            self.reader.next()?;
-        }
-        Ok(0)
     }
 }
