@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use statewave::puzzles::{Solitaire, ToyGrid};
-use statewave::{Coverage, Labelled, Law, Ranked, Reversible, State, Undirected, Violation, check};
+use statewave::{
+    Coverage, Labelled, Law, Packed, Ranked, Reversible, State, Undirected, Violation, check,
+};
 
 #[path = "../examples/spaces/mod.rs"]
 mod spaces;
@@ -28,6 +30,8 @@ enum Mistake {
     RankTooHigh,
     SharedRank,
     WrongUnrank,
+    SharedWord,
+    WrongUnpack,
 }
 
 impl Line {
@@ -103,12 +107,25 @@ impl Ranked<Line> for i32 {
     }
 }
 
+impl Packed<Line> for i32 {
+    type Word = u32;
+
+    fn pack(&self, line: &Line) -> u32 {
+        if line.has(Mistake::SharedWord, *self) { 3 } else { *self as u32 }
+    }
+
+    fn unpack(word: u32, line: &Line) -> Self {
+        word as i32 + i32::from(line.has(Mistake::WrongUnpack, word as i32))
+    }
+}
+
 fn check_line(mistake: Option<Mistake>, sample: usize) -> Result<Coverage, Violation<i32>> {
     let line = Line { mistake, calls: Cell::new(0) };
     check(&line, [0])
         .reversible()
         .labelled()
         .ranked()
+        .packed()
         .goal(|x| x % 7 == 0)
         .sample_size(sample)
         .run()
@@ -134,6 +151,8 @@ fn each_mistake_breaks_its_law_and_is_shown_by_its_states() {
         (Mistake::RankTooHigh, Law::Ranks, &[20]),
         (Mistake::SharedRank, Law::Ranks, &[20, 3]),
         (Mistake::WrongUnrank, Law::Ranks, &[20, 21]),
+        (Mistake::SharedWord, Law::Packing, &[20, 3]),
+        (Mistake::WrongUnpack, Law::Packing, &[20, 21]),
     ] {
         let violation = check_line(Some(mistake), 1000).unwrap_err();
         assert_eq!((violation.law(), violation.states()), (law, states), "{violation}");
@@ -222,9 +241,9 @@ fn a_one_way_ring_is_not_undirected() {
 fn the_bundled_spaces_keep_every_law() {
     fn passes<Rules>(rules: &Rules, start: u64) -> usize
     where
-        u64: Undirected<Rules> + Ranked<Rules>,
+        u64: Undirected<Rules> + Ranked<Rules> + Packed<Rules>,
     {
-        check(rules, [start]).undirected().ranked().sample_size(2000).run().unwrap().states
+        check(rules, [start]).undirected().ranked().packed().sample_size(2000).run().unwrap().states
     }
     use spaces::*;
 
@@ -234,8 +253,12 @@ fn the_bundled_spaces_keep_every_law() {
     assert_eq!(passes(&HanoiUpToSymmetry(Hanoi::new(5).unwrap()), Hanoi::START), 1024);
     assert_eq!(passes(&PocketCube::HalfTurns, PocketCube::SOLVED), 2000);
 
-    let toys = check(&(), [ToyGrid::from_bits(0b111)]).undirected().labelled().ranked().run();
+    let toys =
+        check(&(), [ToyGrid::from_bits(0b111)]).undirected().labelled().ranked().packed().run();
     assert_eq!(toys.unwrap().states, 560);
     let pegs: Solitaire = "1 1 1 2 2 1 2 2".parse().unwrap();
-    assert_eq!(check(&(), [pegs]).undirected().labelled().ranked().run().unwrap().states, 10_000);
+    assert_eq!(
+        check(&(), [pegs]).undirected().labelled().ranked().packed().run().unwrap().states,
+        10_000
+    );
 }

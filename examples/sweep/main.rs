@@ -31,10 +31,10 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    fn search<'r, Rules: Sync, S: Send + Sync>(
+    fn search<Rules: Sync, S: Send + Sync>(
         self,
-        rules: &'r Rules,
-    ) -> Search<S, &'r Rules, Hashed, Crew, AllLayers, impl FnMut(&Statistics)> {
+        rules: &Rules,
+    ) -> Search<S, &Rules, Hashed, Crew, AllLayers, impl FnMut(&Statistics)> {
         let Self { options, report } = self;
         let mut search = Search::new(rules).progress(|so_far| report.update(so_far));
         search.set_max_depth(options.max_depth);

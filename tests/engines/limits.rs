@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use statewave::{Error, ErrorKind, OneThread, Ranked, Reversible, Search, State, StoreFor};
+use statewave::{Error, ErrorKind, LookupFor, OneThread, Ranked, Reversible, Search, State};
 
 use crate::graph::Graph;
 use crate::solvers::on_every_store;
@@ -49,7 +49,7 @@ fn errors<'f>(search: impl Fn() -> Search<u64, &'f Forest<'f>>, before: impl Fn(
     [errors_on(search(), &before), errors_on(search().ranked(), &before)].concat()
 }
 
-fn errors_on<'f, St: StoreFor<u64, &'f Forest<'f>>>(
+fn errors_on<'f, St: LookupFor<u64, &'f Forest<'f>>>(
     mut search: Search<u64, &'f Forest<'f>, St, OneThread>,
     before: impl Fn(),
 ) -> [Error; 7] {

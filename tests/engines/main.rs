@@ -2,6 +2,11 @@
 
 mod all_paths;
 mod cases;
+#[path = "../support/cube.rs"]
+#[cfg(feature = "parallel")]
+mod cube;
+#[cfg(feature = "disk")]
+mod disk;
 mod graph;
 mod hostile;
 mod limits;
@@ -12,6 +17,9 @@ mod random;
 mod ranked;
 mod reuse;
 mod solvers;
+#[path = "../support/temporary.rs"]
+#[cfg(feature = "disk")]
+mod temporary;
 #[cfg(feature = "parallel")]
 mod threads;
 mod whole_space;

@@ -127,8 +127,8 @@ macro_rules! ask {
 }
 
 impl Question<'_> {
-    /// Puts the question to every engine, store and number of threads, which must all choose the
-    /// same paths. `distance` is the real one, unbounded.
+    /// Puts the question to every engine, store and number of threads, of which all in memory must
+    /// choose the same paths. `distance` is the real one, unbounded.
     pub fn ask_everyone(&self, distance: Option<usize>) {
         let (graph, expected) = (self.graph, self.ask_hashed(distance));
         on_every_store!(Search::new(graph), |search| {
@@ -143,6 +143,11 @@ impl Question<'_> {
             on_every_crew!(Search::new(graph).hasher(Constant), |search| {
                 assert_eq!(ask!(self, search, Box<usize>, distance), expected);
             });
+        }
+        #[cfg(feature = "disk")]
+        {
+            self.ask_on_disk::<usize>(distance);
+            self.ask_on_disk::<Box<usize>>(distance);
         }
         if graph.copies == 1 {
             let mut search =
@@ -163,7 +168,12 @@ impl Question<'_> {
 
     /// Panics unless `outcome` is a true answer.
     #[track_caller]
-    fn verify(&self, solver: &dyn Display, outcome: &Outcome<impl Node>, distance: Option<usize>) {
+    pub fn verify(
+        &self,
+        solver: &dyn Display,
+        outcome: &Outcome<impl Node>,
+        distance: Option<usize>,
+    ) {
         let within = distance.filter(|&d| self.max_depth.is_none_or(|bound| d <= bound));
         assert_eq!(outcome.distance(), within, "{solver} on {self:?}");
         let holds = match outcome {

@@ -8,35 +8,16 @@ use std::thread;
 use std::time::Duration;
 
 use rayon::prelude::*;
-use statewave::{ErrorKind, Ranked, Search, State, Undirected};
+use statewave::{ErrorKind, Search};
+
+use crate::cube::Cube;
 
 const AXES: u32 = 18;
 const CORNERS: u64 = 1 << AXES;
 
-/// The corners of a cube, whose middle layer holds 48,620. `on_expand` is told of each expansion.
-struct Cube<'a>(&'a (dyn Fn(u32) + Sync));
-
-impl State<Cube<'_>> for u32 {
-    fn neighbours(&self, cube: &Cube, emit: impl FnMut(Self)) {
-        cube.0(*self);
-        (0..AXES).map(|axis| self ^ 1 << axis).for_each(emit);
-    }
-}
-
-impl Undirected<Cube<'_>> for u32 {}
-
-impl Ranked<Cube<'_>> for u32 {
-    fn size(_: &Cube) -> u64 {
-        CORNERS
-    }
-
-    fn rank(&self, _: &Cube) -> u64 {
-        (*self).into()
-    }
-
-    fn unrank(rank: u64, _: &Cube) -> Self {
-        rank as u32
-    }
+/// Its middle layer holds 48,620 corners.
+fn cube_with(on_expand: &(dyn Fn(u32) + Sync)) -> Cube<'_> {
+    Cube { axes: AXES, on_expand }
 }
 
 /// Runs `$body` for each way in which a layer is shared, with `$total` counting the cube.
@@ -61,7 +42,7 @@ fn wide_layers_leave_the_calling_thread_unless_there_is_one() {
             workers.lock().unwrap().insert(thread::current().id());
         }
     };
-    let cube = Cube(&note);
+    let cube = cube_with(&note);
     for threads in [1, 3] {
         on_every_sharing!(Search::new(&cube).threads(threads), |total| {
             assert_eq!(total().unwrap(), CORNERS);
@@ -77,7 +58,8 @@ fn wide_layers_leave_the_calling_thread_unless_there_is_one() {
 #[cfg(not(statewave_low_thresholds))]
 fn thin_layers_stay_on_the_calling_thread() {
     let caller = thread::current().id();
-    let cube = Cube(&|_| assert_eq!(thread::current().id(), caller));
+    let on_caller = |_| assert_eq!(thread::current().id(), caller);
+    let cube = cube_with(&on_caller);
     on_every_sharing!(Search::new(&cube).threads(0).max_depth(4), |total| {
         assert_eq!(total().unwrap(), 1 + 18 + 153 + 816 + 3060);
     });
@@ -85,7 +67,7 @@ fn thin_layers_stay_on_the_calling_thread() {
 
 #[test]
 fn every_count_of_threads_finds_the_states_in_one_order() {
-    let cube = Cube(&|_| {});
+    let cube = cube_with(&|_| {});
     let expected: Vec<_> = Search::new(&cube).walk([5]).map(Result::unwrap).collect();
     for threads in [0, 2, 7, 40, usize::MAX] {
         let search = || Search::new(&cube).threads(threads);
@@ -102,7 +84,7 @@ fn a_panic_reaches_the_caller_and_the_search_is_still_usable() {
             resume_unwind(Box::new("the user's code failed"));
         }
     };
-    let cube = Cube(&trap);
+    let cube = cube_with(&trap);
     on_every_sharing!(Search::new(&cube).threads(3), |total| {
         armed.store(true, Relaxed);
         let panic = catch_unwind(AssertUnwindSafe(&mut *total)).unwrap_err();
@@ -118,7 +100,7 @@ fn cancelling_stops_every_thread_before_its_next_expansion() {
         let was_set = flag.fetch_or(corner.count_ones() == AXES / 2, Relaxed);
         late.fetch_add(was_set.into(), Relaxed);
     };
-    let cube = Cube(&cancel);
+    let cube = cube_with(&cancel);
     on_every_sharing!(Search::new(&cube).threads(3).cancel_flag(Arc::clone(&flag)), |total| {
         let error = total().unwrap_err();
         assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(9)));
@@ -134,12 +116,12 @@ fn limits_and_progress_hold_on_threads() {
             thread::sleep(Duration::from_millis(5));
         }
     };
-    let slow = Cube(&dawdle);
+    let slow = cube_with(&dawdle);
     on_every_sharing!(Search::new(&slow).threads(3).timeout(Duration::from_millis(300)), |total| {
         assert_eq!(total().unwrap_err().kind(), ErrorKind::Timeout);
     });
 
-    let cube = Cube(&|_| {});
+    let cube = cube_with(&|_| {});
     on_every_sharing!(Search::new(&cube).threads(3).max_states(CORNERS / 2), |total| {
         let error = total().unwrap_err();
         assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, Some(8)));
@@ -156,7 +138,7 @@ fn limits_and_progress_hold_on_threads() {
 
 #[test]
 fn searches_run_side_by_side_inside_a_users_pool() {
-    let cube = Cube(&|_| {});
+    let cube = cube_with(&|_| {});
     for size in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(size).build().unwrap();
         let distance = |start: u32| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use proptest::prelude::*;
-use statewave::{ErrorKind, Layers, Search, State, StoreFor, ThreadsFor, Undirected};
+use statewave::{ErrorKind, Layers, LookupFor, Search, State, ThreadsFor, Undirected};
 
 use crate::graph::{BothWays, Graph};
 use crate::properties::{problems, seeded};
@@ -40,7 +40,7 @@ impl Expected {
     }
 }
 
-fn ask_whole_space<'g, St: StoreFor<usize, &'g Graph>, T: ThreadsFor<usize, &'g Graph, St>>(
+fn ask_whole_space<'g, St: LookupFor<usize, &'g Graph>, T: ThreadsFor<usize, &'g Graph, St>>(
     mut search: Search<usize, &'g Graph, St, T>,
     graph: &Graph,
     starts: &[usize],

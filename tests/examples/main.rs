@@ -3,4 +3,10 @@
 mod judges;
 mod models;
 mod program;
+#[path = "../support/random.rs"]
+#[cfg(feature = "disk")]
+#[allow(dead_code, reason = "these tests need no boards")]
+mod random;
 mod sweep;
+#[cfg(feature = "disk")]
+mod sweep_on_disk;

@@ -13,9 +13,11 @@ fn folder() -> &'static Path {
         let mut build = Command::new(env!("CARGO"));
         build.args(["build", "--quiet", "--profile", "test", "--examples", "--target-dir"]);
         build.arg(target).arg("--no-default-features");
-        for (feature, is_on) in
-            [("fxhash", cfg!(feature = "fxhash")), ("parallel", cfg!(feature = "parallel"))]
-        {
+        for (feature, is_on) in [
+            ("fxhash", cfg!(feature = "fxhash")),
+            ("parallel", cfg!(feature = "parallel")),
+            ("disk", cfg!(feature = "disk")),
+        ] {
             if is_on {
                 build.args(["--features", feature]);
             }

@@ -4,7 +4,7 @@ use crate::program::{output, refusal};
 
 /// Sources: OEIS A089473, A090036 and A079762; CayleyPy's pancake growth table; and the tests of
 /// lightln2/PuzzleSearch for Hanoi.
-const PUBLISHED: &[(&str, &str)] = &[
+pub const PUBLISHED: &[(&str, &str)] = &[
     (
         "3x3-corner",
         "1 2 4 8 16 20 39 62 116 152 286 396 748 1024 1893 2512 4485 5638 9529 10878 16993 \
@@ -34,7 +34,7 @@ const PUBLISHED: &[(&str, &str)] = &[
     ),
 ];
 
-fn sizes(csv: &str) -> String {
+pub fn sizes(csv: &str) -> String {
     let rows = csv.strip_prefix("depth,states\n").unwrap().lines().enumerate();
     let sizes = rows.map(|(depth, row)| row.strip_prefix(&format!("{depth},")).unwrap());
     sizes.collect::<Vec<_>>().join(" ")
@@ -80,6 +80,10 @@ fn bad_arguments_are_refused() {
     if cfg!(not(feature = "parallel")) {
         refusal("sweep toy --threads 2", "", "--features parallel");
     }
+    if cfg!(not(feature = "disk")) {
+        refusal("sweep toy --disk unused", "", "--features disk");
+    }
+    refusal("sweep english-up-to-symmetry --frontier-only", "", "is directed");
     refusal("sweep toy --timeout NaN", "", "number of seconds");
 }
 

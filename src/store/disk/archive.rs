@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::folder::{DataFile, Folder, Name, Sink, damaged};
 use super::journal::{Journal, Records};
 use super::manifest::{Identity, Manifest, mismatch};
+use super::plan::IS_TINY;
 use super::run::Run;
 use super::writer::Outlet;
 use crate::error::Stop;
@@ -15,11 +16,11 @@ use crate::state::Word;
 
 /// A commit is due when the states since the last one reach an eighth of all, within these
 /// bounds. So syncs grow with the logarithm of the states, and never with the number of layers.
-const MIN_COMMIT: u64 = if cfg!(statewave_low_thresholds) { 16 } else { 1 << 12 };
+const MIN_COMMIT: u64 = if IS_TINY { 16 } else { 1 << 12 };
 const MAX_COMMIT: u64 = 1 << 26;
 
 /// Under `frontier_only`, a file of this size gets no more layers, so that it can go with its last.
-const FULL_FILE_BYTES: u64 = if cfg!(statewave_low_thresholds) { 1 } else { 256 << 10 };
+const FULL_FILE_BYTES: u64 = if IS_TINY { 1 } else { 256 << 10 };
 
 #[derive(Debug)]
 pub(super) struct Archive<W> {

@@ -13,6 +13,9 @@ use super::run::{Fence, Segment};
 use super::shards::SHARDS;
 use crate::state::Word;
 
+/// Some tests shrink every threshold, so that small spaces take every path.
+pub(super) const IS_TINY: bool = cfg!(any(test, statewave_low_thresholds));
+
 pub(super) const DEFAULT_MEMORY: usize = 256 << 20;
 pub(super) const MIN_MEMORY: usize = 256 << 10;
 
@@ -64,7 +67,7 @@ impl Plan {
         let rest = each - plan.cache * group - plan.file_bytes() - spills;
         // A bucket that grows is held twice.
         plan.bucket = rest / (SHARDS + 1) / group;
-        if cfg!(statewave_low_thresholds) {
+        if IS_TINY {
             (plan.cache, plan.bucket, plan.fan, plan.runs, plan.recent) = (2, 2, 2, 2, 4);
         }
         plan

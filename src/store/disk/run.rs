@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::bytes::{put_number, take_byte, take_number};
 use super::folder::DataFile;
 use super::group::Group;
+use super::plan::IS_TINY;
 use super::shards::{Queue, SHARDS, Shards};
 use crate::state::Word;
 
 /// A segment of so few groups needs no file.
-pub(super) const MAX_INLINE: usize = if cfg!(statewave_low_thresholds) { 1 } else { 4 };
+pub(super) const MAX_INLINE: usize = if IS_TINY { 1 } else { 4 };
 
 /// The groups of one shard, in order of key.
 #[derive(Clone, Debug)]

@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 
 use super::folder::{Folder, Name, Sink};
 use super::group::{Group, MAX_GROUP_BYTES};
-use super::plan::Plan;
+use super::plan::{IS_TINY, Plan};
 use super::run::{Fence, MAX_INLINE, Segment};
 use crate::error::Stop;
 use crate::state::Word;
 
 /// A block ends with the group that takes it to this size.
-const BLOCK_BYTES: usize = if cfg!(statewave_low_thresholds) { 4 } else { 992 };
+const BLOCK_BYTES: usize = if IS_TINY { 4 } else { 992 };
 
 /// Where segments go: a file that is created for the first one that needs it.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::error::{Cause, ErrorKind, Fault, Stop};
 
 /// What was being done to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::store::disk) enum Act {
     Create,
     Lock,

@@ -43,6 +43,9 @@ pub(super) struct Folder {
 impl Folder {
     /// Creates the folder if it is missing, and locks it.
     pub(super) fn open(path: &Path) -> Result<Self, Stop> {
+        if path.as_os_str().is_empty() {
+            return Err(fault(ErrorKind::Io, path, "the name of the search's folder is empty"));
+        }
         fs::create_dir_all(path).map_err(|error| Act::Create.failed(path, &error))?;
         // Not even a lock is put into someone else's folder.
         if ![Name::Lock, Name::Manifest].iter().any(|name| name.within(path).exists()) {

@@ -1,0 +1,13 @@
+//! What the disk store promises beyond its answers, which `engines` checks.
+
+#![cfg(feature = "disk")]
+
+#[path = "../support/cube.rs"]
+mod cube;
+mod damage;
+mod files;
+mod format;
+mod limits;
+mod resuming;
+#[path = "../support/temporary.rs"]
+mod temporary;

@@ -1,0 +1,119 @@
+//! A later query goes on where an earlier one stopped.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use statewave::{ErrorKind, Outcome, Search};
+
+use crate::cube::Cube;
+use crate::files::{bytes_in, contents};
+use crate::temporary::temporary;
+
+const CUBE: Cube = Cube::of(16);
+
+#[test]
+fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
+    let (sizes, folders) = (CUBE.sizes(), [temporary(), temporary()]);
+    for depth in 1..=16 {
+        let search = |folder| {
+            let search = Search::new(&CUBE).on_disk(folder, "cube").max_depth(depth);
+            #[cfg(feature = "parallel")]
+            let search = search.threads(1 + depth % 3);
+            search.max_memory([256 << 10, 3 << 20][depth % 2])
+        };
+        let (mut all, mut frontier) = (search(&folders[0]), search(&folders[1]).frontier_only());
+        assert_eq!(all.layer_sizes([0]).unwrap().sizes(), &sizes[..=depth]);
+        assert_eq!(frontier.layer_sizes([0]).unwrap().sizes(), &sizes[..=depth]);
+        for statistics in [all.statistics(), frontier.statistics()] {
+            assert_eq!(statistics.expanded, sizes[depth - 1]);
+            assert_eq!(statistics.visited, sizes[..=depth].iter().sum());
+        }
+    }
+}
+
+#[test]
+fn a_finished_folder_answers_any_question_without_changing() {
+    let folder = temporary();
+    let mut search = Search::new(&CUBE).on_disk(&folder, "cube");
+    let layers = search.layer_sizes([0]).unwrap();
+    assert!(layers.is_complete());
+    let before = contents(&folder);
+
+    assert_eq!(search.layer_sizes([0, 0]).unwrap(), layers);
+    assert_eq!(search.bfs([0], |_| false).unwrap(), Outcome::Unreachable);
+    assert_eq!(search.bfs([0], |&corner| corner == 0b1011).unwrap().distance(), Some(3));
+    assert_eq!(search.statistics().expanded, 0);
+    search.set_max_depth(2);
+    let shallow = search.layer_sizes([0]).unwrap();
+    assert_eq!((shallow.sizes(), shallow.is_complete()), (&[1, 16, 120][..], false));
+    assert_eq!(search.bfs([0], |&corner| corner == 0b1011).unwrap(), Outcome::BeyondDepth);
+    assert!(contents(&folder) == before);
+}
+
+#[test]
+fn the_starts_may_come_in_another_order() {
+    let folder = temporary();
+    let mut search = Search::new(&CUBE).on_disk(&folder, "cube").max_memory(256 << 10).max_depth(1);
+    let layers = search.layer_sizes(0..20_000).unwrap();
+    assert_eq!(search.layer_sizes((0..20_000).rev().chain(5..900)).unwrap(), layers);
+    assert_eq!((layers.sizes()[0], search.statistics().expanded), (20_000, 0));
+}
+
+#[test]
+fn a_limit_commits_every_whole_layer() {
+    let (flag, folder) = (Arc::new(AtomicBool::new(false)), temporary());
+    let on_expand = |corner: u32| flag.store(corner.count_ones() == 3, Relaxed);
+    let cube = Cube { on_expand: &on_expand, ..CUBE };
+    let mut search = Search::new(&cube).on_disk(&folder, "cube").cancel_flag(Arc::clone(&flag));
+    let error = search.layer_sizes([0]).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.complete_depth(), error.file()),
+        (ErrorKind::Cancelled, Some(3), None)
+    );
+
+    search.set_cancel_flag(None);
+    search.set_max_states(1 << 15);
+    assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), ErrorKind::StateLimit);
+    assert_eq!(search.statistics().expanded, CUBE.sizes()[3..8].iter().sum());
+
+    search.set_max_states(1 << 16);
+    assert_eq!(search.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
+    assert_eq!(search.statistics().expanded, CUBE.sizes()[8..].iter().sum());
+}
+
+#[test]
+fn a_panic_lets_go_of_the_folder_and_keeps_what_was_committed() {
+    let on_expand = |corner: u32| {
+        if corner == 0x1ff {
+            resume_unwind(Box::new("on purpose"));
+        }
+    };
+    let (cube, folder) = (Cube { on_expand: &on_expand, ..CUBE }, temporary());
+    let search = Search::new(&cube).on_disk(&folder, "cube");
+    #[cfg(feature = "parallel")]
+    let search = search.threads(2);
+    let mut search = search.max_memory(2 << 20);
+    assert!(catch_unwind(AssertUnwindSafe(|| search.layer_sizes([0]))).is_err());
+
+    let mut other = Search::new(&CUBE).on_disk(&folder, "cube");
+    assert_eq!(other.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
+    assert_eq!(other.statistics().expanded, CUBE.sizes()[9..].iter().sum());
+    assert!(search.layer_sizes([0]).unwrap().is_complete());
+}
+
+#[test]
+fn frontier_only_deletes_old_layers() {
+    let [all, frontier] = [temporary(), temporary()];
+    let search = |folder| Search::new(&CUBE).on_disk(folder, "cube").max_depth(12);
+    search(&all).layer_sizes([0]).unwrap();
+    let mut search = search(&frontier).frontier_only();
+    search.layer_sizes([0]).unwrap();
+    assert!(bytes_in(&frontier) < bytes_in(&all) / 4);
+
+    search.set_max_depth(None);
+    search.layer_sizes([0]).unwrap();
+    let names: Vec<_> = contents(&frontier).into_keys().collect();
+    assert_eq!(names, ["statewave.journal", "statewave.lock", "statewave.manifest"]);
+    assert_eq!(search.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
+}

@@ -1,0 +1,78 @@
+//! `sweep --disk`, as a real process on a real disk.
+
+use std::process::Command;
+use std::thread;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::program::command;
+use crate::random::Random;
+use crate::sweep::{PUBLISHED, sizes};
+
+const THREADS: usize = if cfg!(feature = "parallel") { 3 } else { 1 };
+
+fn sweep(arguments: &str, folder: &TempDir) -> Command {
+    let mut command = command(&format!("sweep {arguments} --csv --disk"));
+    command.arg(folder.path());
+    command
+}
+
+#[track_caller]
+fn sizes_from(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    sizes(str::from_utf8(&output.stdout).unwrap())
+}
+
+#[test]
+fn published_layers_are_reproduced() {
+    // OEIS A112737.
+    let english =
+        ("english-up-to-symmetry --max-depth 10", "1 1 2 8 39 171 719 2757 9751 31312 89927");
+    for ((space, expected), at) in PUBLISHED.iter().chain([&english]).zip(0..) {
+        let mode = if at % 2 == 0 { "--frontier-only" } else { "" };
+        let arguments = format!("{space} {mode} --max-memory 3M --threads {THREADS}");
+        assert_eq!(sizes_from(&mut sweep(&arguments, &TempDir::new().unwrap())), *expected);
+    }
+}
+
+#[test]
+fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
+    let (mut random, (space, expected)) = (Random(4), PUBLISHED[1]);
+    for mode in ["", "--frontier-only"] {
+        let (folder, mut kills) = (TempDir::new().unwrap(), 0);
+        loop {
+            let (memory, threads) = (["256K", "3M"][random.below(2)], 1 + random.below(THREADS));
+            let arguments = format!("{space} {mode} --max-memory {memory} --threads {threads}");
+            let mut child = sweep(&arguments, &folder).spawn().unwrap();
+            // It lives longer each time, so that it ends on a slow machine too.
+            thread::sleep(Duration::from_micros(random.below(1 + 4000 * kills) as u64));
+            child.kill().unwrap();
+            let output = child.wait_with_output().unwrap();
+            assert_eq!(str::from_utf8(&output.stderr), Ok(""));
+            if output.status.success() {
+                assert_eq!(sizes(str::from_utf8(&output.stdout).unwrap()), expected);
+                break;
+            }
+            kills += 1;
+        }
+        assert!(kills > 3, "only {kills} kills");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn few_files_are_open_at_once() {
+    let (space, expected) = PUBLISHED[1];
+    for (mode, threads) in [("--max-memory 256K", 1), ("--max-memory 3M --frontier-only", THREADS)]
+    {
+        let folder = TempDir::new().unwrap();
+        let sweep = sweep(&format!("{space} {mode} --threads {threads}"), &folder);
+        // Three are standard input, output and error.
+        let script = format!("ulimit -n {} && exec \"$0\" \"$@\"", 3 + 8 * threads);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script]).arg(sweep.get_program()).args(sweep.get_args());
+        assert_eq!(sizes_from(&mut shell), expected);
+    }
+}
