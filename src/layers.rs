@@ -10,6 +10,7 @@
 /// # Ok::<(), statewave::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Layers {
     sizes: Vec<u64>,
     is_complete: bool,

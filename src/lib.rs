@@ -59,8 +59,16 @@
 //!   hasher takes its place, and no type changes.
 //! - `parallel` adds `Search::threads`, on rayon.
 //! - `disk` adds `Search::on_disk`.
+//! - `serde` lets paths, outcomes, layers, statistics and the puzzles be serialised.
+//!
+//! # Compatibility
+//!
+//! A program that is written against one release keeps working in every later one, and folders and
+//! serialised values from one release open in every later one. The methods of the private traits
+//! behind the sealed ones, such as [`Store`] and [`Space`], are not part of that.
 
 #![warn(missing_debug_implementations)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod check;
 mod engine;
@@ -72,7 +80,11 @@ mod outcome;
 mod path;
 pub mod puzzles;
 pub mod rank;
+#[cfg(all(doctest, feature = "disk", feature = "parallel"))]
+mod refusals;
 mod search;
+#[cfg(feature = "serde")]
+mod serialize;
 mod shortest_paths;
 mod space;
 mod state;
@@ -105,4 +117,6 @@ pub use table::Table;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/modelling.md")]
 #[doc = include_str!("../docs/choosing.md")]
+#[doc = include_str!("../docs/from-pathfinding.md")]
+#[cfg_attr(feature = "disk", doc = include_str!("../docs/on-disk.md"))]
 struct Manual;

@@ -4,6 +4,7 @@ use crate::path::Path;
 
 /// What a search for a path proved. These three variants are all that there will be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
 pub enum Outcome<S> {
     /// A shortest path from a start to a goal.

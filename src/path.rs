@@ -3,7 +3,7 @@
 use std::{slice, vec};
 
 use crate::error::{Cause, Error};
-use crate::state::Labelled;
+use crate::state::{Labelled, State};
 
 /// A shortest path. It holds at least one state, and each step is a move that the space emits.
 ///
@@ -58,6 +58,22 @@ impl<S> Path<S> {
     /// Iterates over the states.
     pub fn iter(&self) -> slice::Iter<'_, S> {
         self.states.iter()
+    }
+
+    /// Whether each step is a move under `rules`.
+    ///
+    /// That holds of a path that a search has found under them. Ask it of one that was deserialised,
+    /// or when the rules have changed.
+    #[must_use]
+    pub fn is_legal<Rules: ?Sized>(&self, rules: &Rules) -> bool
+    where
+        S: State<Rules>,
+    {
+        self.states.windows(2).all(|step| {
+            let mut is_move = false;
+            step[0].neighbours(rules, |next| is_move |= next == step[1]);
+            is_move
+        })
     }
 
     /// The name of each move. Where two moves make the same step, the first is taken.

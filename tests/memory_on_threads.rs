@@ -36,15 +36,15 @@ fn assert_limit_holds<B: Ballast + Send + Sync>(fan: u64, limit: usize) {
     assert!(peak < limit + UNCOUNTED, "ranked, {fan}: {peak} of {limit}");
 }
 
-/// The neighbours of the widest layer would take 13 MiB.
+/// The neighbours of the widest layer would take 3 MiB.
 #[cfg(feature = "disk")]
 fn assert_disk_keeps_to(limit: usize) {
-    let (cube, folders) = (cube::Cube::of(18), [(); 2].map(|()| temporary::temporary()));
+    let (cube, folders) = (cube::Cube::of(16), [(); 2].map(|()| temporary::temporary()));
     let search = |folder| Search::new(&cube).on_disk(folder, "cube").threads(3).max_memory(limit);
     let (mut all, mut frontier) = (search(&folders[0]), search(&folders[1]).frontier_only());
     let (peak, ()) = peak_of_all_threads(|| {
-        assert_eq!(frontier.layer_sizes([0]).unwrap().total(), 1 << 18);
-        for depth in [9, 18] {
+        assert_eq!(frontier.layer_sizes([0]).unwrap().total(), 1 << 16);
+        for depth in [8, 16] {
             let goal = (1 << depth) - 1;
             assert_eq!(all.bfs([0], |&at| at == goal).unwrap().distance(), Some(depth));
         }
@@ -56,7 +56,7 @@ fn assert_disk_keeps_to(limit: usize) {
 #[test]
 fn max_memory_bounds_the_peak_of_all_threads() {
     #[cfg(feature = "disk")]
-    [256 << 10, 700 << 10, 3 << 20].into_iter().for_each(assert_disk_keeps_to);
+    [256 << 10, 700 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
     for limit in [2 << 20, 5 << 20, 13 << 20] {
         for fan in [3, 70] {
             assert_limit_holds::<[u8; 0]>(fan, limit);

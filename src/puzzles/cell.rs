@@ -6,6 +6,7 @@ use super::board_error::{BoardError, Flaw};
 
 /// A cell, counted from 1 as the judges do: `(1,1)` is the top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cell {
     /// From 1, downwards.
     pub row: u8,
@@ -62,6 +63,7 @@ pub(super) fn set_bits(mut mask: u64) -> impl Iterator<Item = u32> {
 
 /// The way that a piece moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Direction {
     /// Towards row 1.
     Up,
@@ -86,6 +88,7 @@ impl fmt::Display for Direction {
 
 /// A move of one piece. It reads `(1,1) right to (1,2)` or `(4,4) jumps down to (6,4)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Move {
     from: Cell,
     to: Cell,

@@ -24,6 +24,8 @@
 
 mod board_error;
 mod cell;
+#[cfg(feature = "serde")]
+mod serialize;
 mod solitaire;
 mod text;
 mod toy_grid;

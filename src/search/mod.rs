@@ -27,6 +27,7 @@ use crate::store::{Buffers, Hashed, Store};
 ///
 /// A `Search` keeps its buffers from one query to the next, so many small queries are quickest
 /// through one. It keeps no states: each query starts afresh, also after an error or a panic.
+/// Only a search on disk goes on from what earlier queries have left in its folder.
 ///
 /// ```
 /// use statewave::puzzles::Solitaire;

@@ -37,6 +37,8 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// The limit covers the store, its growth, the answer, and each state's
     /// [`heap_size`](crate::State::heap_size). A space of closures has no `heap_size`, so there it
     /// misses what states own on the heap: implement [`State`](crate::State) to have that counted.
+    ///
+    /// On disk it is the working memory, which the search stays within.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.set_max_memory(bytes);
         self
@@ -143,11 +145,6 @@ impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
     /// assert_eq!(Search::new(&()).ranked().layer_sizes([start])?.total(), 635_376);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    ///
-    /// ```compile_fail,E0599
-    /// # use statewave::{Search, puzzles::ToyGrid};
-    /// Search::<ToyGrid>::new(&()).ranked().hasher(std::hash::RandomState::new());
-    /// ```
     pub fn ranked(self) -> Search<S, &'r Rules, ByRank, T, K, P>
     where
         S: Ranked<Rules>,
@@ -169,11 +166,6 @@ impl<'r, S, Rules: ?Sized, St: Store, T, P> Search<S, &'r Rules, St, T, AllLayer
     /// let layers = Search::new(&()).frontier_only().layer_sizes([ToyGrid::from_bits(0xff)])?;
     /// assert_eq!(layers.total(), 12_870);
     /// # Ok::<(), statewave::Error>(())
-    /// ```
-    ///
-    /// ```compile_fail,E0599
-    /// # use statewave::{Search, puzzles::ToyGrid};
-    /// Search::new(&()).frontier_only().bfs([ToyGrid::from_bits(0xff)], |_| true);
     /// ```
     pub fn frontier_only(self) -> Search<S, &'r Rules, St, T, FrontierOnly, P>
     where

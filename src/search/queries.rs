@@ -27,7 +27,7 @@ where
 {
     /// Finds a shortest path from any of `starts` to a state that passes `is_goal`.
     ///
-    /// Without symmetry, ties go to the earlier start and then to the earlier move. States are
+    /// In memory and without symmetry, ties go to the earlier start and then to the earlier move. States are
     /// expanded in batches, so the space may be asked about a few states past the goal.
     ///
     /// ```

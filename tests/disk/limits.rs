@@ -8,7 +8,7 @@ use crate::cube::Cube;
 use crate::files::contents;
 use crate::temporary::temporary;
 
-/// `0 → 1 → … → last`, and from each back to its half. `shift` is added to what is unpacked.
+/// `0 → 1 → … → last`, and from every 16th back to its half. `shift` is added to what is unpacked.
 struct Chain {
     last: u32,
     shift: fn(u32) -> u32,
@@ -16,7 +16,8 @@ struct Chain {
 
 impl State<Chain> for u32 {
     fn neighbours(&self, chain: &Chain, emit: impl FnMut(Self)) {
-        [self / 2, chain.last.min(self + 1)].into_iter().for_each(emit);
+        let back = self.is_multiple_of(16).then_some(self / 2);
+        back.into_iter().chain([chain.last.min(self + 1)]).for_each(emit);
     }
 }
 

@@ -3,12 +3,16 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use proptest::prelude::*;
-use statewave::{ErrorKind, Labelled, Outcome, Search, State, Undirected, bfs, bidirectional_bfs};
+use statewave::{
+    ErrorKind, Labelled, Outcome, Packed, Ranked, Search, State, Undirected, bfs, bidirectional_bfs,
+};
 
 use crate::graph::Graph;
 use crate::properties::{problems, seeded};
+use crate::solvers::on_every_store;
 
 proptest! {
     #![proptest_config(seeded(1000))]
@@ -111,4 +115,82 @@ fn a_hash_that_never_repeats_gives_an_error_and_no_panic() {
     let mut search = Search::from_fn(|at: &Liar| [Liar(at.0 + 1)]);
     let error = search.bfs([Liar(0)], |at| at.0 == 100_000).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Inconsistent);
+}
+
+/// Owns memory, so that a state which is dropped twice or never shows under valgrind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Unruly(Box<u32>);
+
+/// A binary tree with a loop at each node. This is the node whose expansion panics.
+struct Trap(u32);
+
+/// Equal states hash differently on one call in five.
+impl Hash for Unruly {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
+        hasher.write_u32(*self.0 + u32::from(CALLS.replace(CALLS.get() + 1).is_multiple_of(5)));
+    }
+}
+
+impl State<Trap> for Unruly {
+    fn neighbours(&self, trap: &Trap, mut emit: impl FnMut(Self)) {
+        for child in [2 * *self.0, 2 * *self.0 + 1].into_iter().filter(|&child| child < 1 << 15) {
+            emit(Self(Box::new(child)));
+            if *self.0 == trap.0 {
+                resume_unwind(Box::new("on purpose"));
+            }
+        }
+        emit(self.clone());
+    }
+}
+
+/// Some ranks and words belong to two states.
+impl Ranked<Trap> for Unruly {
+    fn size(_: &Trap) -> u64 {
+        1 << 15
+    }
+
+    fn rank(&self, _: &Trap) -> u64 {
+        (*self.0 % 30_000).into()
+    }
+
+    fn unrank(rank: u64, _: &Trap) -> Self {
+        Self(Box::new(rank as u32))
+    }
+}
+
+impl Packed<Trap> for Unruly {
+    type Word = u64;
+
+    fn pack(&self, trap: &Trap) -> u64 {
+        self.rank(trap)
+    }
+
+    fn unpack(word: u64, trap: &Trap) -> Self {
+        Self::unrank(word, trap)
+    }
+}
+
+#[test]
+fn a_lying_hash_and_a_panic_in_the_middle_of_a_move_leave_every_store_usable() {
+    let trap = Trap(12_000);
+    macro_rules! spring {
+        ($search:ident) => {{
+            let root = || [Unruly(Box::new(1))];
+            assert!(catch_unwind(AssertUnwindSafe(|| $search.bfs(root(), |_| false))).is_err());
+            match $search.bfs(root(), |node| *node.0 == 5000) {
+                Ok(outcome) => assert!(outcome.path().unwrap().is_legal(&trap)),
+                Err(error) => assert_eq!(error.kind(), ErrorKind::Inconsistent),
+            }
+        }};
+    }
+    on_every_store!(Search::new(&trap), |search| spring!(search));
+    #[cfg(feature = "disk")]
+    {
+        let folder = crate::temporary::temporary();
+        crate::solvers::on_every_crew!(
+            Search::new(&trap).on_disk(&folder, "trap"),
+            |search| spring!(search)
+        );
+    }
 }

@@ -13,15 +13,13 @@ fn folder() -> &'static Path {
         let mut build = Command::new(env!("CARGO"));
         build.args(["build", "--quiet", "--profile", "test", "--examples", "--target-dir"]);
         build.arg(target).arg("--no-default-features");
-        for (feature, is_on) in [
-            ("fxhash", cfg!(feature = "fxhash")),
-            ("parallel", cfg!(feature = "parallel")),
-            ("disk", cfg!(feature = "disk")),
-        ] {
-            if is_on {
-                build.args(["--features", feature]);
-            }
+        // With this test's own features, `cargo test` has built them already.
+        macro_rules! pass_on {
+            ($($feature:literal),*) => {
+                $(build.args(cfg!(feature = $feature).then_some(concat!("--features=", $feature)));)*
+            };
         }
+        pass_on!("default", "disk", "fxhash", "parallel", "serde");
         assert!(build.status().unwrap().success(), "the examples do not build");
         target.join("debug/examples")
     })

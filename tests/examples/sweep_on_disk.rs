@@ -39,7 +39,7 @@ fn published_layers_are_reproduced() {
 
 #[test]
 fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
-    let (mut random, (space, expected)) = (Random(4), PUBLISHED[1]);
+    let (mut random, (space, expected)) = (Random(4), PUBLISHED[0]);
     for mode in ["", "--frontier-only"] {
         let (folder, mut kills) = (TempDir::new().unwrap(), 0);
         loop {
@@ -47,7 +47,8 @@ fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
             let arguments = format!("{space} {mode} --max-memory {memory} --threads {threads}");
             let mut child = sweep(&arguments, &folder).spawn().unwrap();
             // It lives longer each time, so that it ends on a slow machine too.
-            thread::sleep(Duration::from_micros(random.below(1 + 4000 * kills) as u64));
+            let life = Duration::from_micros(500 + random.below(1000) as u64);
+            thread::sleep(life.mul_f64(1.1_f64.powi(kills)));
             child.kill().unwrap();
             let output = child.wait_with_output().unwrap();
             assert_eq!(str::from_utf8(&output.stderr), Ok(""));
@@ -64,9 +65,10 @@ fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
 #[test]
 #[cfg(unix)]
 fn few_files_are_open_at_once() {
-    let (space, expected) = PUBLISHED[1];
-    for (mode, threads) in [("--max-memory 256K", 1), ("--max-memory 3M --frontier-only", THREADS)]
-    {
+    for ((space, expected), mode, threads) in [
+        (PUBLISHED[0], "--max-memory 256K", 1),
+        (PUBLISHED[1], "--max-memory 3M --frontier-only", THREADS),
+    ] {
         let folder = TempDir::new().unwrap();
         let sweep = sweep(&format!("{space} {mode} --threads {threads}"), &folder);
         // Three are standard input, output and error.

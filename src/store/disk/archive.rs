@@ -4,10 +4,10 @@ use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::IS_TINY;
 use super::folder::{DataFile, Folder, Name, Sink, damaged};
 use super::journal::{Journal, Records};
 use super::manifest::{Identity, Manifest, mismatch};
-use super::plan::IS_TINY;
 use super::run::Run;
 use super::writer::Outlet;
 use crate::error::Stop;

@@ -107,6 +107,13 @@ impl<W: Word> Group<W> {
     }
 }
 
+/// The places that have a bit in `mask`, from the lowest.
+#[inline(always)]
+pub(super) fn places_in(mask: u64) -> impl Iterator<Item = usize> {
+    let mut group = Group { key: 0_u32, members: mask };
+    std::iter::from_fn(move || group.pop()).map(|place| place as usize % 64)
+}
+
 #[inline(always)]
 fn fold(wide: u128) -> u64 {
     wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(GOLDEN)

@@ -41,6 +41,9 @@ use crate::meter::Meter;
 use crate::space::Moves;
 use crate::state::{Packed, Word};
 
+/// Some tests shrink every threshold, so that small spaces take every path.
+const IS_TINY: bool = cfg!(any(test, statewave_low_thresholds));
+
 /// The store of [`Search::on_disk`](crate::Search::on_disk), for states that pack into a `W`.
 #[derive(Debug)]
 pub struct OnDisk<W> {

@@ -8,13 +8,11 @@
 //! | 1/16 + 64 KiB | lists of segments and files, and the allocator's own needs |
 //! | the rest | the workers, each with a cache, file buffers, a list of spills, and buckets |
 
+use super::IS_TINY;
 use super::group::Group;
 use super::run::{Fence, Segment};
 use super::shards::SHARDS;
 use crate::state::Word;
-
-/// Some tests shrink every threshold, so that small spaces take every path.
-pub(super) const IS_TINY: bool = cfg!(any(test, statewave_low_thresholds));
 
 pub(super) const DEFAULT_MEMORY: usize = 256 << 20;
 pub(super) const MIN_MEMORY: usize = 256 << 10;
@@ -35,7 +33,7 @@ pub(super) struct Plan {
     pub(super) fan: usize,
     /// The runs that hold the earlier layers.
     pub(super) runs: usize,
-    /// The fences of a segment.
+    /// The fences of a segment. An even number.
     pub(super) fences: usize,
     /// The groups of thin layers that stay in memory.
     pub(super) recent: usize,
@@ -58,7 +56,8 @@ impl Plan {
             buffer: (each / 8 / (fan + runs + 3)).clamp(1024, 64 << 10),
             fan,
             runs,
-            fences: (memory / 16 / (runs + 3) / SHARDS / size_of::<Fence<W>>()).clamp(2, 1 << 16),
+            fences: (memory / 16 / (runs + 3) / SHARDS / size_of::<Fence<W>>()).clamp(2, 1 << 16)
+                & !1,
             // A hash table may be under half full, and holds its old half too while it grows.
             recent: memory / 16 / (4 * group),
             found_bytes: memory / 32,

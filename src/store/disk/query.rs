@@ -70,7 +70,7 @@ impl<W: Word> Query<W> {
         let Self { archive, sorter, .. } = self;
         let starts = sorter.settle_to_scratch(&[], crew, meter)?;
         let mut digest = XxHash64::default();
-        for_each_group(starts.segments(), &sorter.plan, |group| {
+        for_each_group(&starts, &sorter.plan, meter, |group| {
             digest.write(&group.key.into().to_le_bytes());
             digest.write(&group.members.to_le_bytes());
             Ok(())
@@ -170,10 +170,7 @@ impl<W: Word> Query<W> {
         let (mut records, plan) = (archive.journal.records(&archive.manifest), sorter.plan);
         for _ in 0..archive.layers {
             let layer = records.next(&archive.manifest)?;
-            for segments in layer.segments().chunks(1) {
-                meter.poll()?;
-                for_each_group(segments, &plan, |group| sorter.add(group, meter))?;
-            }
+            for_each_group(&layer, &plan, meter, |group| sorter.add(group, meter))?;
         }
         let all = sorter.settle_to_scratch(&[], crew, meter)?;
         seen.insert(Seen::new()).push(all, sorter, crew, meter)

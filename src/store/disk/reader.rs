@@ -8,6 +8,7 @@ use super::group::Group;
 use super::plan::Plan;
 use super::run::{Run, Segment};
 use crate::error::Stop;
+use crate::meter::Meter;
 use crate::state::Word;
 
 /// The groups that are decoded at once.
@@ -122,13 +123,15 @@ impl<'a, W: Word> Reader<'a, W> {
     }
 }
 
-/// Shows `visit` each group of `segments`.
+/// Shows `visit` each group of `run`.
 pub(super) fn for_each_group<W: Word>(
-    segments: &[Segment<W>],
+    run: &Run<W>,
     plan: &Plan,
+    meter: &Meter<'_>,
     mut visit: impl FnMut(Group<W>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    for segment in segments {
+    for segment in run.segments() {
+        meter.poll()?;
         let mut reader = Reader::new(segment, plan);
         while let Some(group) = reader.next()? {
             visit(group)?;

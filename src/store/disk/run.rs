@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::IS_TINY;
 use super::bytes::{put_number, take_byte, take_number};
 use super::folder::DataFile;
 use super::group::Group;
-use super::plan::IS_TINY;
 use super::shards::{Queue, SHARDS, Shards};
 use crate::state::Word;
 

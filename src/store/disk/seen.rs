@@ -59,7 +59,7 @@ impl<W: Word> Seen<W> {
             return self.push(Arc::clone(layer), sorter, crew, meter);
         }
         self.recent.try_reserve(layer.states as usize)?;
-        for_each_group(layer.segments(), &plan, |group| {
+        for_each_group(layer, &plan, meter, |group| {
             *self.recent.entry(group.key).or_default() |= group.members;
             Ok(())
         })

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::IS_TINY;
 use super::folder::{Folder, Name, Sink};
 use super::group::{Group, MAX_GROUP_BYTES};
-use super::plan::{IS_TINY, Plan};
+use super::plan::Plan;
 use super::run::{Fence, MAX_INLINE, Segment};
 use crate::error::Stop;
 use crate::state::Word;
@@ -88,8 +89,7 @@ impl<'a, W: Word> Writer<'a, W> {
             return Ok((!self.first.is_empty()).then(|| Segment::Inline(self.first[..].into())));
         };
         // A fence at the very end lets a search past the last key read nothing.
-        self.stride = 1;
-        self.end_block()?;
+        self.end_block(true)?;
         let sink = self.outlet.sink()?;
         let (file, range) = (Arc::clone(sink.file()), start..sink.end());
         Ok(Some(Segment::Stored { file, range, fences: self.fences.into() }))
@@ -112,7 +112,7 @@ impl<'a, W: Word> Writer<'a, W> {
     #[inline]
     fn encode(&mut self, group: Group<W>) -> Result<(), Stop> {
         if self.block.len() >= BLOCK_BYTES {
-            self.end_block()?;
+            self.end_block(false)?;
         }
         group.put(self.previous, &mut self.block);
         self.previous = group.key;
@@ -120,19 +120,19 @@ impl<'a, W: Word> Writer<'a, W> {
     }
 
     #[inline(never)]
-    fn end_block(&mut self) -> Result<(), Stop> {
+    fn end_block(&mut self, is_last: bool) -> Result<(), Stop> {
         let sink = self.outlet.sink()?;
         sink.put(&self.block)?;
         self.blocks += 1;
-        if self.max_fences > 0 && self.blocks.is_multiple_of(self.stride) {
-            if self.fences.len() == self.max_fences {
+        if self.max_fences > 0 && (is_last || self.blocks.is_multiple_of(self.stride)) {
+            self.fences.try_reserve(1)?;
+            let key = W::narrow(self.previous.into() + 1);
+            self.fences.push(Fence { key, offset: sink.end() });
+            if self.fences.len() == self.max_fences && !is_last {
                 let mut is_kept = [false, true].into_iter().cycle();
                 self.fences.retain(|_| is_kept.next() == Some(true));
                 self.stride *= 2;
             }
-            self.fences.try_reserve(1)?;
-            self.fences
-                .push(Fence { key: W::narrow(self.previous.into() + 1), offset: sink.end() });
         }
         self.block.clear();
         self.previous = W::narrow(0);

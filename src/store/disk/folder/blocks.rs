@@ -21,7 +21,7 @@ pub(super) fn block_checksum(offset: u64, payload: &[u8]) -> [u8; 4] {
 }
 
 #[derive(Debug)]
-pub(in crate::store::disk) struct Blocks {
+pub(crate) struct Blocks {
     file: Arc<DataFile>,
     /// The stretch from the next block on.
     unread: Range<u64>,
@@ -35,11 +35,7 @@ pub(in crate::store::disk) struct Blocks {
 }
 
 impl Blocks {
-    pub(in crate::store::disk) fn new(
-        file: &Arc<DataFile>,
-        range: Range<u64>,
-        buffer_bytes: usize,
-    ) -> Self {
+    pub(crate) fn new(file: &Arc<DataFile>, range: Range<u64>, buffer_bytes: usize) -> Self {
         Self {
             file: Arc::clone(file),
             unread: range,
@@ -52,13 +48,13 @@ impl Blocks {
     }
 
     /// Whether the current payload is used up.
-    pub(in crate::store::disk) fn is_between_blocks(&self) -> bool {
+    pub(crate) fn is_between_blocks(&self) -> bool {
         self.payload.is_empty()
     }
 
     /// Lets `take` use up some of the current payload.
     #[inline]
-    pub(in crate::store::disk) fn parse<T>(
+    pub(crate) fn parse<T>(
         &mut self,
         take: impl FnOnce(&mut &[u8]) -> Option<T>,
     ) -> Result<T, Stop> {
@@ -69,12 +65,12 @@ impl Blocks {
     }
 
     /// The offset of the next block.
-    pub(in crate::store::disk) fn offset(&self) -> u64 {
+    pub(crate) fn offset(&self) -> u64 {
         self.unread.start
     }
 
     /// Moves on to the next block, or returns false at the end.
-    pub(in crate::store::disk) fn advance(&mut self) -> Result<bool, Stop> {
+    pub(crate) fn advance(&mut self) -> Result<bool, Stop> {
         if self.unread.is_empty() {
             return Ok(false);
         }
@@ -92,7 +88,7 @@ impl Blocks {
     }
 
     /// Drops the current payload and every block before `offset`, which is not before the next.
-    pub(in crate::store::disk) fn skip_to(&mut self, offset: u64) {
+    pub(crate) fn skip_to(&mut self, offset: u64) {
         let (skipped, buffered) = (offset - self.unread.start, self.buffer.len() - self.next);
         if skipped > buffered as u64 {
             self.read_bytes = SHORT_READ.min(self.max_read_bytes);

@@ -3,11 +3,11 @@
 use std::io;
 use std::path::Path;
 
-use crate::error::{Cause, ErrorKind, Fault, Stop};
+use crate::error::{ErrorKind, Fault, Stop};
 
 /// What was being done to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::store::disk) enum Act {
+pub(crate) enum Act {
     Create,
     Lock,
     Read,
@@ -18,11 +18,11 @@ pub(in crate::store::disk) enum Act {
 }
 
 impl Act {
+    /// Always a fault, whatever the system's reason, since only a fault stops all further commits.
     #[cold]
     pub(super) fn failed(self, file: &Path, error: &io::Error) -> Stop {
         let verb = format!("{self:?}").to_lowercase();
         match error.kind() {
-            io::ErrorKind::OutOfMemory => Cause::OutOfMemory.into(),
             io::ErrorKind::NotFound if self == Self::Read => damaged(file, "is missing"),
             io::ErrorKind::UnexpectedEof => damaged(file, "is truncated"),
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => fault(
@@ -36,16 +36,12 @@ impl Act {
 }
 
 #[cold]
-pub(in crate::store::disk) fn fault(
-    kind: ErrorKind,
-    file: &Path,
-    problem: impl Into<String>,
-) -> Stop {
+pub(crate) fn fault(kind: ErrorKind, file: &Path, problem: impl Into<String>) -> Stop {
     Stop::Fault(Box::new(Fault { kind, file: file.into(), problem: problem.into() }))
 }
 
 #[cold]
-pub(in crate::store::disk) fn damaged(file: &Path, how: &str) -> Stop {
+pub(crate) fn damaged(file: &Path, how: &str) -> Stop {
     let problem = format!("the file {how}; restore it, or search again in an empty folder");
     fault(ErrorKind::FolderDamaged, file, problem)
 }

@@ -16,7 +16,7 @@ pub(super) const ALTERED: &str = "is altered: its checksum does not match";
 
 /// It is opened for each read, so that a merge of many segments holds one descriptor.
 #[derive(Debug)]
-pub(in crate::store::disk) struct DataFile {
+pub(crate) struct DataFile {
     pub(super) folder: Arc<Folder>,
     pub(super) name: Name,
     is_kept: AtomicBool,
@@ -24,34 +24,30 @@ pub(in crate::store::disk) struct DataFile {
 
 /// What a manifest records of a file.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::store::disk) struct Seal {
-    pub(in crate::store::disk) bytes: u64,
-    pub(in crate::store::disk) checksum: u64,
+pub(crate) struct Seal {
+    pub(crate) bytes: u64,
+    pub(crate) checksum: u64,
 }
 
 impl DataFile {
-    pub(in crate::store::disk) fn new(
-        folder: &Arc<Folder>,
-        name: Name,
-        is_kept: bool,
-    ) -> Arc<Self> {
+    pub(crate) fn new(folder: &Arc<Folder>, name: Name, is_kept: bool) -> Arc<Self> {
         Arc::new(Self { folder: Arc::clone(folder), name, is_kept: is_kept.into() })
     }
 
     /// The number in the name, or 0 for the journal.
-    pub(in crate::store::disk) fn number(&self) -> u64 {
+    pub(crate) fn number(&self) -> u64 {
         match self.name {
             Name::States(number) | Name::Scratch(number) => number,
             _ => 0,
         }
     }
 
-    pub(in crate::store::disk) fn set_kept(&self, is_kept: bool) {
+    pub(crate) fn set_kept(&self, is_kept: bool) {
         self.is_kept.store(is_kept, Relaxed);
     }
 
     /// The error for contents that have the right checksum and make no sense.
-    pub(in crate::store::disk) fn malformed(&self) -> Stop {
+    pub(crate) fn malformed(&self) -> Stop {
         self.damaged("is malformed")
     }
 
@@ -68,7 +64,7 @@ impl DataFile {
     }
 
     /// Reads the whole file against its seal, and returns the checksum in a form that can go on.
-    pub(in crate::store::disk) fn verify(
+    pub(crate) fn verify(
         &self,
         seal: Seal,
         buffer: &mut [u8],

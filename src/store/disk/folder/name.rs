@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::store::disk) enum Name {
+pub(crate) enum Name {
     Lock,
     Manifest,
     NewManifest,

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use super::Name;
-pub(in crate::store::disk) use super::fault::Act;
+pub(crate) use super::fault::Act;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::store::disk) enum Harm {
+pub(crate) enum Harm {
     /// The change fails, as on a full disk, and later ones succeed.
     FullDisk,
     /// It fails, and so does every later one, the deletions too.
@@ -45,7 +45,7 @@ pub(super) fn current() -> Option<Arc<Saboteur>> {
 
 /// Runs `work`, harming the change to `folder` after the first `patience`. Returns what that was,
 /// if `work` made so many.
-pub(in crate::store::disk) fn with<T>(
+pub(crate) fn with<T>(
     folder: &Path,
     harm: Harm,
     patience: usize,

@@ -13,7 +13,7 @@ use crate::error::Stop;
 
 /// A file that is being written. After a fault it may hold part of a write, and is of no more use.
 #[derive(Debug)]
-pub(in crate::store::disk) struct Sink {
+pub(crate) struct Sink {
     // Closed before `file` deletes it.
     handle: File,
     file: Arc<DataFile>,
@@ -24,7 +24,7 @@ pub(in crate::store::disk) struct Sink {
 }
 
 impl Sink {
-    pub(in crate::store::disk) fn create(
+    pub(crate) fn create(
         folder: &Arc<Folder>,
         name: Name,
         buffer_bytes: usize,
@@ -38,7 +38,7 @@ impl Sink {
     }
 
     /// Goes on after the first `written` bytes of a file, and drops any that follow them.
-    pub(in crate::store::disk) fn resume(
+    pub(crate) fn resume(
         file: &Arc<DataFile>,
         written: u64,
         checksum: XxHash64,
@@ -55,17 +55,17 @@ impl Sink {
         Ok(Self { handle, file: Arc::clone(file), buffer, written, checksum })
     }
 
-    pub(in crate::store::disk) fn file(&self) -> &Arc<DataFile> {
+    pub(crate) fn file(&self) -> &Arc<DataFile> {
         &self.file
     }
 
     /// Where the next block will begin.
-    pub(in crate::store::disk) fn end(&self) -> u64 {
+    pub(crate) fn end(&self) -> u64 {
         self.written + self.buffer.len() as u64
     }
 
     /// Appends a block, of less than 64 KiB.
-    pub(in crate::store::disk) fn put(&mut self, payload: &[u8]) -> Result<(), Stop> {
+    pub(crate) fn put(&mut self, payload: &[u8]) -> Result<(), Stop> {
         let bytes = payload.len() + FRAME_BYTES;
         if self.buffer.len() + bytes > self.buffer.capacity() {
             self.flush()?;
@@ -79,7 +79,7 @@ impl Sink {
     }
 
     /// Makes every block readable.
-    pub(in crate::store::disk) fn flush(&mut self) -> Result<(), Stop> {
+    pub(crate) fn flush(&mut self) -> Result<(), Stop> {
         if !self.buffer.is_empty() {
             let DataFile { folder, name, .. } = &*self.file;
             folder.attempt(Act::Write, *name, |_| self.handle.write_all(&self.buffer))?;
@@ -91,14 +91,14 @@ impl Sink {
     }
 
     /// Flushes, and frees the buffer of a file that will get no more blocks.
-    pub(in crate::store::disk) fn retire(&mut self) -> Result<(), Stop> {
+    pub(crate) fn retire(&mut self) -> Result<(), Stop> {
         self.flush()?;
         self.buffer = Vec::new();
         Ok(())
     }
 
     /// Makes every block survive a loss of power.
-    pub(in crate::store::disk) fn sync(&mut self) -> Result<Seal, Stop> {
+    pub(crate) fn sync(&mut self) -> Result<Seal, Stop> {
         self.flush()?;
         self.file.folder.attempt(Act::Sync, self.file.name, |_| self.handle.sync_data())?;
         Ok(Seal { bytes: self.written, checksum: self.checksum.finish() })

@@ -18,7 +18,7 @@ use crate::store::disk::plan::Plan;
 /// Aligned so that two workers never write to one cache line.
 #[derive(Debug)]
 #[repr(align(128))]
-pub(in crate::store::disk) struct Gatherer<W> {
+pub(crate) struct Gatherer<W> {
     window: Window,
     cache: Vec<Group<W>>,
     pub(super) buckets: Buckets<W>,
@@ -45,7 +45,7 @@ impl<W: Word> Gatherer<W> {
 
     /// Adds a neighbour of a state of `page`, which stays the same until [`end_page`](Self::end_page).
     #[inline(always)]
-    pub(in crate::store::disk) fn add(&mut self, page: W, word: W, meter: &Meter<'_>) {
+    pub(crate) fn add(&mut self, page: W, word: W, meter: &Meter<'_>) {
         if !self.window.mark(page, word) {
             self.add_far(word, meter);
         }
@@ -53,11 +53,7 @@ impl<W: Word> Gatherer<W> {
 
     /// Empties the window. Fails if an `add` has.
     #[inline(never)]
-    pub(in crate::store::disk) fn end_page(
-        &mut self,
-        page: W,
-        meter: &Meter<'_>,
-    ) -> Result<(), Stop> {
+    pub(crate) fn end_page(&mut self, page: W, meter: &Meter<'_>) -> Result<(), Stop> {
         self.window.drain(page, |group| keep(group, &mut self.buckets, &mut self.failure, meter));
         self.failure.take().map_or(Ok(()), Err)
     }

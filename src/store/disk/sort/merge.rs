@@ -10,7 +10,7 @@ use super::sieve::Sieve;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::state::Word;
-use crate::store::disk::group::Group;
+use crate::store::disk::group::{Group, places_in};
 use crate::store::disk::reader::Reader;
 use crate::store::disk::writer::Writer;
 
@@ -48,9 +48,7 @@ pub(super) fn merge<W: Word>(
             }
         }
         sieve.sift(page, places, &mut members)?;
-        while places != 0 {
-            let place = places.trailing_zeros() as usize % 64;
-            places &= places - 1;
+        for place in places_in(places) {
             let group = Group::at(page, place, std::mem::take(&mut members[place]));
             if group.members != 0 {
                 states += group.states();

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use crate::error::Stop;
 use crate::state::Word;
-use crate::store::disk::group::Group;
+use crate::store::disk::group::{Group, places_in};
 use crate::store::disk::plan::Plan;
 use crate::store::disk::reader::Reader;
 use crate::store::disk::run::{Fence, Run, Segment};
 
 /// States that a new run must leave out.
 #[derive(Clone, Copy)]
-pub(in crate::store::disk) struct Known<'a, W> {
-    pub(in crate::store::disk) runs: &'a [Arc<Run<W>>],
+pub(crate) struct Known<'a, W> {
+    pub(crate) runs: &'a [Arc<Run<W>>],
     /// The members of each key.
-    pub(in crate::store::disk) recent: Option<&'a HashMap<W, u64>>,
+    pub(crate) recent: Option<&'a HashMap<W, u64>>,
 }
 
 impl<'a, W> Known<'a, W> {
-    pub(in crate::store::disk) fn of(runs: &'a [Arc<Run<W>>]) -> Self {
+    pub(crate) fn of(runs: &'a [Arc<Run<W>>]) -> Self {
         Self { runs, recent: None }
     }
 }
@@ -43,7 +43,7 @@ impl<'a, W: Word> Sieve<'a, W> {
     pub(super) fn sift(
         &mut self,
         page: W,
-        mut places: u64,
+        places: u64,
         members: &mut [u64; 64],
     ) -> Result<(), Stop> {
         let first = Group::at(page, places.trailing_zeros() as usize, 0).key;
@@ -51,10 +51,10 @@ impl<'a, W: Word> Sieve<'a, W> {
             cursor.skip_towards(first);
             cursor.reader.read_through(page, |group| members[group.place()] &= !group.members)?;
         }
-        while let Some(recent) = self.recent.filter(|_| places != 0) {
-            let place = places.trailing_zeros() as usize;
-            places &= places - 1;
-            members[place] &= !recent.get(&Group::at(page, place, 0).key).unwrap_or(&0);
+        if let Some(recent) = self.recent {
+            for place in places_in(places) {
+                members[place] &= !recent.get(&Group::at(page, place, 0).key).unwrap_or(&0);
+            }
         }
         Ok(())
     }

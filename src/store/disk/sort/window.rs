@@ -3,7 +3,7 @@
 //! Where words are dense, nearly every neighbour lands here, and costs two stores and no load.
 
 use crate::state::Word;
-use crate::store::disk::group::Group;
+use crate::store::disk::group::{Group, places_in};
 
 #[derive(Debug)]
 pub(super) struct Window {
@@ -29,10 +29,7 @@ impl Window {
     /// Unmarks every word, and shows `visit` their groups.
     #[inline]
     pub(super) fn drain<W: Word>(&mut self, page: W, mut visit: impl FnMut(Group<W>)) {
-        let mut groups = take_bits(&mut self.groups);
-        while groups != 0 {
-            let place = groups.trailing_zeros() as usize % 64;
-            groups &= groups - 1;
+        for place in places_in(take_bits(&mut self.groups)) {
             visit(Group::at(page, place, take_bits(&mut self.words[place])));
         }
     }

@@ -1,0 +1,50 @@
+//! The combinations that must not compile, as doctests.
+//!
+//! A `compile_fail` test passes on any error, even a typing mistake. So each pair is also compiled
+//! one half at a time, and only the two together may fail.
+
+macro_rules! doctest {
+    ($kind:literal, $($code:literal),*) => {
+        concat!(
+            "```", $kind, "\n",
+            "use statewave::{Search, puzzles::ToyGrid};\n",
+            "let (start, hasher) = (ToyGrid::from_bits(1), std::hash::RandomState::new());\n",
+            "let _ = ", $($code,)* ";\n```\n",
+        )
+    };
+}
+
+/// `$first`, which begins a chain, refuses each `$second`, which a plain `Search` takes.
+macro_rules! refused {
+    ($name:ident: $first:literal refuses $($second:literal),*) => {
+        #[doc = doctest!("no_run", $first)]
+        $(
+            #[doc = doctest!("no_run", "Search::<ToyGrid>::new(&())", $second)]
+            #[doc = doctest!("compile_fail", $first, $second)]
+        )*
+        struct $name;
+    };
+}
+
+refused!(Hasher: "Search::<ToyGrid>::new(&()).hasher(hasher.clone())" refuses
+    ".ranked()", ".on_disk(\"folder\", \"label\")");
+
+refused!(Ranked: "Search::<ToyGrid>::new(&()).ranked()" refuses
+    ".hasher(hasher)", ".on_disk(\"folder\", \"label\")");
+
+refused!(OnDisk: "Search::<ToyGrid>::new(&()).on_disk(\"folder\", \"label\")" refuses
+    ".hasher(hasher)", ".ranked()", ".bidirectional([start], [start])", ".explore([start])",
+    ".explore_backwards([start])", ".all_shortest_paths([start], |_| true)", ".walk([start])",
+    ".threads(2).all_shortest_paths([start], |_| true)");
+
+refused!(FrontierOnly: "Search::<ToyGrid>::new(&()).frontier_only()" refuses
+    ".bfs([start], |_| true)", ".bidirectional([start], [start])", ".explore([start])",
+    ".explore_backwards([start])", ".all_shortest_paths([start], |_| true)", ".walk([start])",
+    ".threads(2).bfs([start], |_| true)", ".on_disk(\"folder\", \"label\").bfs([start], |_| true)");
+
+refused!(Closure: "Search::from_fn(|&board: &ToyGrid| [board])" refuses
+    ".ranked()", ".on_disk(\"folder\", \"label\")", ".frontier_only()", ".threads(2)",
+    ".bidirectional([start], [start])");
+
+refused!(Closures: "Search::from_fns(|&board: &ToyGrid| [board], |&board| [board])" refuses
+    ".ranked()", ".on_disk(\"folder\", \"label\")", ".frontier_only()", ".threads(2)");
