@@ -6,16 +6,20 @@ mod crew;
 mod explore;
 mod forward;
 mod replay;
+#[cfg(feature = "parallel")]
+mod threads;
+mod walk;
 mod wave;
 
 pub(crate) use all_paths::{PathGraph, all_paths};
 pub(crate) use bidirectional::bidirectional;
-#[cfg(feature = "parallel")]
-pub use crew::Threads;
 pub use crew::{Crew, OneThread, ThreadsFor};
 pub(crate) use explore::{Then, explore};
 pub(crate) use forward::forward;
 pub(crate) use replay::{Starts, replay};
+#[cfg(feature = "parallel")]
+pub use threads::Threads;
+pub(crate) use walk::Walker;
 
 use crate::meter::Meter;
 

@@ -2,9 +2,10 @@
 
 #[cfg(feature = "disk")]
 mod disk;
-mod options;
+mod limits;
 mod queries;
 mod shortcuts;
+mod stores;
 #[cfg(feature = "parallel")]
 mod threads;
 mod walk;
@@ -12,8 +13,8 @@ mod walk;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub use self::options::{AllLayers, FrontierOnly, Keep};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
+pub use self::stores::{AllLayers, FrontierOnly, Keep};
 pub use self::walk::Walk;
 use crate::engine::{OneThread, Run};
 use crate::error::{Cause, Error, Stop};
@@ -23,7 +24,7 @@ use crate::space::{FromFn, FromFns};
 use crate::statistics::Statistics;
 use crate::store::{Buffers, Hashed, Store};
 
-/// A space, a store and limits, ready for any number of queries.
+/// A space, a store and limits, ready for any number of queries. Options may come in any order.
 ///
 /// A `Search` keeps its buffers from one query to the next, so many small queries are quickest
 /// through one. It keeps no states: each query starts afresh, also after an error or a panic.

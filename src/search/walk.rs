@@ -2,15 +2,14 @@
 
 use std::fmt;
 use std::iter::FusedIterator;
-use std::ops::Range;
 
 use super::{AllLayers, Search};
-use crate::engine::{OneThread, ThreadsFor};
-use crate::error::{Cause, Error};
+use crate::engine::{OneThread, Run, ThreadsFor, Walker};
+use crate::error::Error;
 use crate::meter::Meter;
-use crate::space::{Forms, Forwards, Space};
+use crate::space::Space;
 use crate::statistics::Statistics;
-use crate::store::{Hashed, Indexed, LookupFor, Start, Store, Visited};
+use crate::store::{Hashed, LookupFor, Store};
 
 /// The iterator of [`Search::walk`]: each state once, in canonical form, with its depth.
 ///
@@ -19,67 +18,18 @@ use crate::store::{Hashed, Indexed, LookupFor, Start, Store, Visited};
 #[must_use = "a walk does nothing until it is iterated"]
 pub struct Walk<S, Sp = &'static (), St: Store = Hashed, T = OneThread, P = fn(&Statistics)> {
     search: Search<S, Sp, St, T, AllLayers, P>,
-    /// The positions of the states that are yet to be returned.
-    unreturned: Range<u64>,
-    /// The depth of the layer that is being filled, and whether it holds anything yet.
-    depth: usize,
-    layer_is_empty: bool,
-    /// What follows those states.
-    then: Then,
+    walker: Walker,
 }
 
-enum Then {
-    Expand,
-    Fail(Cause),
-    End,
-}
-
-impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P> Walk<S, Sp, St, T, P>
-where
-    T: ThreadsFor<S, Sp, St>,
-    P: FnMut(&Statistics),
-{
+impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P: FnMut(&Statistics)> Walk<S, Sp, St, T, P> {
     pub(super) fn new(
         mut search: Search<S, Sp, St, T, AllLayers, P>,
         starts: impl IntoIterator<Item = S>,
     ) -> Self {
         search.begin(1);
-        let (store, forms) = (&mut search.sides[0], search.space.forms());
-        let meter: &mut Meter<'_> = &mut search.meter;
-        let added = starts.into_iter().try_for_each(|start| {
-            meter.poll()?;
-            let is_new = store.add_start(&forms.canonical(start), forms, meter)? == Start::New;
-            meter.count_visited(is_new.into())
-        });
-        let unreturned = match added {
-            Ok(()) | Err(Cause::StateLimit(_)) => 0..meter.statistics.visited,
-            Err(_) => 0..0,
-        };
-        let then = added.map_or_else(Then::Fail, |()| Then::Expand);
-        Self { search, layer_is_empty: unreturned.is_empty(), unreturned, depth: 0, then }
-    }
-
-    /// Expands one batch or begins the next layer, and returns what comes after that.
-    fn advance(&mut self) -> Result<Then, Cause> {
-        let Search { sides: [store, _], space, crew, meter, .. } = &mut self.search;
-        let meter: &mut Meter<'_> = meter;
-        if let Some(count) = crew.expand::<Forwards>(store, space, meter)? {
-            let before = meter.statistics.visited;
-            let counted = meter.count_visited(count);
-            self.unreturned = before..meter.statistics.visited;
-            self.layer_is_empty &= self.unreturned.is_empty();
-            return counted.map(|()| Then::Expand);
-        }
-        if self.layer_is_empty {
-            return Ok(Then::End);
-        }
-        meter.complete_layer();
-        if self.depth == meter.limits.max_depth {
-            return Ok(Then::End);
-        }
-        store.next_layer(meter)?;
-        (self.depth, self.layer_is_empty) = (self.depth + 1, true);
-        Ok(Then::Expand)
+        let Search { sides: [store, _], space, meter, .. } = &mut search;
+        let walker = Walker::begin(store, starts, space.forms(), meter);
+        Self { search, walker }
     }
 }
 
@@ -99,19 +49,9 @@ where
     type Item = Result<(S, usize), Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some(at) = self.unreturned.next() {
-                let state =
-                    self.search.sides[0].states(at..at + 1, self.search.space.forms()).next();
-                return state.map(|state| Ok((state, self.depth)));
-            }
-            // If the user's code panics, the walk is left ended.
-            match std::mem::replace(&mut self.then, Then::End) {
-                Then::Expand => self.then = self.advance().unwrap_or_else(Then::Fail),
-                Then::Fail(cause) => return Some(Err(Meter::error(&self.search.meter, cause))),
-                Then::End => return None,
-            }
-        }
+        let Search { sides: [store, _], space, crew, meter, .. } = &mut self.search;
+        let next = self.walker.next(store, Run { space, crew, meter });
+        next.map_err(|cause| Meter::error(meter, cause)).transpose()
     }
 }
 

@@ -1,0 +1,96 @@
+//! The options that choose how, and for how long, states are kept in memory.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use super::Search;
+use crate::state::{Ranked, Undirected};
+use crate::store::{ByRank, Hashed, HashedBy, Store};
+
+/// # Stores
+impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
+    /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
+    /// never changes an answer.
+    ///
+    /// ```
+    /// use std::hash::RandomState;
+    ///
+    /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 1]).hasher(RandomState::new());
+    /// assert_eq!(search.bfs([0], |&n| n == 5)?.distance(), Some(5));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, T, K, P> {
+        Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.crew, self.meter)
+    }
+}
+
+impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
+    /// Keeps a bit for each rank, and no states. Every answer is the hashed store's, sooner and in
+    /// less memory. [`ByRank`] gives the sizes.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::Solitaire;
+    ///
+    /// let start: Solitaire = "1 1 1 2 2 1 2 2".parse()?;
+    /// assert_eq!(Search::new(&()).ranked().layer_sizes([start])?.total(), 635_376);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn ranked(self) -> Search<S, &'r Rules, ByRank, T, K, P>
+    where
+        S: Ranked<Rules>,
+    {
+        Search::assemble(self.space, ByRank, self.crew, self.meter)
+    }
+}
+
+impl<'r, S, Rules: ?Sized, St: Store, T, P> Search<S, &'r Rules, St, T, AllLayers, P> {
+    /// Holds three layers at most. In an undirected space a move never reaches farther back.
+    ///
+    /// Only [`layer_sizes`](Self::layer_sizes) can be asked then. If [`Undirected`] is untrue the
+    /// counts are wrong and the search may not end: [`check`](crate::check) can tell.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::ToyGrid;
+    ///
+    /// let layers = Search::new(&()).frontier_only().layer_sizes([ToyGrid::from_bits(0xff)])?;
+    /// assert_eq!(layers.total(), 12_870);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn frontier_only(self) -> Search<S, &'r Rules, St, T, FrontierOnly, P>
+    where
+        S: Undirected<Rules>,
+    {
+        Search::assemble(self.space, self.store, self.crew, self.meter)
+    }
+}
+
+/// Which layers a [`Search`] keeps: [`AllLayers`] or [`FrontierOnly`].
+///
+/// This trait is sealed.
+pub trait Keep: Forgets {}
+
+impl<K: Forgets> Keep for K {}
+
+pub trait Forgets {
+    const FORGETS: bool;
+}
+
+/// Marks a [`Search`] that keeps every layer, as it does by default.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct AllLayers;
+
+impl Forgets for AllLayers {
+    const FORGETS: bool = false;
+}
+
+/// Marks a [`Search`] under [`frontier_only`](Search::frontier_only).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FrontierOnly;
+
+impl Forgets for FrontierOnly {
+    const FORGETS: bool = true;
+}
