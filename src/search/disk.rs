@@ -13,7 +13,7 @@ impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
     ///
     /// The folder is created if it is missing, and holds one search: one `label`, one set of starts,
     /// and [`frontier_only`](Self::frontier_only) or not. The label stands for the rules, which the
-    /// store cannot see, so **change it whenever the moves or the packing change**.
+    /// store cannot see, so **change it whenever the moves, `canonical` or `pack` change**.
     ///
     /// ```
     /// use statewave::Search;
@@ -43,7 +43,7 @@ impl<'r, S, Rules: ?Sized, T, K, P> Search<S, &'r Rules, Hashed, T, K, P> {
     /// # Limits
     ///
     /// - [`max_memory`](Self::max_memory) is the working memory, however large a layer grows. It is
-    ///   256 MiB unless set, and must be at least 256 KiB. Each thread needs 1 MiB, or fewer are
+    ///   256 MiB unless set below `usize::MAX`, and must be at least 256 KiB. Each thread needs 1 MiB, or fewer are
     ///   used. The answer is not counted, nor are the starts of a `bfs` that are not canonical.
     /// - [`max_states`](Self::max_states) is checked, and the goal test is run, once a layer is whole.
     /// - Each thread holds at most 8 files open.

@@ -116,20 +116,25 @@ fn a_newer_format_is_refused_whatever_files_it_has() {
 
 #[test]
 fn files_that_are_not_ours_are_never_touched() {
-    for name in
-        ["notes.txt", "7.states", "00000099.states", "00000099.scratch", "statewave.manifest.new"]
-    {
+    for name in [
+        "notes.txt",
+        "20240101.scratch",
+        "statewave.7.states",
+        "statewave.00000099.states",
+        "statewave.00000099.scratch",
+        "statewave.manifest.new",
+    ] {
         let foreign = (ErrorKind::FolderMismatch, name, "no search wrote this file");
         let mut mixed = half_done();
         mixed.insert(name.into(), b"dear diary".to_vec());
-        mixed.insert("00000050.scratch".into(), Vec::new());
+        mixed.insert("statewave.00000050.scratch".into(), Vec::new());
         assert_refused(&mixed, count, foreign);
     }
     let alone = Contents::from([("notes.txt".into(), Vec::new())]);
     assert_refused(&alone, count, (ErrorKind::FolderMismatch, "notes.txt", "no search wrote"));
 
     let folder = temporary();
-    fs::create_dir(folder.path().join("00000001.scratch")).unwrap();
+    fs::create_dir(folder.path().join("statewave.00000001.scratch")).unwrap();
     assert_eq!(count(folder.path()).unwrap_err().kind(), ErrorKind::FolderMismatch);
 }
 
@@ -138,8 +143,8 @@ fn what_a_crash_leaves_is_cleared_away() {
     let (mut crashed, folder) = (half_done(), temporary());
     let header = crashed[MANIFEST][..16].to_vec();
     let leftovers = [
-        ("00000090.states", header.clone()),
-        ("00000091.scratch", header[..5].to_vec()),
+        ("statewave.00000090.states", header.clone()),
+        ("statewave.00000091.scratch", header[..5].to_vec()),
         ("statewave.manifest.new", vec![0; 100]),
     ];
     crashed.extend(leftovers.clone().map(|(name, bytes)| (name.into(), bytes)));
@@ -176,4 +181,25 @@ fn a_missing_folder_is_made_and_an_impossible_one_is_an_error() {
     let error = count(&file).unwrap_err();
     assert_eq!((error.kind(), error.file()), (ErrorKind::Io, Some(&*file)));
     assert_eq!(count(Path::new("")).unwrap_err().kind(), ErrorKind::Io);
+}
+
+#[test]
+fn a_file_or_lock_that_is_deleted_during_a_query_is_never_committed() {
+    let before = half_done();
+    for (doomed, kind) in [(".states", ErrorKind::FolderDamaged), (".lock", ErrorKind::FolderInUse)]
+    {
+        let folder = temporary();
+        fill(&folder, &before);
+        let delete = |so_far: &statewave::Statistics| {
+            for name in contents(&folder).into_keys().filter(|_| so_far.depth == 8) {
+                if name.ends_with(doomed) && before.get(&name).is_none_or(Vec::is_empty) {
+                    fs::remove_file(folder.path().join(name)).unwrap();
+                }
+            }
+        };
+        let mut search = Search::new(&CUBE).on_disk(&folder, "cube").max_depth(8).progress(delete);
+        assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), kind);
+        assert_eq!(contents(&folder)[MANIFEST], before[MANIFEST]);
+        assert_eq!(count(folder.path()).unwrap().sizes(), CUBE.sizes());
+    }
 }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use statewave::{ErrorKind, Outcome, Search};
 
@@ -116,4 +117,23 @@ fn frontier_only_deletes_old_layers() {
     let names: Vec<_> = contents(&frontier).into_keys().collect();
     assert_eq!(names, ["statewave.journal", "statewave.lock", "statewave.manifest"]);
     assert_eq!(search.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
+}
+
+#[test]
+fn half_a_layer_is_never_kept() {
+    let whole = |depth| {
+        let folder = temporary();
+        Search::new(&CUBE).on_disk(&folder, "cube").max_depth(depth).layer_sizes([0]).unwrap();
+        bytes_in(&folder)
+    };
+    let wholes = [0, 1, 2, 3, 4, 5].map(whole);
+    // Which step a timeout interrupts varies, and the folder must be right after any.
+    for micros in (0..40).map(|step| 200 * step) {
+        let folder = temporary();
+        let search = Search::new(&CUBE).on_disk(&folder, "cube").max_depth(5);
+        let mut search = search.max_memory(256 << 10).timeout(Duration::from_micros(micros));
+        let depth =
+            search.layer_sizes([0]).map_or_else(|error| error.complete_depth(), |_| Some(5));
+        assert!(depth.is_none() || wholes.contains(&bytes_in(&folder)), "{depth:?}");
+    }
 }

@@ -104,13 +104,17 @@ impl<W: Word> Archive<W> {
 
     /// Moves on to the next layer and returns true, if an earlier query has found it.
     pub(super) fn replay(&mut self) -> Result<bool, Stop> {
-        let layer = match self.manifest.layers.saturating_sub(self.layers) {
-            0 if self.is_complete => Arc::new(Run::of_size(0)),
-            0 => return Ok(false),
-            left => match (self.unreplayed.next(&self.manifest)?, &self.manifest.frontier) {
-                (_, Some(frontier)) if left <= 2 => Arc::clone(&frontier[2 - left as usize]),
-                (layer, _) => Arc::new(layer),
-            },
+        let layer = if self.layers < self.manifest.layers {
+            let recorded = Arc::new(self.unreplayed.next(&self.manifest)?);
+            match (&self.manifest.frontier, self.manifest.layers - self.layers) {
+                (Some([_, last]), 1) => Arc::clone(last),
+                (Some([previous, _]), 2) => Arc::clone(previous),
+                _ => recorded,
+            }
+        } else if self.is_complete {
+            Arc::new(Run::of_size(0))
+        } else {
+            return Ok(false);
         };
         self.reach(layer);
         Ok(true)
@@ -123,6 +127,7 @@ impl<W: Word> Archive<W> {
             (_, false) => self.journal.add(&layer)?,
             (states, true) => self.journal.add(&Run::<W>::of_size(states))?,
         }
+        self.outlets.iter_mut().flat_map(|outlet| &mut outlet.sink).for_each(Sink::mark);
         self.uncommitted_states += layer.states;
         self.reach(layer);
         if self.identity.is_frontier_only {
@@ -160,6 +165,7 @@ impl<W: Word> Archive<W> {
         // If the commit fails, either manifest may be the one that counts, so both keep their files.
         manifest.files.iter().for_each(|(file, _)| file.set_kept(true));
         manifest.write(&self.folder, &self.identity)?;
+        // Those that are no longer kept delete themselves, as `old` is dropped.
         let old = mem::replace(&mut self.manifest, manifest);
         old.files.iter().for_each(|(file, _)| file.set_kept(self.needs(file)));
         self.uncommitted_states = 0;
@@ -178,8 +184,8 @@ impl<W: Word> Archive<W> {
         let mut full = mem::take(&mut self.full);
         for outlet in &mut self.outlets {
             if let Some(mut sink) = outlet.sink.take_if(|sink| sink.end() >= bytes) {
-                sink.retire()?;
-                full.push(sink);
+                // A limit may have stopped a layer halfway.
+                full.extend(sink.retire()?.then_some(sink));
             }
         }
         full.retain(|sink| self.needs(sink.file()));

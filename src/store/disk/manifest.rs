@@ -17,7 +17,40 @@ const MAX_BYTES: usize = 64 << 20;
 #[derive(Clone, Debug)]
 pub(super) struct Identity {
     pub(super) label: Arc<str>,
+    pub(super) word_bytes: u8,
     pub(super) is_frontier_only: bool,
+}
+
+impl Identity {
+    fn put(&self, out: &mut Vec<u8>) {
+        out.extend([self.word_bytes, self.is_frontier_only.into()]);
+        put_number(out, self.label.len() as u64);
+        out.extend(self.label.bytes());
+    }
+
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        let (word_bytes, is_frontier_only) = (take_byte(bytes)?, take_flag(bytes)?);
+        let length = usize::try_from(take_number::<u64>(bytes)?).ok()?;
+        let label = str::from_utf8(bytes.split_off(..length)?).ok()?.into();
+        Some(Self { label, word_bytes, is_frontier_only })
+    }
+
+    /// Says how, if it does.
+    fn differs_from(&self, ours: &Self) -> Option<String> {
+        let bits = |it: &Self| 8 * u32::from(it.word_bytes);
+        if self.label != ours.label {
+            Some(format!("labelled {:?}, not {:?}", self.label, ours.label))
+        } else if self.word_bytes != ours.word_bytes {
+            Some(format!("of `u{}` words, not `u{}`", bits(self), bits(ours)))
+        } else if self.is_frontier_only != ours.is_frontier_only {
+            Some(format!(
+                "{} `frontier_only`",
+                if self.is_frontier_only { "with" } else { "without" }
+            ))
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -48,9 +81,7 @@ impl<W: Word> Manifest<W> {
 
     pub(super) fn write(&self, folder: &Folder, identity: &Identity) -> Result<(), Stop> {
         let mut out: Vec<u8> = header().collect();
-        out.extend([size_of::<W>() as u8, identity.is_frontier_only.into()]);
-        put_number(&mut out, identity.label.len() as u64);
-        out.extend(identity.label.bytes());
+        identity.put(&mut out);
         out.extend(self.starts.to_le_bytes());
         put_number(&mut out, self.layers);
         out.push(self.is_complete.into());
@@ -87,7 +118,7 @@ impl<W: Word> Manifest<W> {
         if u64::from_le_bytes(checksum) != XxHash64::oneshot(0, &all[..all.len() - 8]) {
             return Err(broken());
         }
-        match difference::<W>(&mut body, identity).ok_or_else(broken)? {
+        match Identity::take(&mut body).ok_or_else(broken)?.differs_from(identity) {
             Some(how) => Err(mismatch(folder, &how)),
             None => Self::take(&mut body, folder).map(Some).ok_or_else(broken),
         }
@@ -117,22 +148,6 @@ impl<W: Word> Manifest<W> {
 pub(super) fn mismatch(folder: &Folder, how: &str) -> Stop {
     let problem = format!("the folder holds a search {how}; give this one a folder of its own");
     fault(ErrorKind::FolderMismatch, &folder.path_of(Name::Manifest), problem)
-}
-
-/// Reads an identity, and says how it differs from `ours`, if it does.
-fn difference<W: Word>(bytes: &mut &[u8], ours: &Identity) -> Option<Option<String>> {
-    let (word_bytes, is_frontier_only) = (usize::from(take_byte(bytes)?), take_flag(bytes)?);
-    let length = usize::try_from(take_number::<u64>(bytes)?).ok()?;
-    let label = str::from_utf8(bytes.split_off(..length)?).ok()?;
-    Some(if label != &*ours.label {
-        Some(format!("labelled {label:?}, not {:?}", ours.label))
-    } else if word_bytes != size_of::<W>() {
-        Some(format!("of `u{}` words, not `u{}`", 8 * word_bytes, 8 * size_of::<W>()))
-    } else if is_frontier_only != ours.is_frontier_only {
-        Some(format!("{} `frontier_only`", if is_frontier_only { "with" } else { "without" }))
-    } else {
-        None
-    })
 }
 
 fn put_seal(out: &mut Vec<u8>, seal: Seal) {

@@ -64,7 +64,11 @@ impl<W: Word> Open for OnDisk<W> {
     fn open<S>(&self) -> DiskStore<S, W> {
         DiskStore {
             folder: Arc::clone(&self.folder),
-            identity: Identity { label: Arc::clone(&self.label), is_frontier_only: false },
+            identity: Identity {
+                label: Arc::clone(&self.label),
+                word_bytes: size_of::<W>() as u8,
+                is_frontier_only: false,
+            },
             only_counts: false,
             query: None,
             fault: None,

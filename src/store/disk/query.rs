@@ -164,6 +164,7 @@ impl<W: Word> Query<W> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let Self { archive, sorter, seen, .. } = self;
+        // Without `seen`, an uncommitted layer can only be the starts, and there is none before it.
         if seen.is_some() || !archive.is_all_committed() {
             return seen.get_or_insert_with(Seen::new).add(&archive.last[1], sorter, crew, meter);
         }

@@ -15,9 +15,9 @@ pub(super) const FRAME_BYTES: usize = 6;
 /// The first read after a skip, which may be for one block only.
 const SHORT_READ: usize = 2048;
 
-/// Seeded by the offset, so that a block in the wrong place is caught too.
-pub(super) fn block_checksum(offset: u64, payload: &[u8]) -> [u8; 4] {
-    (XxHash64::oneshot(offset, payload) as u32).to_le_bytes()
+/// Seeded by the file and the offset, so that a block in the wrong place is caught too.
+pub(super) fn block_checksum(file: &DataFile, offset: u64, payload: &[u8]) -> [u8; 4] {
+    (XxHash64::oneshot(file.number() << 40 ^ offset, payload) as u32).to_le_bytes()
 }
 
 #[derive(Debug)]
@@ -76,9 +76,9 @@ impl Blocks {
         }
         let frame = self.fill(FRAME_BYTES)?;
         let length = usize::from(u16::from_le_bytes([frame[0], frame[1]]));
-        let offset = self.unread.start;
-        let (payload, checksum) = self.fill(length + FRAME_BYTES)?[2..].split_at(length);
-        if checksum != block_checksum(offset, payload) {
+        self.fill(length + FRAME_BYTES)?;
+        let (payload, checksum) = self.buffer[self.next + 2..].split_at(length);
+        if checksum[..4] != block_checksum(&self.file, self.unread.start, payload) {
             return Err(self.file.damaged(ALTERED));
         }
         self.payload = self.next + 2..self.next + 2 + length;

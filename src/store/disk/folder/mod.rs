@@ -8,9 +8,9 @@ mod name;
 pub(super) mod sabotage;
 mod sink;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) use self::blocks::Blocks;
@@ -43,10 +43,12 @@ pub(super) struct Folder {
 impl Folder {
     /// Creates the folder if it is missing, and locks it.
     pub(super) fn open(path: &Path) -> Result<Self, Stop> {
-        if path.as_os_str().is_empty() {
-            return Err(fault(ErrorKind::Io, path, "the name of the search's folder is empty"));
-        }
+        // The program may change its directory while a query runs.
+        let path = &path::absolute(path).map_err(|error| Act::Create.failed(path, &error))?;
+        let new_folders = path.ancestors().take_while(|folder| !folder.exists()).count();
         fs::create_dir_all(path).map_err(|error| Act::Create.failed(path, &error))?;
+        // A parent that cannot be synced risks only starting again after a loss of power.
+        path.ancestors().skip(1).take(new_folders).for_each(|parent| _ = sync_folder(parent));
         // Not even a lock is put into someone else's folder.
         if ![Name::Lock, Name::Manifest].iter().any(|name| name.within(path).exists()) {
             names_in(path)?;
@@ -59,7 +61,7 @@ impl Folder {
             TryLockError::WouldBlock => fault(
                 ErrorKind::FolderInUse,
                 &file,
-                "another search is using this folder; wait for it, or choose another folder",
+                "another search is using this folder; wait for it, since a lock is never stale",
             ),
         })?;
         Ok(Self {
@@ -120,6 +122,7 @@ impl Folder {
 
     /// Replaces the manifest in one step, which survives a loss of power once this returns.
     pub(super) fn commit(&self, manifest: &[u8]) -> Result<(), Stop> {
+        self.check_lock()?;
         let mut file =
             self.attempt(Act::Create, Name::NewManifest, |path| File::create_new(path))?;
         self.attempt(Act::Write, Name::NewManifest, |_| file.write_all(manifest))?;
@@ -133,15 +136,22 @@ impl Folder {
     }
 
     fn sync(&self) -> Result<(), Stop> {
-        // Only Unix can open a folder. Windows journals its changes of names.
-        self.attempt_at(Act::Sync, &self.path, |path| match cfg!(unix) {
-            true => File::open(path)?.sync_all(),
-            false => Ok(()),
-        })
+        self.attempt_at(Act::Sync, &self.path, sync_folder)
     }
 
     fn delete(&self, name: Name) -> Result<(), Stop> {
+        self.check_lock()?;
         self.attempt(Act::Delete, name, |path| fs::remove_file(path))
+    }
+
+    /// Once the lock's file is deleted, another search can take the folder, and its names.
+    fn check_lock(&self) -> Result<(), Stop> {
+        let file = self.path_of(Name::Lock);
+        if file.metadata().is_ok_and(|named| is_same_file(&named, &self.lock)) {
+            return Ok(());
+        }
+        let problem = "the lock was deleted during the search, so another may be using the folder";
+        Err(fault(ErrorKind::FolderInUse, &file, problem))
     }
 
     fn attempt<T>(
@@ -171,6 +181,23 @@ impl Drop for Folder {
         // Closing is not enough: a child that another thread is starting holds a copy of the file.
         let _ = self.lock.unlock();
     }
+}
+
+/// Only Unix can open a folder to sync it.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}
+
+#[cfg(unix)]
+fn is_same_file(named: &Metadata, open: &File) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    open.metadata().is_ok_and(|open| (open.dev(), open.ino()) == (named.dev(), named.ino()))
+}
+
+/// Stable Rust cannot tell here.
+#[cfg(not(unix))]
+fn is_same_file(_: &Metadata, _: &File) -> bool {
+    true
 }
 
 fn names_in(folder: &Path) -> Result<Vec<Name>, Stop> {

@@ -15,7 +15,7 @@ pub(crate) enum Name {
 
 impl Name {
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let number = text.split_once('.')?.0.parse().unwrap_or(0);
+        let number = text.split('.').nth(1)?.parse().unwrap_or(1).max(1);
         let numbered = [Self::States(number), Self::Scratch(number)];
         let fixed = [Self::Lock, Self::Manifest, Self::NewManifest, Self::Journal];
         numbered.into_iter().chain(fixed).find(|name| name.to_string() == text)
@@ -33,8 +33,8 @@ impl fmt::Display for Name {
             Self::Manifest => f.write_str("statewave.manifest"),
             Self::NewManifest => f.write_str("statewave.manifest.new"),
             Self::Journal => f.write_str("statewave.journal"),
-            Self::States(number) => write!(f, "{number:08}.states"),
-            Self::Scratch(number) => write!(f, "{number:08}.scratch"),
+            Self::States(number) => write!(f, "statewave.{number:08}.states"),
+            Self::Scratch(number) => write!(f, "statewave.{number:08}.scratch"),
         }
     }
 }

@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use twox_hash::XxHash64;
 
 use super::blocks::{FRAME_BYTES, block_checksum};
-use super::{Act, DataFile, Folder, HEADER_BYTES, Name, Seal, header};
+use super::{Act, DataFile, Folder, HEADER_BYTES, Name, Seal, header, is_same_file};
 use crate::error::Stop;
 
 /// A file that is being written. After a fault it may hold part of a write, and is of no more use.
@@ -21,6 +22,8 @@ pub(crate) struct Sink {
     /// The bytes that have left the buffer, and their checksum.
     written: u64,
     checksum: XxHash64,
+    /// The same two at the last [`mark`](Self::mark).
+    marked: (u64, XxHash64),
 }
 
 impl Sink {
@@ -34,7 +37,8 @@ impl Sink {
         buffer.extend(header());
         let handle = folder.attempt(Act::Create, name, |path| File::create_new(path))?;
         let file = DataFile::new(folder, name, false);
-        Ok(Self { handle, file, buffer, written: 0, checksum: XxHash64::default() })
+        let (checksum, marked) = Default::default();
+        Ok(Self { handle, file, buffer, written: 0, checksum, marked })
     }
 
     /// Goes on after the first `written` bytes of a file, and drops any that follow them.
@@ -52,7 +56,8 @@ impl Sink {
             handle.seek(SeekFrom::Start(written))?;
             Ok(handle)
         })?;
-        Ok(Self { handle, file: Arc::clone(file), buffer, written, checksum })
+        let marked = (written, checksum.clone());
+        Ok(Self { handle, file: Arc::clone(file), buffer, written, checksum, marked })
     }
 
     pub(crate) fn file(&self) -> &Arc<DataFile> {
@@ -71,7 +76,7 @@ impl Sink {
             self.flush()?;
             self.buffer.try_reserve_exact(bytes)?;
         }
-        let checksum = block_checksum(self.end(), payload);
+        let checksum = block_checksum(&self.file, self.end(), payload);
         self.buffer.extend((payload.len() as u16).to_le_bytes());
         self.buffer.extend(payload);
         self.buffer.extend(checksum);
@@ -90,17 +95,32 @@ impl Sink {
         Ok(())
     }
 
-    /// Flushes, and frees the buffer of a file that will get no more blocks.
-    pub(crate) fn retire(&mut self) -> Result<(), Stop> {
-        self.flush()?;
+    /// Notes that all that has been flushed is wanted.
+    pub(crate) fn mark(&mut self) {
+        self.marked = (self.written, self.checksum.clone());
+    }
+
+    /// Drops all that came after the last mark, and returns whether anything is left. The file gets
+    /// no more blocks.
+    pub(crate) fn retire(&mut self) -> Result<bool, Stop> {
         self.buffer = Vec::new();
-        Ok(())
+        if self.written > self.marked.0 {
+            (self.written, self.checksum) = self.marked.clone();
+            let DataFile { folder, name, .. } = &*self.file;
+            folder.attempt(Act::Write, *name, |_| self.handle.set_len(self.written))?;
+        }
+        Ok(self.written > 0)
     }
 
     /// Makes every block survive a loss of power.
     pub(crate) fn sync(&mut self) -> Result<Seal, Stop> {
         self.flush()?;
         self.file.folder.attempt(Act::Sync, self.file.name, |_| self.handle.sync_data())?;
+        // A file that someone has deleted still takes writes, but no manifest may list it.
+        let named = self.file.folder.attempt(Act::Read, self.file.name, Path::metadata)?;
+        if named.len() != self.written || !is_same_file(&named, &self.handle) {
+            return Err(self.file.damaged("was altered while it was being written"));
+        }
         Ok(Seal { bytes: self.written, checksum: self.checksum.finish() })
     }
 }

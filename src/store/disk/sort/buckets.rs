@@ -102,7 +102,7 @@ impl<W: Word> Buckets<W> {
         self.merge_spills(at, meter)
     }
 
-    /// Merges spills of like size, so that their number stays bounded at a logarithmic cost.
+    /// Merges spills of like size, and the newest whatever their size if there are too many.
     fn merge_spills(&mut self, at: usize, meter: &Meter<'_>) -> Result<(), Stop> {
         let spills = &mut self.spills[at];
         while let Some(first) = spills.len().checked_sub(self.plan.fan) {

@@ -123,10 +123,13 @@ impl<W: Word> Sorter<W> {
         if std::mem::take(&mut self.has_loose) {
             self.gatherers[0].close(meter)?;
         }
-        let gathered = self.gatherers.iter().map(|it| (it.buckets.used, it.buckets.added));
-        let (shards, work) = (gathered
-            .chain(with.iter().map(|run| (run.shards(), run.bytes() / 4))))
-        .fold((Shards::default(), 0), |(a, b), (shards, work)| (a.union(shards), b + work));
+        let (mut shards, mut work) = (Shards::default(), 0);
+        for Gatherer { buckets, .. } in &self.gatherers {
+            (shards, work) = (shards.union(buckets.used), work + buckets.added);
+        }
+        for run in with {
+            (shards, work) = (shards.union(run.shards()), work + run.bytes() / 4);
+        }
         let workers = self.workers_for(work, crew);
         while outlets.len() < workers {
             outlets.push(Outlet::new(&self.folder, name, &self.plan));
@@ -176,6 +179,7 @@ impl<W: Word> Sorter<W> {
             let mut outlet = Outlet::new(&self.folder, Name::Scratch, &self.plan);
             while spills.len() > self.plan.fan {
                 spills.sort_unstable_by_key(|spill| Reverse(spill.bytes()));
+                // The smallest: no more than can be read at once, nor more than it takes.
                 let first = (spills.len() - self.plan.fan).max(self.plan.fan - 1);
                 let smallest = spills[first..].iter().map(|spill| &**spill);
                 let merged = merge_segments(smallest, &mut outlet, &self.plan, meter)?;
