@@ -15,7 +15,7 @@ use std::time::Duration;
 /// assert_eq!(error.kind(), ErrorKind::StateLimit);
 /// assert_eq!(error.complete_depth(), Some(99));
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     stop: Stop,
     complete_depth: Option<usize>,
@@ -122,17 +122,24 @@ impl fmt::Display for Error {
     }
 }
 
+/// The kind and the message, so that `unwrap`, and `?` in `main`, say what to do.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
 impl std::error::Error for Error {}
 
 /// An [`Error`] before the depth is known.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     Cause(Cause),
     Fault(Box<Fault>),
 }
 
 /// What is wrong with a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub(crate) kind: ErrorKind,
     pub(crate) file: PathBuf,
@@ -189,8 +196,8 @@ impl fmt::Display for Cause {
                  `canonical` merges only states with equivalent neighbours; `check` can tell",
             ),
             Self::GoalNotSymmetric => f.write_str(
-                "the goal test accepts a canonical form but not the equivalent state that the \
-                 path reaches; it must agree on all states that `canonical` merges",
+                "the goal test accepts only one of a state and its canonical form; it must agree \
+                 on all states that `canonical` merges, so compare canonical forms in it",
             ),
             Self::UnnamedMove => f.write_str(
                 "`moves` has no name for a step of the path; it must emit the same states as \

@@ -21,7 +21,7 @@ impl Layers {
         Self { sizes, is_complete }
     }
 
-    /// The size of each layer. None is 0, and with no starts there are none.
+    /// The size of each layer. No layer is empty, and with no starts there are no layers.
     #[must_use]
     pub fn sizes(&self) -> &[u64] {
         &self.sizes

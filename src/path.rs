@@ -12,6 +12,7 @@ use crate::state::{Labelled, State};
 /// let path = outcome.path().expect("6 can be reached");
 /// assert_eq!(path.states(), [1, 2, 3, 6]);
 /// assert_eq!(path.distance(), 3);
+/// assert_eq!(Vec::from(path.clone()), path.as_ref());
 /// # Ok::<(), statewave::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -110,6 +111,18 @@ impl<S> Path<S> {
             names.push(found.ok_or_else(|| fail(Cause::UnnamedMove))?);
         }
         Ok(names)
+    }
+}
+
+impl<S> AsRef<[S]> for Path<S> {
+    fn as_ref(&self) -> &[S] {
+        self.states()
+    }
+}
+
+impl<S> From<Path<S>> for Vec<S> {
+    fn from(path: Path<S>) -> Self {
+        path.into_states()
     }
 }
 

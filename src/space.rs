@@ -10,13 +10,22 @@ use crate::state::{Reversible, State};
 /// What a [`Search`](crate::Search) walks: `&Rules` for a [`State`], [`FromFn`] or [`FromFns`].
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
-pub trait Space<S>: Moves<S> {}
+pub trait Space<S>: Moves<S, Forms = <Self as Space<S>>::Rules> {
+    /// What stores and answers keep of the space: `&Rules`, or [`NoRules`] for closures.
+    type Rules: RulesOf<S>;
+}
 
-impl<S, M: Moves<S>> Space<S> for M {}
+impl<S, M: Moves<S>> Space<S> for M {
+    type Rules = M::Forms;
+}
 
 /// A [`Space`] that can be walked backwards: `&Rules` for a [`Reversible`] state, or [`FromFns`].
 ///
 /// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "this search cannot follow moves backwards",
+    note = "implement `Undirected` or `Reversible` for the state, or use `Search::from_fns`"
+)]
 pub trait ReversibleSpace<S>: Space<S> + MovesBack<S> {}
 
 impl<S, M: MovesBack<S>> ReversibleSpace<S> for M {}

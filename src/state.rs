@@ -7,7 +7,8 @@ use std::hash::Hash;
 ///
 /// `Rules` is whatever the moves depend on besides the state: a maze, a dictionary, a move table.
 /// It is passed by reference and never stored in a state, so it may borrow, and one state type may
-/// have several rule sets. A space that needs none uses `()`.
+/// have several rule sets. A space that needs none uses `()`. If the state is a type of another
+/// crate, such as a tuple or an integer, Rust wants the rules to be a type of yours, even an empty one.
 ///
 /// ```
 /// use statewave::{State, bfs};
@@ -32,7 +33,8 @@ use std::hash::Hash;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a state under the rules `{Rules}`",
-    note = "implement `statewave::State<{Rules}>` for `{Self}`, or use `bfs_fn` with a closure"
+    note = "implement `statewave::State<{Rules}>` for `{Self}`, or use `bfs_fn` with a closure",
+    note = "states are passed by value, and rules by reference"
 )]
 pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
     /// Calls `emit` with each state one move away, in the same order every time.
@@ -48,7 +50,8 @@ pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
     ///
     /// - The canonical form of a canonical form is itself.
     /// - Equivalent states have equivalent neighbours, and equivalent predecessors.
-    /// - The goal test gives the same answer on equivalent states.
+    /// - The goal test gives the same answer on equivalent states. So compare canonical forms in
+    ///   it: `*state == goal` breaks this law.
     ///
     /// Distances and counts are then between classes of states. A path still starts at a start as
     /// it was given and takes only real moves, and it ends at a state equivalent to the goal.

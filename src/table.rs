@@ -79,7 +79,8 @@ impl<S, R, St: Store> Table<S, R, St> {
 impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// The fewest moves from a start to `state`, or in a backward table from `state` to a goal.
     ///
-    /// `None` if the table does not hold it. Takes one lookup and a binary search of the layers.
+    /// `None` if the table does not hold it, which proves it unreachable only if the table
+    /// [is complete](Layers::is_complete). Takes one lookup and a binary search of the layers.
     #[must_use]
     pub fn distance(&self, state: &S) -> Option<usize> {
         let position = self.store.position(&self.forms.canonical(state.clone()), self.forms)?;

@@ -72,6 +72,9 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Indexed<S, Sp::Fo
     let visit = |found: &[S]| met.set(met.get() || first_goal(found).is_some());
     let then = || if met.get() { Then::Stop } else { Then::Continue };
     let (layers, starts) = explore::<Forwards, _, _, _>(store, run, starts, visit, then)?;
+    if !met.get() || layers.sizes().len() > 1 {
+        starts.confirm_no_goal(&mut first_goal)?;
+    }
 
     let mut graph = PathGraph {
         forms: Vec::new(),

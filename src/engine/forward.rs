@@ -20,6 +20,9 @@ pub(crate) fn forward<S: Clone + Eq, Sp: Moves<S>, V: Visited<S, Sp::Forms>>(
 ) -> Result<Outcome<S>, Cause> {
     let mut wave = Wave::new(store);
     let mut step = wave.begin(starts, space.forms(), meter, &mut first_goal)?;
+    if let Step::Advanced = step {
+        wave.starts.confirm_no_goal(&mut first_goal)?;
+    }
     let goal = loop {
         match step {
             Step::Met(goal) => break goal,

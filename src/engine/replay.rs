@@ -1,5 +1,7 @@
 //! Turns a chain of canonical forms into real moves from a real start.
 
+use std::slice;
+
 use crate::error::Cause;
 use crate::meter::Meter;
 use crate::space::Forms;
@@ -36,6 +38,16 @@ impl<S: Clone + Eq> Starts<S> {
     pub(super) fn real<'a>(&'a self, position: u64, form: &'a S) -> &'a S {
         let found = self.aliases.binary_search_by_key(&position, |&(position, _)| position);
         found.map_or(form, |at| &self.aliases[at].1)
+    }
+
+    /// Fails if a start as it was given is a goal. Call it once no start's canonical form is.
+    #[inline]
+    pub(super) fn confirm_no_goal(
+        &self,
+        mut first_goal: impl FnMut(&[S]) -> Option<usize>,
+    ) -> Result<(), Cause> {
+        let is_goal = |(_, alias): &(u64, S)| first_goal(slice::from_ref(alias)).is_some();
+        if self.aliases.iter().any(is_goal) { Err(Cause::GoalNotSymmetric) } else { Ok(()) }
     }
 
     /// Turns a chain that a store has traced back to the start at `position` into a real path.

@@ -27,8 +27,11 @@ where
 {
     /// Finds a shortest path from any of `starts` to a state that passes `is_goal`.
     ///
-    /// In memory and without symmetry, ties go to the earlier start and then to the earlier move. States are
-    /// expanded in batches, so the space may be asked about a few states past the goal.
+    /// For one start, write `[start]`. In memory and without symmetry, ties go to the earlier start
+    /// and then to the earlier move.
+    ///
+    /// States are expanded in batches, so up to 127 more of the layer before the goal's may be
+    /// expanded than a plain loop would. With threads or on disk, all of that layer may be.
     ///
     /// ```
     /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 3]);
@@ -43,7 +46,7 @@ where
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: StoreFor<S, Sp::Rules>,
     {
         let first_goal = |found: &[S]| found.iter().position(&mut is_goal);
         self.run(|[side], run| engine::forward(side, run, starts, first_goal))
@@ -58,10 +61,10 @@ where
         &mut self,
         starts: impl IntoIterator<Item = S>,
         mut is_goal: impl FnMut(&S) -> bool,
-    ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
+    ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
         Sp: Space<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
     {
         self.all_paths_by(starts, |_, found| found.iter().position(&mut is_goal))
     }
@@ -90,7 +93,7 @@ where
     ) -> Result<Outcome<S>, Error>
     where
         Sp: ReversibleSpace<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.run(|sides, run| engine::bidirectional(sides, run, starts, goals))
@@ -102,10 +105,10 @@ where
     pub fn explore(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-    ) -> Result<Table<S, Sp::Forms, St>, Error>
+    ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
         Sp: Space<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.tabulate::<Forwards>(starts, Direction::Forward)
@@ -126,7 +129,7 @@ where
     pub fn walk(self, starts: impl IntoIterator<Item = S>) -> Walk<S, Sp, St, T, P>
     where
         Sp: Space<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         Walk::new(self, starts)
@@ -136,10 +139,10 @@ where
         &mut self,
         starts: impl IntoIterator<Item = S>,
         mut first_goal: impl FnMut(&T, &[S]) -> Option<usize>,
-    ) -> Result<ShortestPaths<S, Sp::Forms>, Error>
+    ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
         Sp: Space<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         self.run(|[side], mut run| {
@@ -159,10 +162,10 @@ where
         &mut self,
         starts: impl IntoIterator<Item = S>,
         direction: Direction,
-    ) -> Result<Table<S, Sp::Forms, St>, Error>
+    ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
         Sp: Space<S>,
-        St: LookupFor<S, Sp::Forms>,
+        St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         let fresh = self.store.open();
@@ -209,7 +212,7 @@ impl<S: Clone + Eq, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)> Search<S, 
     pub fn layer_sizes(&mut self, starts: impl IntoIterator<Item = S>) -> Result<Layers, Error>
     where
         Sp: Space<S>,
-        St: StoreFor<S, Sp::Forms>,
+        St: StoreFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
         let then = || if K::FORGETS { Then::Forget } else { Then::Continue };

@@ -16,7 +16,9 @@ impl<'r, S, Rules: ?Sized, St: Store, K, P> Search<S, &'r Rules, St, OneThread, 
     ///
     /// Every answer is the one that a single thread gives, down to the choice among shortest paths.
     /// The threads start at the first layer of a few thousand states, and last as long as the
-    /// `Search`. `threads(1)` starts none. The progress callback stays on the calling thread, and a
+    /// `Search`. `threads(1)` starts none, so a program with a switch can always call this.
+    ///
+    /// The progress callback stays on the calling thread, and a
     /// panic in the space's code reaches the caller.
     ///
     /// ```

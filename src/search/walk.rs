@@ -21,7 +21,7 @@ pub struct Walk<S, Sp = &'static (), St: Store = Hashed, T = OneThread, P = fn(&
     walker: Walker,
 }
 
-impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P: FnMut(&Statistics)> Walk<S, Sp, St, T, P> {
+impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P: FnMut(&Statistics)> Walk<S, Sp, St, T, P> {
     pub(super) fn new(
         mut search: Search<S, Sp, St, T, AllLayers, P>,
         starts: impl IntoIterator<Item = S>,
@@ -41,7 +41,7 @@ impl<S, Sp, St: Store, T, P> Walk<S, Sp, St, T, P> {
     }
 }
 
-impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Forms>, T, P> Iterator for Walk<S, Sp, St, T, P>
+impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Iterator for Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),

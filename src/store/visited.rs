@@ -9,6 +9,10 @@ use crate::space::{Forms, Moves};
 /// The states that one side of a search has visited, in canonical form.
 ///
 /// After an error or a panic, only the methods of [`Buffers`] may be called.
+#[diagnostic::on_unimplemented(
+    message = "this store is not known to hold states of type `{S}`",
+    note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
+)]
 pub trait Visited<S, F>: Buffers {
     /// Says, before any start, that only counts will be used, and whether old layers will be
     /// forgotten. The store may then keep less, and no state that it returns may be relied on.
@@ -64,7 +68,8 @@ pub enum Start {
 /// discovered before it.
 #[diagnostic::on_unimplemented(
     message = "this query needs a store in memory",
-    note = "a search on disk answers only `bfs` and `layer_sizes`"
+    note = "a search on disk answers only `bfs` and `layer_sizes`",
+    note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]
 pub trait Indexed<S, F>: Visited<S, F> {
     /// Whether the state was visited. Also true of one that no store of this kind could hold, so

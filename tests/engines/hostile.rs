@@ -79,6 +79,18 @@ fn a_goal_test_that_tells_equivalent_states_apart_is_an_error() {
 }
 
 #[test]
+fn a_start_that_is_a_goal_only_as_it_was_given_is_an_error() {
+    // The canonical form of node 1 is 0.
+    let graph = Graph::twisted(2, 2, [(0, 1, 0)]);
+    for goals in [&[1][..], &[1, 2, 3]] {
+        let (mut search, is_goal) = (Search::new(&graph), |node: &usize| goals.contains(node));
+        let error = search.bfs([1], is_goal).unwrap_err();
+        assert!(format!("{error:?}").starts_with("Inconsistent: the goal test"), "{error:?}");
+        assert_eq!(search.all_shortest_paths([1], is_goal).unwrap_err().kind(), error.kind());
+    }
+}
+
+#[test]
 fn neighbours_that_change_between_calls_are_an_error() {
     struct Drifting(Cell<u32>);
 
