@@ -14,7 +14,7 @@ mod ranked;
 mod raw;
 mod visited;
 
-pub use self::choice::{ByRank, Hashed, HashedBy, LookupFor, Open, Store, StoreFor};
+pub use self::choice::{ByRank, Hashed, HashedBy, LookupFor, Store, StoreFor};
 #[cfg(feature = "disk")]
 pub use self::disk::OnDisk;
 pub(crate) use self::hashed::StateSet;
