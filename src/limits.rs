@@ -65,7 +65,10 @@ impl Timer {
     }
 
     fn read(&mut self) -> Result<(), Cause> {
-        let elapsed = self.started.elapsed();
+        self.note(self.started.elapsed())
+    }
+
+    fn note(&mut self, elapsed: Duration) -> Result<(), Cause> {
         // The first reading has no expansion behind it to judge by.
         let quick = self.last_reading.is_some_and(|last| elapsed < last + Self::QUICK);
         self.stride = if quick { (self.stride * 2).min(Self::MAX_STRIDE) } else { 1 };
@@ -76,5 +79,21 @@ impl Timer {
 
     fn judge(&self, elapsed: Duration) -> Result<(), Cause> {
         if elapsed < self.timeout { Ok(()) } else { Err(Cause::Timeout(self.timeout)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_is_read_less_often_only_while_expansions_are_quick() {
+        let mut timer = Timer::start(Duration::from_secs(1));
+        let strides = [0, 1, 2, 3, 4, 5, 105, 106, 500].map(|micros| {
+            timer.note(Duration::from_micros(micros)).unwrap();
+            timer.countdown
+        });
+        assert_eq!(strides, [1, 2, 4, 8, 16, 16, 1, 2, 1]);
+        assert_eq!(timer.note(timer.timeout), Err(Cause::Timeout(timer.timeout)));
     }
 }

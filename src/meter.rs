@@ -239,3 +239,50 @@ impl Meter<'_> {
 pub(crate) fn bytes_of<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn limited_to(max_memory: usize) -> Metered<fn(&Statistics)> {
+        Metered::new(Limits { max_memory, ..Limits::NONE })
+    }
+
+    #[test]
+    fn kept_buffers_count_and_the_limit_is_inclusive() {
+        let meter: &mut Meter<'_> = &mut limited_to(100);
+        meter.begin(60);
+        assert_eq!(meter.statistics.bytes, 60);
+        assert_eq!(meter.claim(41), Err(Cause::MemoryLimit(100)));
+        let mut list = Vec::<u8>::new();
+        for _ in 0..2 {
+            assert_eq!(meter.reserve(&mut list, 40), Ok(()));
+        }
+        assert_eq!((meter.room(), meter.statistics.bytes), (0, 100));
+    }
+
+    #[test]
+    fn a_list_of_large_items_begins_with_one() {
+        let (meter, mut list): (&mut Meter<'_>, _) = (&mut limited_to(1000), Vec::new());
+        assert_eq!(meter.push(&mut list, [0_u8; 1000]), Ok(()));
+    }
+
+    #[test]
+    #[cfg(feature = "parallel")]
+    fn forks_keep_to_their_room_and_the_timeout_and_add_up() {
+        let meter: &mut Meter<'_> = &mut limited_to(1000);
+        meter.limits.timeout = Some(std::time::Duration::ZERO);
+        meter.begin(100);
+        let forks = [(0, 0), (30, 10), (50, 50)].map(|(claimed, released)| {
+            let mut owned = meter.fork(50);
+            let fork: &mut Meter<'_> = &mut owned;
+            fork.claim(claimed).unwrap();
+            fork.release(released);
+            assert_eq!((fork.room(), fork.poll()), (50 - claimed + released, meter.poll()));
+            owned
+        });
+        meter.note_peak_of(&forks);
+        meter.take_over(&forks);
+        assert_eq!((meter.statistics.bytes, meter.room()), (180, 880));
+    }
+}

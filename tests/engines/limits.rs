@@ -198,3 +198,24 @@ fn progress_is_reported_at_each_layer_and_within_a_long_one() {
         assert!(reports.windows(2).all(|pair| pair[1].expanded - pair[0].expanded < 70_000));
     }
 }
+
+#[test]
+fn an_error_after_the_goal_was_met_does_not_claim_its_depth() {
+    // Three expansions reach the goal, and the fourth is on the way back.
+    let (flag, expanded) = (Arc::new(AtomicBool::new(false)), Cell::new(0));
+    let next = |&n: &u32| {
+        flag.store(expanded.replace(expanded.get() + 1) == 3, Ordering::Relaxed);
+        [n + 1]
+    };
+    let mut search = Search::from_fn(next).cancel_flag(Arc::clone(&flag));
+    let error = search.all_shortest_paths([0], |&n| n == 3).unwrap_err();
+    assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(2)));
+}
+
+#[test]
+fn the_last_layer_of_a_bounded_bidirectional_search_is_not_kept() {
+    // Ten layers make each side 2,047 states. One more would add 2,048.
+    let forest = Forest { on_expand: &|| {} };
+    let mut search = Search::new(&forest).max_depth(21).max_states(2 * 2047 + 256);
+    assert_eq!(search.bidirectional([2_u64], [3]), Ok(statewave::Outcome::BeyondDepth));
+}
