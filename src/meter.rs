@@ -268,12 +268,19 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "disk")]
+    fn only_a_limit_that_is_set_is_handed_over() {
+        let handed = [100, usize::MAX].map(|limit| Meter::hand_over_memory(&mut limited_to(limit)));
+        assert_eq!(handed, [Some(100), None]);
+    }
+
+    #[test]
     #[cfg(feature = "parallel")]
     fn forks_keep_to_their_room_and_the_timeout_and_add_up() {
         let meter: &mut Meter<'_> = &mut limited_to(1000);
         meter.limits.timeout = Some(std::time::Duration::ZERO);
         meter.begin(100);
-        let forks = [(0, 0), (30, 10), (50, 50)].map(|(claimed, released)| {
+        let [first, second] = [(30, 10), (50, 50)].map(|(claimed, released)| {
             let mut owned = meter.fork(50);
             let fork: &mut Meter<'_> = &mut owned;
             fork.claim(claimed).unwrap();
@@ -281,6 +288,7 @@ mod tests {
             assert_eq!((fork.room(), fork.poll()), (50 - claimed + released, meter.poll()));
             owned
         });
+        let forks = [first, second, meter.fork(50)];
         meter.note_peak_of(&forks);
         meter.take_over(&forks);
         assert_eq!((meter.statistics.bytes, meter.room()), (180, 880));

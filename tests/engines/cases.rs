@@ -180,3 +180,11 @@ fn a_state_may_be_empty_or_huge() {
         Some(50)
     );
 }
+
+#[test]
+fn a_meeting_late_in_the_last_layer_is_found() {
+    // The starts are the fewer, and only the last of them has a move to a goal.
+    let graph = &Graph::twisted(1000, 1, (0..300).map(|start| (start, start + 300, 0)));
+    let (starts, goals) = (Vec::from_iter(0..300), Vec::from_iter(599..1000));
+    Question { graph, starts: &starts, goals: &goals, max_depth: Some(1) }.ask_everyone(Some(1));
+}
