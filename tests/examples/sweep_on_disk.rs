@@ -37,27 +37,32 @@ fn published_layers_are_reproduced() {
     }
 }
 
+/// Starts one search again and again until it ends, and returns how often it was killed.
+fn kills_until_the_end(mode: &str, random: &mut Random) -> i32 {
+    let ((space, expected), folder, mut kills) = (PUBLISHED[0], TempDir::new().unwrap(), 0);
+    loop {
+        let (memory, threads) = (["256K", "3M"][random.below(2)], 1 + random.below(THREADS));
+        let arguments = format!("{space} {mode} --max-memory {memory} --threads {threads}");
+        let mut child = sweep(&arguments, &folder).spawn().unwrap();
+        // It lives longer each time, so that it ends on a slow machine too.
+        let life = Duration::from_micros(500 + random.below(1000) as u64);
+        thread::sleep(life.mul_f64(1.1_f64.powi(kills)));
+        child.kill().unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(str::from_utf8(&output.stderr), Ok(""));
+        if output.status.success() {
+            assert_eq!(sizes(str::from_utf8(&output.stdout).unwrap()), expected);
+            return kills;
+        }
+        kills += 1;
+    }
+}
+
 #[test]
 fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
-    let (mut random, (space, expected)) = (Random(4), PUBLISHED[0]);
+    let mut random = Random(4);
     for mode in ["", "--frontier-only"] {
-        let (folder, mut kills) = (TempDir::new().unwrap(), 0);
-        loop {
-            let (memory, threads) = (["256K", "3M"][random.below(2)], 1 + random.below(THREADS));
-            let arguments = format!("{space} {mode} --max-memory {memory} --threads {threads}");
-            let mut child = sweep(&arguments, &folder).spawn().unwrap();
-            // It lives longer each time, so that it ends on a slow machine too.
-            let life = Duration::from_micros(500 + random.below(1000) as u64);
-            thread::sleep(life.mul_f64(1.1_f64.powi(kills)));
-            child.kill().unwrap();
-            let output = child.wait_with_output().unwrap();
-            assert_eq!(str::from_utf8(&output.stderr), Ok(""));
-            if output.status.success() {
-                assert_eq!(sizes(str::from_utf8(&output.stdout).unwrap()), expected);
-                break;
-            }
-            kills += 1;
-        }
+        let kills: i32 = (0..2).map(|_| kills_until_the_end(mode, &mut random)).sum();
         assert!(kills > 3, "only {kills} kills");
     }
 }
