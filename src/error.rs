@@ -54,8 +54,8 @@ pub enum ErrorKind {
     DiskFull,
     /// A file of the search's folder is missing, truncated or altered, or a saved table is damaged.
     FolderDamaged,
-    /// The folder belongs to another search, or holds a file that no search wrote. Or a saved table
-    /// is not the one that was asked for.
+    /// The folder belongs to another search or to other rules, or holds a file that no search wrote.
+    /// Or a saved table is not the one that was asked for.
     FolderMismatch,
     /// The folder or the saved table is in a later format than this version of the crate reads.
     FolderTooNew,
@@ -65,7 +65,7 @@ pub enum ErrorKind {
     /// `wasm32-unknown-unknown`.
     NoClock,
     /// The closure of [`try_from_fn`](crate::Search::try_from_fn) returned an error, which is this
-    /// one's [`source`](std::error::Error::source).
+    /// one's [`source`](std::error::Error::source). Or another closure returned an `Err`.
     MoveFailed,
     /// The addresses, the index or the secret of a `Cluster` cannot be used.
     BadCluster,
@@ -77,11 +77,17 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(stop: Stop, complete_depth: Option<usize>) -> Self {
-        Self { stop, complete_depth, layers: None }
+        let error = Self { stop, complete_depth: None, layers: None };
+        // Layers that came from a faulty model, or from other rules, prove nothing.
+        let is_unsound = matches!(
+            error.kind(),
+            ErrorKind::Inconsistent | ErrorKind::FolderMismatch | ErrorKind::PeerMismatch
+        );
+        Self { complete_depth: complete_depth.filter(|_| !is_unsound), ..error }
     }
 
     pub(crate) fn with_layers(self, layers: Layers) -> Self {
-        Self { layers: Some(layers).filter(|layers| !layers.sizes().is_empty()), ..self }
+        Self { layers: self.complete_depth.map(|_| layers), ..self }
     }
 
     /// What stopped the query.
@@ -105,7 +111,8 @@ impl Error {
             | Stop::UnnamedMove
             | Stop::StateLost
             | Stop::Unrepeatable
-            | Stop::BadPacking
+            | Stop::PassShrank
+            | Stop::BoundTooHigh
             | Stop::NoWayDown
             | Stop::NoParent => ErrorKind::Inconsistent,
         }
@@ -132,7 +139,8 @@ impl Error {
     /// The depth through which the search was complete: no goal lies within this many moves.
     ///
     /// For a bidirectional search it is the sum of the two sides' depths. It is `None` if the
-    /// query stopped among the starts, or if the error did not come from a search.
+    /// query stopped among the starts, if the model or the folder proved faulty, or if the error did
+    /// not come from a search.
     #[must_use]
     pub fn complete_depth(&self) -> Option<usize> {
         self.complete_depth
@@ -140,7 +148,8 @@ impl Error {
 
     /// The whole layers that [`layer_sizes`](crate::Search::layer_sizes),
     /// [`explore`](crate::Search::explore), [`distances`](crate::Search::distances) or one of their
-    /// backward forms had counted. It is `None` for other queries, and if the query stopped among the starts.
+    /// backward forms had counted. It is `None` for other queries, and where
+    /// [`complete_depth`](Self::complete_depth) is.
     ///
     /// ```
     /// let mut search = statewave::Search::from_fn(|&n: &u64| [2 * n, 2 * n + 1]).max_states(20);
@@ -167,10 +176,8 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.stop.fmt(f)?;
         match self.complete_depth {
-            Some(depth) if self.kind() != ErrorKind::Inconsistent => {
-                write!(f, "; the search was complete through depth {depth}")
-            }
-            _ => Ok(()),
+            Some(depth) => write!(f, "; the search was complete through depth {depth}"),
+            None => Ok(()),
         }
     }
 }
@@ -226,7 +233,8 @@ pub enum Stop {
     GoalNotSymmetric,
     UnnamedMove,
     StateLost,
-    BadPacking,
+    PassShrank,
+    BoundTooHigh,
     NoParent,
     NoWayDown,
     Unrepeatable,
@@ -319,8 +327,14 @@ impl fmt::Display for Stop {
                 "a visited state cannot be found again; a state must equal its clone, and equal \
                  states must hash alike",
             ),
-            Self::BadPacking => f.write_str(
-                "`unpack` does not give back the state that was packed; `check` can tell why",
+            Self::PassShrank => f.write_str(
+                "a later pass of `guided` found less than an earlier one; the space must give the \
+                 same neighbours on every call, so a closure cannot leave out what it has returned \
+                 before",
+            ),
+            Self::BoundTooHigh => f.write_str(
+                "the lower bound of a state on the path is more than the moves that are left; it \
+                 must never be too high, and `check` can tell where it is",
             ),
             Self::NoParent => f.write_str(
                 "no state of a stored layer leads to the path's next state; make sure that \

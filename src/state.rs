@@ -1,7 +1,10 @@
 //! The traits through which a user describes a state space.
 
+use std::any::type_name;
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ptr;
 
 /// A state of a space, and the moves that lead out of it.
 ///
@@ -9,10 +12,6 @@ use std::hash::Hash;
 /// It is passed by reference and never stored in a state, so it may borrow, and one state type may
 /// have several rule sets. A space that needs none uses `()`. If the state is a type of another
 /// crate, such as a tuple or an integer, Rust wants the rules to be a type of yours, even an empty one.
-///
-/// A state that owns heap memory, such as a `Vec` or a `String`, must override
-/// [`heap_size`](Self::heap_size). Otherwise that memory escapes
-/// [`max_memory`](crate::Search::max_memory).
 ///
 /// ```
 /// use statewave::{State, bfs};
@@ -48,9 +47,8 @@ pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
 
     /// The one form shared by all equivalent states. Engines hash and compare this form.
     ///
-    /// Override it to search a space up to symmetry. Three laws must hold, and a search cannot
-    /// always tell when they do not: it may report a false
-    /// [`Unreachable`](crate::Outcome::Unreachable).
+    /// Override it to search a space up to symmetry. Three laws must hold, and a query that sees one
+    /// broken fails with [`Inconsistent`](crate::ErrorKind::Inconsistent).
     ///
     /// - The canonical form of a canonical form is itself.
     /// - Equivalent states have equivalent neighbours, and equivalent predecessors.
@@ -59,22 +57,49 @@ pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
     ///
     /// Distances and counts are then between classes of states. A path still starts at a start as
     /// it was given and takes only real moves, and it ends at a state equivalent to the goal.
+    #[inline]
     #[must_use]
     fn canonical(self, _rules: &Rules) -> Self {
+        if cfg!(debug_assertions) {
+            LAST_DEFAULT.set(type_name::<(Self, &Rules)>());
+        }
         self
     }
 
     /// Heap bytes that this state owns, for [`max_memory`](crate::Search::max_memory).
     ///
-    /// The default is 0. A state that owns heap memory and keeps the default escapes the limit: the
-    /// search may hold many times as much. [`Check::heap_size`](crate::Check::heap_size) looks for
-    /// that mistake.
+    /// While every state reports 0, the default, the limit goes by the growth of the process. Override
+    /// this for an account that is exact and the same on every run.
+    /// [`Check::heap_size`](crate::Check::heap_size) looks for sizes that are too small.
     ///
     /// Count what the allocator hands out: a `Vec`'s capacity, not its length, and about 16 bytes
     /// of overhead for each allocation.
     fn heap_size(&self, _rules: &Rules) -> usize {
         0
     }
+}
+
+thread_local! {
+    /// In a debug build, the impl whose default `canonical` ran last.
+    static LAST_DEFAULT: Cell<&'static str> = const { Cell::new("") };
+}
+
+/// False only if `canonical` changes no state, which spares a plain search its audit.
+///
+/// Rust cannot ask whether a method is overridden. But an optimised build gives functions with the
+/// same code one address, and in a debug build the default can afford to say that it ran.
+#[inline]
+pub(crate) fn may_have_symmetry<Rules: ?Sized, S: State<Rules>>(any: &S, rules: &Rules) -> bool {
+    #[inline]
+    fn identity<S, Rules: ?Sized>(state: S, _: &Rules) -> S {
+        state
+    }
+    if cfg!(debug_assertions) {
+        LAST_DEFAULT.set("");
+        _ = any.clone().canonical(rules);
+        return LAST_DEFAULT.get() != type_name::<(S, &Rules)>();
+    }
+    !ptr::fn_addr_eq(S::canonical as fn(S, &Rules) -> S, identity as fn(S, &Rules) -> S)
 }
 
 /// Moves can be followed backwards. Bidirectional search needs this.
@@ -163,7 +188,7 @@ pub trait Ranked<Rules: ?Sized = ()>: State<Rules> {
     /// One more than the greatest rank.
     fn size(rules: &Rules) -> u64;
 
-    /// The rank of a state in canonical form. Two states that share one are taken for the same.
+    /// The rank of a state in canonical form. No two may share one.
     fn rank(&self, rules: &Rules) -> u64;
 
     /// The state that has this rank. It is called only with what [`rank`](Self::rank) has returned.
@@ -214,7 +239,7 @@ pub trait Packed<Rules: ?Sized = ()>: State<Rules> {
     /// `u32`, `u64` or `u128`.
     type Word: Word;
 
-    /// The word of a state in canonical form. Two states that share one are taken for the same.
+    /// The word of a state in canonical form. No two may share one.
     ///
     /// Words outlive the program in a search's folder, so they must not depend on the run.
     fn pack(&self, rules: &Rules) -> Self::Word;

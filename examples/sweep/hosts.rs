@@ -44,8 +44,8 @@ pub fn join(options: &mut Options) -> Result<Others, Box<dyn Error>> {
         folder.push(format!("process-{index}"));
     }
     let hosts = options.hosts.iter().map(|host| host.trim());
-    options.cluster =
-        Some(Cluster::new(hosts, index, secret).connect_timeout(options.connect_timeout));
+    let cluster = Cluster::new(hosts, index, secret).label(&options.space);
+    options.cluster = Some(cluster.connect_timeout(options.connect_timeout));
     Ok(others)
 }
 

@@ -10,7 +10,7 @@ use crate::state::State;
 
 const TOO_LITTLE: Finding = Finding {
     law: Law::HeapSize,
-    what: "A owns more heap memory than `heap_size` says, so `max_memory` would not hold",
+    what: "A owns more heap memory than `heap_size` says",
     cause: "`heap_size` keeps its default of 0, leaves out a field, or counts items and not bytes",
 };
 const ALWAYS_ZERO: Finding = Finding {

@@ -1,8 +1,26 @@
-//! The laws that can be tested on one state. They compare with `==` alone, as `Hash` may be wrong.
+//! The laws that can be tested on one state, by `check` and by the audit that queries run. They
+//! compare with `==` alone, as `Hash` may be wrong.
 
 use super::Verdict;
 use super::violation::{Finding, Law, Violation};
+use crate::space::{Canonicaliser, Packer, Ranker};
 use crate::state::{Labelled, Packed, Ranked, Reversible, State};
+
+pub(crate) const MISSING_PREDECESSOR: Finding = Finding {
+    law: Law::Predecessors,
+    what: "B is a neighbour of A, but A is not a predecessor of B",
+    cause: "`predecessors` leaves out the reverse of some move, or `Undirected` is untrue",
+};
+pub(crate) const EXTRA_PREDECESSOR: Finding = Finding {
+    law: Law::Predecessors,
+    what: "B is a predecessor of A, but A is not a neighbour of B",
+    cause: "`predecessors` undoes a move that would not be legal, or `Undirected` is untrue",
+};
+pub(crate) const ONE_WAY: Finding = Finding {
+    law: Law::Undirected,
+    what: "A has a move to B, but B has no move back, so `Undirected` is untrue",
+    cause: "a move is missing, or this one cannot be undone and the state needs `Reversible`",
+};
 
 pub(super) fn neighbours<Rules: ?Sized, S: State<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
     let mut list = Vec::new();
@@ -57,6 +75,20 @@ pub(super) fn canonical_is_sound<Rules: ?Sized, S: State<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
+    let form = state.clone().canonical(rules);
+    if form == *state {
+        return Ok(());
+    }
+    let [mut these, mut those] = [state, &form].map(|it| neighbours(it, rules));
+    merges_alike([state, &form], [&mut these, &mut those], &rules)
+}
+
+/// Takes a state and its canonical form, and the neighbours of each, which it turns into their forms.
+pub(crate) fn merges_alike<S: Clone + Eq>(
+    [state, form]: [&S; 2],
+    [these, those]: [&mut [S]; 2],
+    rules: &impl Canonicaliser<S>,
+) -> Verdict<S> {
     const NOT_IDEMPOTENT: Finding = Finding {
         law: Law::CanonicalIdempotent,
         what: "`canonical` turns A into B, and then B into C",
@@ -67,21 +99,18 @@ pub(super) fn canonical_is_sound<Rules: ?Sized, S: State<Rules>>(
         what: "`canonical` turns A into B, but only one of them has a neighbour equivalent to C",
         cause: "the rules do not have this symmetry, or `canonical` drops something that matters",
     };
-    let form = state.clone().canonical(rules);
-    if form == *state {
-        return Ok(());
-    }
+    let fixed_form = |state: &S| {
+        let form = rules.canonical(state.clone());
+        let again = rules.canonical(form.clone());
+        if again == form { Ok(form) } else { Err(NOT_IDEMPOTENT.shown_by([state, &form, &again])) }
+    };
     // Every form that is compared below has to be a fixed point, or the wrong law is blamed.
-    let [these, those] = [state, &form].map(|it| neighbours(it, rules));
-    for state in [state].into_iter().chain(&these).chain(&those) {
-        let form = state.clone().canonical(rules);
-        let again = form.clone().canonical(rules);
-        if again != form {
-            return Err(NOT_IDEMPOTENT.shown_by([state, &form, &again]));
-        }
+    fixed_form(state)?;
+    for next in these.iter_mut().chain(&mut *those) {
+        *next = fixed_form(next)?;
     }
-    match first_difference(&forms(these, rules), &forms(those, rules)) {
-        Some(odd) => Err(OTHER_NEIGHBOURS.shown_by([state, &form, odd])),
+    match first_difference(these, those) {
+        Some(odd) => Err(OTHER_NEIGHBOURS.shown_by([state, form, odd])),
         None => Ok(()),
     }
 }
@@ -100,6 +129,18 @@ pub(super) fn goal_is_symmetric<Rules: ?Sized, S: State<Rules>>(
     if is_goal(state) == is_goal(&form) { Ok(()) } else { Err(DISAGREES.shown_by([state, &form])) }
 }
 
+/// Whether `step` leads from `state` to the class of `form`.
+pub(crate) fn leads_to<S: Eq>(
+    state: &S,
+    step: impl FnOnce(&S, &mut dyn FnMut(S)),
+    form: &S,
+    rules: &impl Canonicaliser<S>,
+) -> bool {
+    let mut is_found = false;
+    step(state, &mut |next| is_found = is_found || next == *form || rules.canonical(next) == *form);
+    is_found
+}
+
 /// The first of `states` from which `step` does not lead back to the class of `origin`.
 fn first_without_return<Rules: ?Sized, S: State<Rules>>(
     origin: &S,
@@ -108,33 +149,24 @@ fn first_without_return<Rules: ?Sized, S: State<Rules>>(
     step: fn(&S, &Rules) -> Vec<S>,
 ) -> Option<S> {
     let form = origin.clone().canonical(rules);
-    states.into_iter().find(|state| !forms(step(state, rules), rules).contains(&form))
+    let step = |state: &S, emit: &mut dyn FnMut(S)| step(state, rules).into_iter().for_each(emit);
+    states.into_iter().find(|state| !leads_to(state, step, &form, &rules))
 }
 
 pub(super) fn predecessors_invert<Rules: ?Sized, S: Reversible<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
-    const MISSING: Finding = Finding {
-        law: Law::Predecessors,
-        what: "B is a neighbour of A, but A is not a predecessor of B",
-        cause: "`predecessors` leaves out the reverse of some move",
-    };
-    const EXTRA: Finding = Finding {
-        law: Law::Predecessors,
-        what: "B is a predecessor of A, but A is not a neighbour of B",
-        cause: "`predecessors` undoes a move without testing that the move would be legal",
-    };
     const OTHER_PREDECESSORS: Finding = Finding {
         law: Law::CanonicalMerges,
         what: "`canonical` turns A into B, but only one of them has a predecessor equivalent to C",
         cause: "`canonical` drops something that the way back depends on",
     };
     if let Some(next) = first_without_return(state, neighbours(state, rules), rules, predecessors) {
-        return Err(MISSING.shown_by([state, &next]));
+        return Err(MISSING_PREDECESSOR.shown_by([state, &next]));
     }
     if let Some(last) = first_without_return(state, predecessors(state, rules), rules, neighbours) {
-        return Err(EXTRA.shown_by([state, &last]));
+        return Err(EXTRA_PREDECESSOR.shown_by([state, &last]));
     }
     let form = state.clone().canonical(rules);
     let [these, those] = [state, &form].map(|it| forms(predecessors(it, rules), rules));
@@ -148,11 +180,6 @@ pub(super) fn moves_can_be_undone<Rules: ?Sized, S: State<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
-    const ONE_WAY: Finding = Finding {
-        law: Law::Undirected,
-        what: "A has a move to B, but B has no move back, so `Undirected` is untrue",
-        cause: "a move is missing, or this one cannot be undone and the state needs `Reversible`",
-    };
     match first_without_return(state, neighbours(state, rules), rules, neighbours) {
         Some(next) => Err(ONE_WAY.shown_by([state, &next])),
         None => Ok(()),
@@ -177,22 +204,20 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
 }
 
 /// If `decode` undoes `encode`, no two states can share a code, be it a rank or a word.
-fn round_trips<Rules: ?Sized, S: State<Rules>, Code: Copy + Eq>(
-    form: &S,
-    rules: &Rules,
-    encode: fn(&S, &Rules) -> Code,
-    decode: fn(Code, &Rules) -> S,
+fn round_trips<S: Clone + Eq, Code: Copy + Eq>(
+    (form, code): (&S, Code),
+    encode: impl Fn(&S) -> Code,
+    decode: impl Fn(Code) -> S,
     [shared, not_inverse]: [&'static Finding; 2],
 ) -> Verdict<S> {
-    let code = encode(form, rules);
-    match decode(code, rules) {
+    match decode(code) {
         back if back == *form => Ok(()),
-        back if encode(&back, rules) == code => Err(shared.shown_by([form, &back])),
+        back if encode(&back) == code => Err(shared.shown_by([form, &back])),
         back => Err(not_inverse.shown_by([form, &back])),
     }
 }
 
-pub(super) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
+pub(super) fn ranks_are_sound<Rules: ?Sized, S: Ranked<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
@@ -201,6 +226,15 @@ pub(super) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
         what: "the rank of A is not below `size`",
         cause: "`size` must be one more than the greatest rank, gaps included",
     };
+    let form = state.clone().canonical(rules);
+    if form.rank(rules) >= S::size(rules) {
+        return Err(OUT_OF_RANGE.shown_by([&form]));
+    }
+    rank_round_trips(&form, &rules)
+}
+
+/// A rank that is out of range passes. A store reports that itself, if it ever meets the state.
+pub(crate) fn rank_round_trips<S: Clone + Eq>(form: &S, rules: &impl Ranker<S>) -> Verdict<S> {
     const SHARED: Finding = Finding {
         law: Law::Ranks,
         what: "A and B have the same rank",
@@ -211,17 +245,25 @@ pub(super) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
         what: "`unrank` turns the rank of A into B",
         cause: "`rank` and `unrank` take the digits in different orders, or with different radices",
     };
-    let form = state.clone().canonical(rules);
-    if form.rank(rules) >= S::size(rules) {
-        return Err(OUT_OF_RANGE.shown_by([&form]));
+    match rules.rank(form) {
+        rank if rank >= rules.size() => Ok(()),
+        rank => round_trips(
+            (form, rank),
+            |it| rules.rank(it),
+            |it| rules.unrank(it),
+            [&SHARED, &NOT_INVERSE],
+        ),
     }
-    round_trips(&form, rules, S::rank, S::unrank, [&SHARED, &NOT_INVERSE])
 }
 
-pub(super) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
+pub(super) fn words_are_sound<Rules: ?Sized, S: Packed<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
+    word_round_trips(&state.clone().canonical(rules), &rules)
+}
+
+pub(crate) fn word_round_trips<S: Clone + Eq>(form: &S, rules: &impl Packer<S>) -> Verdict<S> {
     const SHARED: Finding = Finding {
         law: Law::Packing,
         what: "A and B pack into the same word",
@@ -232,6 +274,10 @@ pub(super) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
         what: "`unpack` turns the word of A into B",
         cause: "`pack` and `unpack` disagree on where a field lies, or on how wide it is",
     };
-    let form = state.clone().canonical(rules);
-    round_trips(&form, rules, S::pack, S::unpack, [&SHARED, &NOT_INVERSE])
+    round_trips(
+        (form, rules.pack(form)),
+        |it| rules.pack(it),
+        |it| rules.unpack(it),
+        [&SHARED, &NOT_INVERSE],
+    )
 }

@@ -2,7 +2,7 @@
 
 mod bound;
 mod heap;
-mod laws;
+pub(crate) mod laws;
 mod sample;
 mod violation;
 
@@ -11,13 +11,15 @@ use std::fmt;
 use self::bound::BoundLaw;
 use self::heap::HeapLaw;
 use self::sample::Sample;
+pub(crate) use self::violation::Finding;
 pub use self::violation::{Law, Violation};
 use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected};
 
 /// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
 ///
-/// A mistake in a model gives a wrong answer with no sign of it, so run this in a test. Name each
-/// further trait that the state implements, then call [`run`](Check::run).
+/// A query audits only the laws that it relies on, and cannot print states. This tests more, and shows
+/// the states at fault. Name each further trait that the state implements, then call
+/// [`run`](Check::run).
 ///
 /// ```
 /// use statewave::{Law, State, Undirected, check};
@@ -50,7 +52,7 @@ pub fn check<Rules: ?Sized, S: State<Rules>>(
     Check { rules, starts, sample_size: 10_000, laws: Vec::new(), heap: None, bound: None }
 }
 
-type Verdict<S> = Result<(), Violation<S>>;
+pub(crate) type Verdict<S> = Result<(), Violation<S>>;
 type ExtraLaw<'a, S, Rules> = Box<dyn FnMut(&S, &Rules) -> Verdict<S> + 'a>;
 
 /// A check that is ready to [`run`](Self::run). See [`check`].
@@ -112,7 +114,7 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
     where
         S: Ranked<Rules>,
     {
-        self.with(laws::rank_round_trips)
+        self.with(laws::ranks_are_sound)
     }
 
     /// Also checks [`Law::Packing`].
@@ -120,10 +122,10 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
     where
         S: Packed<Rules>,
     {
-        self.with(laws::word_round_trips)
+        self.with(laws::words_are_sound)
     }
 
-    /// Also checks [`Law::HeapSize`], on which [`max_memory`](crate::Search::max_memory) relies.
+    /// Also checks [`Law::HeapSize`], which makes [`max_memory`](crate::Search::max_memory) exact.
     ///
     /// The check cannot watch the allocator. It goes by what `Hash` reads, and fails in two cases:
     ///

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::error::{ErrorKind, Stop};
+
 /// A law that every description of a space must keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -42,7 +44,7 @@ pub struct Violation<S> {
 }
 
 /// One way to break a law. `what` calls the states A, B and C.
-pub(super) struct Finding {
+pub(crate) struct Finding {
     pub(super) law: Law,
     pub(super) what: &'static str,
     pub(super) cause: &'static str,
@@ -54,6 +56,24 @@ impl Finding {
         states: [&S; N],
     ) -> Violation<S> {
         Violation { finding: self, states: states.map(S::clone).into() }
+    }
+}
+
+/// A query cannot print states, so its error only names the law.
+impl From<&Finding> for Stop {
+    #[cold]
+    fn from(Finding { what, cause, .. }: &Finding) -> Self {
+        let problem = format!(
+            "the model breaks a law: for some states, {what}; likely cause: {cause}; `check` can \
+             show the states"
+        );
+        Self::failed(ErrorKind::Inconsistent, None, problem)
+    }
+}
+
+impl<S> From<Violation<S>> for Stop {
+    fn from(violation: Violation<S>) -> Self {
+        violation.finding.into()
     }
 }
 

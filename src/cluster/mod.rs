@@ -42,6 +42,7 @@ pub struct Cluster {
     /// Or what is wrong with the arguments.
     members: Result<Arc<Members>, String>,
     timeouts: Timeouts,
+    pub(crate) label: Arc<str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +66,17 @@ impl Cluster {
     ) -> Self {
         let members = resolve(addresses).and_then(|it| Members::new(it, index, secret.as_ref()));
         let timeouts = Timeouts { connect: Duration::from_secs(60), peer: Duration::from_secs(10) };
-        Self { members: members.map(Arc::new), timeouts }
+        Self { members: members.map(Arc::new), timeouts, label: Arc::default() }
+    }
+
+    /// Names the rules of the search. Processes with different labels refuse to work together, with
+    /// [`PeerMismatch`](ErrorKind::PeerMismatch), before they expand any state.
+    ///
+    /// They also compare their moves as they go, but past the first states only on a sample. So put the
+    /// model's version and its parameters here.
+    pub fn label(mut self, label: impl AsRef<str>) -> Self {
+        self.label = label.as_ref().into();
+        self
     }
 
     /// How long each query waits for the other processes to begin it. The default is 60 seconds.

@@ -7,9 +7,10 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::slice;
 
+use super::audit::{Aim, Claim};
 use super::concretise::Starts;
-use super::explore::each_layer;
-use super::wave::Wave;
+use super::explore::record;
+use super::wave::{Step, Wave};
 use super::{Dispatch, Ends, Query};
 use crate::answer::Layers;
 use crate::error::Stop;
@@ -69,25 +70,38 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Lookup<S, Sp::Can
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
 ) -> Result<PathGraph<S>, Stop> {
-    let (mut wave, mut starts, met) = (Wave::default(), Starts::NONE, Cell::new(false));
+    let (mut wave, mut starts, met) = (Wave::new(false), Starts::NONE, Cell::new(false));
     // The goals' layer is needed whole, so a goal is only noted.
-    let note = &mut |states: &[S], meter: &mut Meter<'_>| {
+    let note = |first_goal: &mut Test<'_, S>, states: &[S], meter: &mut Meter<'_>| {
         met.set(met.get() || first_goal(states, meter)?.is_some());
         Ok(None)
     };
-    let first = wave.begin(store, query, (given, Some(&mut starts)), Some(note))?;
-    let (Query { space, rules, threads, meter }, starts_at_a_goal) = (query, met.get());
-    let mut layers = Layers::NONE;
-    each_layer(wave, first, &mut layers, meter, |wave, meter| match met.get() {
-        true => Ok(None),
-        false => {
-            wave.advance(Some(note), meter, |it| threads.expand(store, space, rules, it)).map(Some)
+    let mut step = wave.begin(
+        store,
+        query,
+        (given, Some(&mut starts)),
+        Some(&mut |it, meter| note(first_goal, it, meter)),
+    )?;
+    let (mut layers, mut counted, starts_at_a_goal) = (Layers::NONE, 0, met.get());
+    while let Step::Advanced = step {
+        record(&wave, &mut counted, &mut layers, query.meter)?;
+        if met.get() || wave.depth() == query.meter.limits.max_depth {
+            break;
         }
-    })?;
+        query.audit_layer(&mut wave, store, Aim::at(first_goal))?;
+        step =
+            wave.advance(Some(&mut |it, meter| note(first_goal, it, meter)), query.meter, |it| {
+                query.threads.expand(store, query.space, &query.rules, it)
+            })?;
+    }
+    let is_exhausted = matches!(step, Step::Exhausted);
+    let claim = if is_exhausted { Claim::Proof } else { Claim::Within(wave.depth()) };
     if met.get() {
         // No later error may claim that this layer has no goal.
-        meter.complete_depth = layers.sizes().len().checked_sub(2);
+        query.meter.complete_depth = layers.sizes().len().checked_sub(2);
     }
+    query.audit_answer(&wave, store, Aim::at(first_goal), claim)?;
+    let Query { space, rules, meter, .. } = query;
     if !starts_at_a_goal {
         starts.confirm_no_goal(first_goal, meter)?;
     }
@@ -96,7 +110,7 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, Sp: Moves<S>, V: Lookup<S, Sp::Can
         forms: Vec::new(),
         layers: Vec::new(),
         starts: Vec::new(),
-        is_exhausted: layers.is_complete(),
+        is_exhausted,
         count: Some(0),
         edges: Vec::new(),
         edge_ends: Vec::new(),

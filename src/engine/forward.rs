@@ -1,7 +1,9 @@
 //! Plain and depth-bounded search: one wave, until it meets a goal.
 
+use std::hash::Hash;
 use std::slice;
 
+use super::audit::{Aim, Claim};
 use super::concretise::Starts;
 use super::wave::{Step, Wave};
 use super::{Dispatch, Ends, Query};
@@ -10,46 +12,62 @@ use crate::error::Stop;
 use crate::space::Moves;
 use crate::store::{Layer, Test, Trace, Visitor};
 
-pub(crate) fn forward<S: Clone + Eq, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
+pub(crate) fn forward<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
     store: &mut V,
     mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
 ) -> Result<Outcome<S>, Stop> {
-    let (threads, unattended) = (query.threads, query.meter.limits.max_depth);
-    forward_by(store, &mut query, given, first_goal, unattended, |store, space, rules, visitor| {
-        threads.expand(store, space, rules, visitor)
-    })
+    let (threads, mut wave) = (query.threads, Wave::new(false));
+    let outcome = forward_by(
+        (store, &mut wave),
+        &mut query,
+        given,
+        first_goal,
+        None,
+        |store, space, rules, visitor| threads.expand(store, space, rules, visitor),
+    )?;
+    query.audit_answer(&wave, store, Aim::at(first_goal), Claim::of(&outcome))?;
+    Ok(outcome)
 }
 
-/// The same with `expand` in the store's place, which may go on by itself up to the depth `unattended`.
+/// The same with `expand` in the store's place. If that drops states, `keeps` says which it does not.
 #[inline]
-pub(super) fn forward_by<S: Clone + Eq, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
-    store: &mut V,
+pub(super) fn forward_by<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
+    (store, wave): (&mut V, &mut Wave<S>),
     query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
-    unattended: usize,
+    keeps: Option<&dyn Fn(&S, usize) -> bool>,
     mut expand: impl FnMut(&mut V, &mut Sp, &Sp::Canonicaliser, &mut Visitor<S>) -> Result<Layer, Stop>,
 ) -> Result<Outcome<S>, Stop> {
-    let (mut wave, mut starts) = (Wave::default(), Starts::NONE);
+    let mut starts = Starts::NONE;
     let mut step = wave.begin(store, query, (given, Some(&mut starts)), Some(first_goal))?;
-    let Query { space, rules, threads, meter } = query;
     if let Step::Advanced = step {
-        starts.confirm_no_goal(first_goal, meter)?;
+        starts.confirm_no_goal(first_goal, query.meter)?;
     }
-    wave.tally.unattended = unattended;
+    if keeps.is_none() && !wave.audit.is_needed() {
+        wave.tally.unattended = query.meter.limits.max_depth;
+    }
     let goal = loop {
         match step {
             Step::Met(goal) => break goal,
             Step::Exhausted => return Ok(Outcome::Unreachable),
-            Step::Advanced => meter.complete(wave.depth()),
+            Step::Advanced => query.meter.complete(wave.depth()),
         }
-        if wave.depth() == meter.limits.max_depth {
+        if wave.depth() == query.meter.limits.max_depth {
             return Ok(Outcome::BeyondDepth);
         }
-        step = wave.advance(Some(first_goal), meter, |it| expand(store, space, rules, it))?;
+        query.audit_layer(
+            wave,
+            store,
+            Aim { keeps: keeps.unwrap_or(&|_, _| true), ..Aim::at(first_goal) },
+        )?;
+        step = wave.advance(Some(first_goal), query.meter, |it| {
+            expand(store, query.space, &query.rules, it)
+        })?;
     };
+    let Query { rules, threads, meter, .. } = query;
     meter.statistics.depth = wave.tally.layers;
     meter.count_visited(1)?;
 

@@ -5,11 +5,15 @@
 //! a shortest path was dropped. The choice of bounds therefore decides only the cost.
 
 use std::borrow::BorrowMut;
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::ControlFlow::{Break, Continue};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::audit::{Aim, Claim};
 use super::forward::forward_by;
+use super::wave::Wave;
 use super::{Dispatch, Ends, Query};
 use crate::answer::Outcome;
 use crate::error::Stop;
@@ -27,6 +31,8 @@ pub(crate) struct Cutoff<'a> {
     too_high: usize,
     /// The least sum that the pass has dropped, or `DEAD`.
     dropped: &'a AtomicUsize,
+    /// Whether the pass has seen a move to a state that is no dead end.
+    has_moves: &'a AtomicBool,
     /// A store polls only for what it is given.
     meter: &'a Silent,
 }
@@ -63,8 +69,8 @@ impl<S, Sp: Moves<S>, L: BorrowMut<Sp>, H: FnMut(&S) -> usize> Direction<S, Prun
         state: &S,
         mut emit: impl Emit<S>,
     ) -> Result<(), Stop> {
-        let &Cutoff { depth, too_high, dropped, meter } = pruned.cutoff;
-        let (mut least, mut count, mut stop) = (DEAD, 0_u32, None);
+        let &Cutoff { depth, too_high, dropped, has_moves, meter } = pruned.cutoff;
+        let (mut least, mut count, mut stop, mut has_kept) = (DEAD, 0_u32, None, false);
         let moved = pruned.space.borrow_mut().neighbours(
             state,
             #[inline(always)]
@@ -74,6 +80,7 @@ impl<S, Sp: Moves<S>, L: BorrowMut<Sp>, H: FnMut(&S) -> usize> Direction<S, Prun
                 }
                 let left = (pruned.lower_bound)(&next);
                 if left < too_high {
+                    has_kept = true;
                     return emit(next);
                 }
                 (least, count) = (least.min(left), count.wrapping_add(1));
@@ -86,6 +93,9 @@ impl<S, Sp: Moves<S>, L: BorrowMut<Sp>, H: FnMut(&S) -> usize> Direction<S, Prun
         let sum = depth.saturating_add(least).min(DEAD - 1);
         if least != DEAD && sum < dropped.load(Relaxed) {
             dropped.fetch_min(sum, Relaxed);
+        }
+        if !has_moves.load(Relaxed) && (has_kept || least != DEAD) {
+            has_moves.store(true, Relaxed);
         }
         stop.map_or(moved, |stop| Err(*stop))
     }
@@ -104,7 +114,7 @@ pub(crate) trait Guide<S, Sp: Moves<S>, V> {
     ) -> Result<Layer, Stop>;
 }
 
-pub(crate) fn guided<S: Clone + Eq, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
+pub(crate) fn guided<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
     store: &mut V,
     mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
     given: Ends<'_, S>,
@@ -122,6 +132,7 @@ pub(crate) fn guided<S: Clone + Eq, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>
     let (own, watch) = (query.meter.held() - inherited, query.meter.fork());
     let max_depth = query.meter.limits.max_depth;
     let mut schedule = Schedule::from(starts.iter().map(|&(_, left)| left).min().unwrap_or(DEAD));
+    let (guide, mut had_moves) = (RefCell::new(guide), false);
     while schedule.least < DEAD {
         if schedule.least > max_depth {
             return Ok(Outcome::BeyondDepth);
@@ -132,25 +143,54 @@ pub(crate) fn guided<S: Clone + Eq, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>
         let mut ends =
             starts.iter().filter(|&&(_, left)| left <= bound).map(|(start, _)| start.clone());
         query.meter.begin_pass(own + store.bytes(), budget);
-        let outcome =
-            forward_by(store, &mut query, &mut ends, first_goal, 0, |store, space, rules, it| {
+        // The highest bound of all drops only dead ends, or there would be none to follow it.
+        let too_high =
+            |depth| if bound == DEAD - 1 { DEAD } else { (bound + 1).saturating_sub(depth) };
+        let keeps = &|state: &S, depth| guide.borrow_mut().lower_bound(state) < too_high(depth);
+        let (mut wave, has_moves) = (Wave::new(false), &AtomicBool::new(false));
+        let outcome = forward_by(
+            (store, &mut wave),
+            &mut query,
+            &mut ends,
+            first_goal,
+            Some(keeps),
+            |store, space, rules, it| {
                 let depth = it.tally.layers;
-                // The highest bound of all drops only dead ends, or there would be none to follow it.
-                let too_high =
-                    if bound == DEAD - 1 { DEAD } else { (bound + 1).saturating_sub(depth) };
-                let cutoff = Cutoff { depth, too_high, dropped, meter: &watch };
-                guide.expand(store, (space, rules), &cutoff, it)
-            });
+                let cutoff =
+                    Cutoff { depth, too_high: too_high(depth), dropped, has_moves, meter: &watch };
+                guide.borrow_mut().expand(store, (space, rules), &cutoff, it)
+            },
+        );
         // No goal is nearer than the least sum that a whole pass has dropped.
         query.meter.complete_depth = query.meter.complete_depth.max(schedule.least.checked_sub(1));
+        let aim = Aim { keeps, ..Aim::at(first_goal) };
         match outcome {
             Ok(Outcome::Unreachable) => {
-                schedule.note_whole(dropped.load(Relaxed), query.meter.statistics.visited)
+                // A higher bound keeps all that a lower one did, unless the moves have changed.
+                let visited = query.meter.statistics.visited;
+                if visited < schedule.last || had_moves && !has_moves.load(Relaxed) {
+                    return Err(Stop::PassShrank);
+                }
+                had_moves = has_moves.load(Relaxed);
+                schedule.note_whole(dropped.load(Relaxed), visited);
+                if schedule.least == DEAD {
+                    query.audit_answer(&wave, store, aim, Claim::Proof)?;
+                }
             }
             Err(Stop::StateLimit(_) | Stop::MemoryLimit(_)) if bound > schedule.least => {
                 schedule.note_too_costly(bound)
             }
-            outcome => return outcome,
+            outcome => {
+                let outcome = outcome?;
+                let backwards = outcome.path().into_iter().flat_map(|path| path.iter().rev());
+                if backwards.enumerate().any(|(left, it)| guide.borrow_mut().lower_bound(it) > left)
+                {
+                    return Err(Stop::BoundTooHigh);
+                }
+                return query
+                    .audit_answer(&wave, store, aim, Claim::of(&outcome))
+                    .map(|()| outcome);
+            }
         }
         store.clear();
         store.trim();

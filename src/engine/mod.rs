@@ -1,6 +1,7 @@
 //! How layers are walked. Each engine is written once, for every store and number of threads.
 
 mod all_paths;
+mod audit;
 mod bidirectional;
 #[cfg(feature = "parallel")]
 mod closures;
@@ -13,6 +14,7 @@ mod walk;
 mod wave;
 
 pub(crate) use self::all_paths::{PathGraph, all_paths};
+pub(crate) use self::audit::Undoing;
 pub(crate) use self::bidirectional::bidirectional;
 pub(crate) use self::concretise::{Starts, concretise};
 pub(crate) use self::explore::{count, explore};
@@ -31,12 +33,28 @@ pub(crate) struct Query<'a, 'm, S, Sp: Moves<S>, T> {
     pub(crate) rules: Sp::Canonicaliser,
     pub(crate) threads: &'a T,
     pub(crate) meter: &'a mut Meter<'m>,
+    pub(crate) undoing: Undoing<S, Sp::Canonicaliser>,
+    /// The states that the audit has examined in a `Search`'s walks: those of queries that do not rely
+    /// on undoing moves, and of those that do.
+    examined: &'a mut [u64; 2],
 }
 
 impl<'a, 'm, S, Sp: Moves<S>, T> Query<'a, 'm, S, Sp, T> {
     #[inline]
-    pub(crate) fn new(space: &'a mut Sp, threads: &'a T, meter: &'a mut Meter<'m>) -> Self {
-        Self { rules: space.canonicaliser().clone(), space, threads, meter }
+    pub(crate) fn new(
+        space: &'a mut Sp,
+        threads: &'a T,
+        meter: &'a mut Meter<'m>,
+        examined: &'a mut [u64; 2],
+    ) -> Self {
+        Self {
+            rules: space.canonicaliser().clone(),
+            space,
+            threads,
+            meter,
+            undoing: Undoing::NotAtAll,
+            examined,
+        }
     }
 }
 

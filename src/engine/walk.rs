@@ -1,9 +1,11 @@
 //! Breadth-first order on demand: a wave that pauses after each batch.
 
+use std::hash::Hash;
 use std::mem;
 
+use super::audit::{Aim, Claim};
 use super::concretise::Starts;
-use super::wave::{Step, Wave};
+use super::wave::{Step, Wave, step};
 use super::{Dispatch, Ends, Query};
 use crate::answer::Path;
 use crate::error::Stop;
@@ -13,7 +15,7 @@ use crate::store::Lookup;
 
 /// How far a walk has come.
 pub(crate) struct Walker<S> {
-    wave: Wave,
+    wave: Wave<S>,
     starts: Starts<S>,
     /// The states that have been returned, and the depth of the wave's others.
     returned: u64,
@@ -28,6 +30,8 @@ enum Next {
     Batch,
     Layer,
     Error(Stop),
+    /// The space has run out, which the audit has yet to confirm.
+    Exhausted,
     End,
 }
 
@@ -36,7 +40,7 @@ impl Next {
         match step {
             Ok(None) | Err(Stop::Interrupted) => Self::Batch,
             Ok(Some(Step::Advanced)) => Self::Layer,
-            Ok(Some(Step::Exhausted | Step::Met(_))) => Self::End,
+            Ok(Some(Step::Exhausted | Step::Met(_))) => Self::Exhausted,
             Err(stop) => Self::Error(stop),
         }
     }
@@ -52,45 +56,63 @@ impl<S: Clone> Walker<S> {
         S: Eq,
     {
         query.space.allow_pauses();
-        let (mut wave, mut starts) = (Wave::default(), Starts::NONE);
+        let (mut wave, mut starts) = (Wave::new(false), Starts::NONE);
         let first = wave.begin(store, &mut query, (given, Some(&mut starts)), None);
         let next = Next::after(first.map(Some));
         Self { wave, starts, returned: 0, depth: 0, next, has_failed: false }
     }
 
-    /// The next state and its depth. After an error there are no more.
+    /// Whether [`take`](Self::take) has a state to give.
     #[inline]
-    pub(crate) fn next<Sp: Moves<S>, V: Lookup<S, Sp::Canonicaliser>>(
+    pub(crate) fn has_next(&self) -> bool {
+        self.returned < self.wave.tally.visited
+    }
+
+    /// Searches on until there is a next state, or none will come. After an error there are no more.
+    pub(crate) fn advance<Sp: Moves<S>, V: Lookup<S, Sp::Canonicaliser>>(
         &mut self,
         store: &mut V,
-        space: &mut Sp,
-        threads: &impl Dispatch<S, Sp, V>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<(S, usize)>, Stop> {
-        while self.returned == self.wave.tally.visited {
+        mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+    ) -> Result<(), Stop>
+    where
+        S: Eq + Hash,
+    {
+        while !self.has_next() {
             // If the user's code panics, the walk is left ended.
             self.next = match mem::replace(&mut self.next, Next::End) {
-                Next::Batch => {
-                    // Once a batch, since cloning an `Arc` costs about as much as finding a state.
-                    let rules = space.canonicaliser().clone();
-                    Next::after(
-                        self.wave.step(None, meter, |it| threads.expand(store, space, &rules, it)),
-                    )
-                }
+                Next::Batch => Next::after(step(&mut self.wave.tally, None, query.meter, |it| {
+                    query.threads.expand(store, query.space, &query.rules, it)
+                })),
                 Next::Layer => {
-                    meter.complete(self.depth);
+                    query.meter.complete(self.depth);
                     self.depth += 1;
-                    if self.depth > meter.limits.max_depth { Next::End } else { Next::Batch }
+                    if self.depth > query.meter.limits.max_depth {
+                        return Ok(());
+                    }
+                    query
+                        .audit_layer(&mut self.wave, store, Aim::all())
+                        .map_or_else(Next::Error, |()| Next::Batch)
+                }
+                Next::Exhausted => {
+                    return query.audit_answer(&self.wave, store, Aim::all(), Claim::Proof);
                 }
                 Next::Error(stop) => {
                     self.has_failed = true;
                     return Err(stop);
                 }
-                Next::End => return Ok(None),
+                Next::End => return Ok(()),
             };
         }
-        self.returned += 1;
-        Ok(Some((store.state(self.returned - 1, space.canonicaliser()).into_owned(), self.depth)))
+        Ok(())
+    }
+
+    /// The next state and its depth, if it has been found.
+    #[inline]
+    pub(crate) fn take<R>(&mut self, store: &impl Lookup<S, R>, rules: &R) -> Option<(S, usize)> {
+        self.has_next().then(|| {
+            self.returned += 1;
+            (store.state(self.returned - 1, rules).into_owned(), self.depth)
+        })
     }
 
     /// The path to `state`, if that has been returned.

@@ -1,5 +1,6 @@
 //! One side of a search, spreading out from its starts a layer at a time.
 
+use super::audit::{Audit, Laws};
 use super::concretise::Starts;
 use super::{Dispatch, Ends, Query};
 use crate::error::Stop;
@@ -20,12 +21,17 @@ pub(super) enum Step<S> {
 }
 
 /// It borrows nothing, so a walk can keep it beside its store.
-#[derive(Default)]
-pub(super) struct Wave {
+pub(super) struct Wave<S> {
     pub(super) tally: Tally,
+    pub(super) audit: Audit<S>,
 }
 
-impl Wave {
+impl<S> Wave<S> {
+    #[inline]
+    pub(super) fn new(is_backwards: bool) -> Self {
+        Self { tally: Tally::default(), audit: Audit::new(is_backwards) }
+    }
+
     /// The depth of the last whole layer.
     #[inline]
     pub(super) fn depth(&self) -> usize {
@@ -34,16 +40,20 @@ impl Wave {
 
     /// Fills layer 0, up to the first state that `test` picks. Notes the starts as they were given
     /// in `record`.
-    pub(super) fn begin<S: Clone + Eq, Sp: Moves<S>, V: Layered<S, Sp::Canonicaliser>>(
+    pub(super) fn begin<Sp: Moves<S>, V: Layered<S, Sp::Canonicaliser>>(
         &mut self,
         store: &mut V,
-        Query { space, rules, threads, meter }: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+        query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
         starts: (Ends<'_, S>, Option<&mut Starts<S>>),
         mut test: Option<&mut Test<'_, S>>,
-    ) -> Result<Step<S>, Stop> {
+    ) -> Result<Step<S>, Stop>
+    where
+        S: Clone + Eq,
+    {
+        let Query { space, rules, threads, meter, undoing, .. } = query;
         let add = &mut |form, visitor: &mut Visitor<S>| store.add_start(form, rules, visitor);
-        let added = self.add_starts(starts, rules, reborrow(&mut test), meter, add)?;
-        match added {
+        let laws = (&*rules, &*undoing, V::ROUND_TRIP);
+        match self.add_starts(starts, laws, reborrow(&mut test), meter, add)? {
             Some(met) => Ok(met),
             None => {
                 self.advance(test, meter, |visitor| threads.expand(store, space, rules, visitor))
@@ -52,18 +62,22 @@ impl Wave {
     }
 
     /// The first half of [`begin`](Self::begin), with `add` in the store's place.
-    pub(super) fn add_starts<S: Clone + Eq>(
+    pub(super) fn add_starts<R: Canonicaliser<S>>(
         &mut self,
         (starts, mut record): (Ends<'_, S>, Option<&mut Starts<S>>),
-        rules: &impl Canonicaliser<S>,
+        laws @ (rules, ..): Laws<'_, S, R>,
         test: Option<&mut Test<'_, S>>,
         meter: &mut Meter<'_>,
         add: &mut Add<'_, S>,
-    ) -> Result<Option<Step<S>>, Stop> {
-        self.step(test, meter, |visitor| {
+    ) -> Result<Option<Step<S>>, Stop>
+    where
+        S: Clone + Eq,
+    {
+        step(&mut self.tally, test, meter, |visitor| {
             for start in starts {
                 visitor.meter.poll()?;
                 let (form, position) = (rules.canonical(start.clone()), visitor.tally.visited);
+                self.audit.start([&start, &form], laws, visitor.meter)?;
                 let is_alias = record.is_some() && start != form;
                 let is_new = add(form, visitor);
                 if let Some(record) = record.as_mut().filter(|_| is_alias && is_new != Ok(false)) {
@@ -79,7 +93,7 @@ impl Wave {
 
     /// Fills a layer by calls of `expand`, up to the first state that `test` picks.
     #[inline(always)]
-    pub(super) fn advance<S>(
+    pub(super) fn advance(
         &mut self,
         test: Option<&mut Test<'_, S>>,
         meter: &mut Meter<'_>,
@@ -89,28 +103,27 @@ impl Wave {
             while expand(visitor)? == Layer::Partial {}
             Ok(Layer::Whole)
         };
-        Ok(self.step(test, meter, whole_layer)?.expect("the layer has ended"))
+        Ok(step(&mut self.tally, test, meter, whole_layer)?.expect("the layer has ended"))
     }
+}
 
-    /// Has `work` add states to the layer. Returns how the layer ended, if it has.
-    #[inline(always)]
-    pub(super) fn step<S>(
-        &mut self,
-        mut test: Option<&mut Test<'_, S>>,
-        meter: &mut Meter<'_>,
-        work: impl FnOnce(&mut Visitor<S>) -> Result<Layer, Stop>,
-    ) -> Result<Option<Step<S>>, Stop> {
-        let tally = &mut self.tally;
-        let mut visitor = Visitor { meter, test: reborrow(&mut test), met: None, tally };
-        match (work(&mut visitor), visitor.met) {
-            (Err(Stop::Interrupted), Some(state)) => Ok(Some(Step::Met(state))),
-            (Err(stop), _) => Err(stop),
-            (Ok(Layer::Partial), _) => Ok(None),
-            (Ok(Layer::Whole), _) if tally.visited == tally.settled => Ok(Some(Step::Exhausted)),
-            (Ok(Layer::Whole), _) => {
-                tally.end_layer();
-                Ok(Some(Step::Advanced))
-            }
+/// Has `work` add states to the layer. Returns how the layer ended, if it has.
+#[inline(always)]
+pub(super) fn step<S>(
+    tally: &mut Tally,
+    mut test: Option<&mut Test<'_, S>>,
+    meter: &mut Meter<'_>,
+    work: impl FnOnce(&mut Visitor<S>) -> Result<Layer, Stop>,
+) -> Result<Option<Step<S>>, Stop> {
+    let mut visitor = Visitor { meter, test: reborrow(&mut test), met: None, tally };
+    match (work(&mut visitor), visitor.met) {
+        (Err(Stop::Interrupted), Some(state)) => Ok(Some(Step::Met(state))),
+        (Err(stop), _) => Err(stop),
+        (Ok(Layer::Partial), _) => Ok(None),
+        (Ok(Layer::Whole), _) if tally.visited == tally.settled => Ok(Some(Step::Exhausted)),
+        (Ok(Layer::Whole), _) => {
+            tally.end_layer();
+            Ok(Some(Step::Advanced))
         }
     }
 }

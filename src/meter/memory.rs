@@ -3,12 +3,45 @@
 //! What a query must claim never depends on `max_memory`. That is why a query that fits a limit
 //! fits every larger one.
 
+use std::mem;
+use std::sync::Arc;
+
+use super::resident::Gauge;
 use super::{Meter, Silent};
 use crate::error::Stop;
 use crate::raw::Segmented;
 use crate::space::Canonicaliser;
 
+/// How the heap of a query's states is held to `max_memory`.
+#[derive(Clone, Debug)]
+pub(super) enum Heap {
+    /// There is no limit, or no state that needs dropping has been kept.
+    Unseen,
+    /// Some state has had a `heap_size`, so all are taken at their word.
+    Reported,
+    Gauged(Arc<Gauge>),
+}
+
+impl Heap {
+    #[inline]
+    pub(super) fn note(&self, expansions: isize) -> Result<(), Stop> {
+        if let Self::Gauged(gauge) = self { gauge.note(expansions) } else { Ok(()) }
+    }
+}
+
 impl Meter<'_> {
+    /// Notes that the query keeps a state of type `S`, which reports so many `bytes` of heap.
+    #[inline]
+    pub(crate) fn note_heap<S>(&mut self, bytes: usize) {
+        if mem::needs_drop::<S>() && self.ceiling < usize::MAX {
+            if bytes > 0 {
+                self.heap = Heap::Reported;
+            } else if let Heap::Unseen = self.heap {
+                self.heap = Heap::Gauged(Arc::new(Gauge::start(self.ceiling, self.room())));
+            }
+        }
+    }
+
     /// Hands `max_memory`, if it is set, to a store that plans its own memory. For the rest of the
     /// query, claims are only counted.
     #[cfg(feature = "disk")]
@@ -97,7 +130,10 @@ impl Meter<'_> {
         state: S,
         rules: &impl Canonicaliser<S>,
     ) -> Result<(), Stop> {
-        self.claim(rules.heap_size(&state))?;
+        let bytes = rules.heap_size(&state);
+        self.note_heap::<S>(bytes);
+        self.heap.note(1)?;
+        self.claim(bytes)?;
         self.push(list, state)
     }
 

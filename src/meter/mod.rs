@@ -2,6 +2,7 @@
 
 mod limits;
 mod memory;
+mod resident;
 mod timer;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::limits::Limits;
+use self::memory::Heap;
 pub(crate) use self::memory::bytes_of;
 pub(crate) use self::timer::Call;
 use self::timer::Timer;
@@ -34,6 +36,7 @@ pub struct Metered<Progress: ?Sized> {
     /// Bytes held now, and the most that may be: `max_memory`, unless the store plans its own.
     held: usize,
     ceiling: usize,
+    heap: Heap,
     /// The most states that may be visited: `max_states`, or less for one pass of a query.
     budget: u64,
     timer: Option<Timer>,
@@ -59,6 +62,7 @@ impl Silent {
             statistics: Statistics::default(),
             complete_depth: None,
             held: 0,
+            heap: Heap::Unseen,
             timer: None,
             alarm: None,
             until_report: None,
@@ -77,7 +81,16 @@ pub(crate) fn unlimited<T>(
 impl<Progress> Metered<Progress> {
     pub(crate) fn reporting_to<P>(self, progress: P) -> Metered<P> {
         let Self {
-            limits, statistics, complete_depth, held, ceiling, budget, timer, alarm, ..
+            limits,
+            statistics,
+            complete_depth,
+            held,
+            ceiling,
+            heap,
+            budget,
+            timer,
+            alarm,
+            ..
         } = self;
         let until_report = Some(REPORT_EVERY);
         Metered {
@@ -86,6 +99,7 @@ impl<Progress> Metered<Progress> {
             complete_depth,
             held,
             ceiling,
+            heap,
             budget,
             timer,
             alarm,
@@ -101,7 +115,7 @@ impl Meter<'_> {
     pub(crate) fn begin(&mut self, held: usize) {
         self.statistics = Statistics { bytes: held, ..Statistics::default() };
         (self.complete_depth, self.alarm) = (None, None);
-        self.held = held;
+        (self.held, self.heap) = (held, Heap::Unseen);
         (self.ceiling, self.budget) = (self.limits.max_memory, self.limits.max_states);
         self.timer = self.limits.timeout.map(Timer::start);
         self.until_report = self.until_report.and(Some(REPORT_EVERY));
@@ -116,8 +130,14 @@ impl Meter<'_> {
     /// A meter with the same limits, time and memory, which has counted no states.
     pub(crate) fn fork(&self) -> Silent {
         let Self { held, ceiling, ref timer, ref alarm, .. } = *self;
-        let (timer, alarm) = (timer.clone(), Alarm::clone(alarm));
-        Metered { held, ceiling, timer, alarm, ..Silent::new(self.limits.clone()) }
+        let (timer, alarm, heap) = (timer.clone(), Alarm::clone(alarm), self.heap.clone());
+        Metered { held, ceiling, heap, timer, alarm, ..Silent::new(self.limits.clone()) }
+    }
+
+    /// A [`fork`](Self::fork) for work that is done only as far as so many more `bytes` allow.
+    #[inline]
+    pub(crate) fn fork_within(&self, bytes: usize) -> Silent {
+        Metered { held: 0, ceiling: bytes, heap: Heap::Reported, ..self.fork() }
     }
 
     #[cfg(feature = "cluster")]
@@ -138,14 +158,18 @@ impl Meter<'_> {
     /// Whether polling can fail, so that a hot loop can ask once.
     #[inline]
     pub(crate) fn is_watched(&self) -> bool {
-        self.timer.is_some() || self.limits.cancel_flag.is_some() || self.alarm.is_some()
+        self.timer.is_some()
+            || self.limits.cancel_flag.is_some()
+            || self.alarm.is_some()
+            || matches!(self.heap, Heap::Gauged(_))
     }
 
-    /// Checks the timeout, the cancel flag, and whether another process has stopped.
+    /// Checks the timeout, the cancel flag, a heap that is not reported, and whether another process has stopped.
     #[inline]
     pub(crate) fn poll(&self) -> Result<(), Stop> {
         self.poll_flag()?;
         self.timer.as_ref().map_or(Ok(()), |timer| timer.read().map(drop))?;
+        self.heap.note(32)?;
         self.poll_alarm()
     }
 
@@ -154,6 +178,7 @@ impl Meter<'_> {
     pub(crate) fn poll_before(&mut self, call: Call) -> Result<(), Stop> {
         self.poll_flag()?;
         self.timer.as_mut().map_or(Ok(()), |timer| timer.before(call))?;
+        self.heap.note(1)?;
         self.poll_alarm()
     }
 

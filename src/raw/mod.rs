@@ -13,7 +13,7 @@ mod spare;
 pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at};
 #[cfg(feature = "parallel")]
 pub(crate) use self::helper::Helper;
-pub(crate) use self::memory::{Line, Lines, advise_huge_pages, atomic_words};
+pub(crate) use self::memory::{Line, Lines, advise_huge_pages, atomic_words, return_free_memory};
 pub(crate) use self::segmented::Segmented;
 #[cfg(feature = "parallel")]
 pub(crate) use self::spare::{List, Spare, extend};

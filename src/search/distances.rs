@@ -2,10 +2,10 @@
 
 use super::{AllLayers, Search};
 use crate::answer::{Distances, Layers, Origin, Statistics};
-use crate::engine::{self, Dispatch, Ends, Query};
+use crate::engine::{self, Dispatch, Ends, Query, Undoing};
 use crate::error::Error;
 use crate::meter::Meter;
-use crate::space::{Backwards, Direction, Forwards, Handle};
+use crate::space::{Backwards, Direction, Forwards, Handle, MovesBack};
 use crate::state::{Ranked, Reversible};
 use crate::store::{ByRank, Tabulator};
 
@@ -24,7 +24,7 @@ where
     where
         T: Dispatch<S, Sp, Tabulator<Forwards>>,
     {
-        self.tabulate_ranks(&mut starts.into_iter(), Origin::Starts)
+        self.tabulate_ranks(&mut starts.into_iter(), Origin::Starts, Undoing::NotAtAll)
     }
 
     /// The distance from every rank to `goals`, over [`predecessors`](Reversible::predecessors).
@@ -46,20 +46,27 @@ where
         S: Reversible<Sp::Target>,
         T: Dispatch<S, Sp, Tabulator<Backwards>>,
     {
-        self.tabulate_ranks(&mut goals.into_iter(), Origin::Goals)
+        self.tabulate_ranks(
+            &mut goals.into_iter(),
+            Origin::Goals,
+            Undoing::ByPredecessors(Sp::PREDECESSORS),
+        )
     }
 
     fn tabulate_ranks<D: Direction<S, Sp>>(
         &mut self,
         ends: Ends<'_, S>,
         origin: Origin,
+        undoing: Undoing<S, Sp>,
     ) -> Result<Distances<S>, Error>
     where
         T: Dispatch<S, Sp, Tabulator<D>>,
     {
         (self.sides, self.counter) = ([None, None], None);
         let (size, mut layers) = (S::size(&self.space), Layers::NONE);
-        let query = Query::new(&mut self.space, &self.threads, &mut self.meter);
+        let mut query =
+            Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined);
+        query.undoing = undoing;
         query.meter.begin(0);
         let cells = Tabulator::<D>::new(size, query.meter).and_then(|mut store| {
             engine::count(&mut store, query, ends, &mut layers).map(|()| store.cells)

@@ -32,15 +32,18 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// Fails with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) rather than hold more than this
     /// many bytes at once.
     ///
-    /// The limit covers the store, its growth, the answer, and each state's
-    /// [`heap_size`](crate::State::heap_size). **That is 0 unless you write it**, so a state that holds
-    /// a `Vec` or a `String` can take many times the limit. A space of closures has no `heap_size`:
-    /// implement [`State`](crate::State) to have the heap counted. A ranked store's whole bitmap counts,
-    /// touched or not. The threads' stacks do not.
+    /// The limit covers the store, its growth, the answer, and the heap that states own. A ranked
+    /// store's whole bitmap counts, touched or not. The threads' stacks do not.
     ///
     /// A query that fits a limit fits every larger one, on any number of threads, and it fits the
     /// [`bytes`](Statistics::bytes) that it reports without a limit. Only the peak of
     /// [`packed`](Self::packed) on several threads varies a little from run to run.
+    ///
+    /// That exact account needs states that own no heap, or that report it in
+    /// [`heap_size`](crate::State::heap_size). For other states, those of closures too, the query
+    /// stops once the process's resident memory has grown by the limit, or by 1 MiB if that is more.
+    /// It may overshoot by a quarter, or by one state's neighbours, and what other threads allocate
+    /// meanwhile counts too. A system that cannot tell its resident memory refuses the limit.
     ///
     /// On disk it is the working memory: see `on_disk`.
     pub fn max_memory(mut self, bytes: usize) -> Self {

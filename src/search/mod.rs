@@ -85,6 +85,8 @@ pub struct Search<
     threads: T,
     keep: PhantomData<K>,
     meter: Metered<P>,
+    /// How much of the model the audit has seen: see `Query::examined`.
+    examined: [u64; 2],
 }
 
 impl<'r, S, Rules: ?Sized> Search<S, &'r Rules> {
@@ -125,9 +127,8 @@ impl<S, Rules: ?Sized> Search<S, Arc<Rules>> {
 impl<S, Next> Search<S, FromFn<Next>> {
     /// A search of the space in which `next` returns a state's neighbours.
     ///
-    /// **If `next` can fail, use [`try_from_fn`](Search::try_from_fn).** A `Result` is an iterator, so
-    /// this takes an `Err` for a state with no moves, and may report a false
-    /// [`Unreachable`](crate::Outcome::Unreachable).
+    /// If `next` can fail, use [`try_from_fn`](Search::try_from_fn). Here an `Err` ends the query with
+    /// [`MoveFailed`](crate::ErrorKind::MoveFailed), and what it held is lost.
     ///
     /// ```
     /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 1, n * 3]).max_depth(10);
@@ -207,7 +208,16 @@ impl<S, Sp> Search<S, Sp> {
 impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     #[inline]
     fn assemble(space: Sp, store: St, threads: T, meter: Metered<P>) -> Self {
-        Self { sides: [None, None], counter: None, space, store, threads, keep: PhantomData, meter }
+        Self {
+            sides: [None, None],
+            counter: None,
+            space,
+            store,
+            threads,
+            keep: PhantomData,
+            meter,
+            examined: [0; 2],
+        }
     }
 
     /// What the last query cost.

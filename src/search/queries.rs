@@ -6,7 +6,7 @@ use std::ops::Deref;
 use super::running::first_where;
 use super::{AllLayers, Keep, Search, Walk};
 use crate::answer::{Layers, Origin, Outcome, ShortestPaths, Statistics, Table};
-use crate::engine::{OneThread, ThreadsFor};
+use crate::engine::{OneThread, ThreadsFor, Undoing};
 use crate::error::Error;
 use crate::meter::Meter;
 use crate::space::{Backwards, Forwards, ReversibleSpace, Space};
@@ -112,7 +112,7 @@ where
         St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate::<Forwards>(&mut starts.into_iter(), Origin::Starts)
+        self.tabulate::<Forwards>(&mut starts.into_iter(), Origin::Starts, Undoing::NotAtAll)
     }
 
     /// Turns this search into an iterator over the states that `starts` can reach, nearest first.
@@ -169,11 +169,17 @@ where
         St: LookupFor<S, Sp>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate::<Backwards>(&mut goals.into_iter(), Origin::Goals)
+        self.tabulate::<Backwards>(
+            &mut goals.into_iter(),
+            Origin::Goals,
+            Undoing::ByPredecessors(Sp::PREDECESSORS),
+        )
     }
 }
 
-impl<S: Clone + Eq, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
+impl<S: Clone + Eq + Hash, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)>
+    Search<S, Sp, St, T, K, P>
+{
     /// Counts the states at each depth from `starts`. [`Layers`] has an example.
     ///
     /// If a limit stops it, [`Error::layers`] has the layers that were whole.

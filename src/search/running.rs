@@ -8,7 +8,7 @@ use std::{mem, slice};
 
 use super::{Keep, Search};
 use crate::answer::{Layers, Origin, Outcome, ShortestPaths, Statistics, Table};
-use crate::engine::{self, Ends, Guide, Query, ThreadsFor};
+use crate::engine::{self, Ends, Guide, Query, ThreadsFor, Undoing};
 use crate::error::{Error, Stop};
 use crate::meter::{Call, Meter};
 use crate::space::{Direction, ReversibleSpace, Space};
@@ -102,6 +102,7 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S,
         &mut self,
         starts: Ends<'_, S>,
         origin: Origin,
+        undoing: Undoing<S, Sp::Rules>,
     ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
         Sp: Space<S>,
@@ -110,6 +111,7 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S,
     {
         let (fresh, mut layers) = (self.store.for_paths(), Layers::NONE);
         let table = self.find(|[side], mut query| {
+            query.undoing = undoing;
             let starts = engine::explore::<D, _, _, _>(side, &mut query, starts, &mut layers)?;
             let found = (&mut layers, starts);
             Table::new(mem::replace(side, fresh), query.rules, origin, found, query.meter)
@@ -121,7 +123,7 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S,
 impl<S, Sp: Space<S>, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     pub(super) fn count(&mut self, starts: Ends<'_, S>) -> Result<Layers, Error>
     where
-        S: Clone + Eq,
+        S: Clone + Eq + Hash,
         St: StoreFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
         K: Keep,
@@ -129,7 +131,11 @@ impl<S, Sp: Space<S>, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, 
         self.sides = [None, None];
         let counter =
             self.counter.get_or_insert_with(|| self.store.for_counts(K::IS_FRONTIER_ONLY));
-        let query = Query::new(&mut self.space, &self.threads, &mut self.meter);
+        let mut query =
+            Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined);
+        if K::IS_FRONTIER_ONLY {
+            query.undoing = Undoing::ByMoves;
+        }
         inherit(&mut [&mut *counter], || self.store.for_counts(K::IS_FRONTIER_ONLY), query.meter);
         let mut layers = Layers::NONE;
         match finish([counter], query, |[it], query| engine::count(it, query, starts, &mut layers))
@@ -151,7 +157,7 @@ impl<S, Sp: Space<S>, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, 
         let mut sides =
             sides.each_mut().map(|side| side.get_or_insert_with(|| self.store.for_paths()));
         inherit(&mut sides, || self.store.for_paths(), &mut self.meter);
-        (sides, Query::new(&mut self.space, &self.threads, &mut self.meter))
+        (sides, Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined))
     }
 
     #[inline]

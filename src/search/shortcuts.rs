@@ -73,8 +73,7 @@ pub fn bounded_bfs<Rules: ?Sized, S: State<Rules>>(
 
 /// As [`bfs`], in the space where `next` returns a state's neighbours.
 ///
-/// **If `next` can fail, use [`Search::try_from_fn`].** A `Result` is an iterator, so this takes an
-/// `Err` for a state with no moves.
+/// If `next` can fail, use [`Search::try_from_fn`].
 ///
 /// ```
 /// let knight = |&(x, y): &(i32, i32)| {

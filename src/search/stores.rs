@@ -78,8 +78,7 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, St: Store, T, P>
 {
     /// Holds three layers at most. In an undirected space a move never reaches farther back.
     ///
-    /// Only [`layer_sizes`](Self::layer_sizes) can be asked then. If [`Undirected`] is untrue the
-    /// counts are wrong and the search may not end: [`check`](crate::check) can tell.
+    /// Only [`layer_sizes`](Self::layer_sizes) can be asked then.
     ///
     /// ```
     /// use statewave::Search;

@@ -1,11 +1,12 @@
 //! Breadth-first order as an iterator.
 
 use std::fmt;
+use std::hash::Hash;
 use std::iter::FusedIterator;
 
 use super::{AllLayers, Search};
 use crate::answer::{Path, Statistics};
-use crate::engine::{Ends, OneThread, ThreadsFor, Walker};
+use crate::engine::{Ends, OneThread, Query, ThreadsFor, Walker};
 use crate::error::Error;
 use crate::meter::{Meter, unlimited};
 use crate::space::Space;
@@ -65,7 +66,8 @@ impl<S: Clone + Eq, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp,
     }
 }
 
-impl<S: Clone, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Iterator for Walk<S, Sp, St, T, P>
+impl<S: Clone + Eq + Hash, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Iterator
+    for Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),
@@ -73,9 +75,16 @@ where
     type Item = Result<(S, usize), Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Search { sides: [store, _], space, threads, meter, .. } = &mut self.search;
-        let next = self.walker.next(store.as_mut()?, space, threads, meter);
-        next.map_err(|stop| Meter::error(meter, stop)).transpose()
+        let Search { sides: [store, _], space, threads, meter, examined, .. } = &mut self.search;
+        let store = store.as_mut()?;
+        // A query is made once a batch, since cloning an `Arc` costs about as much as finding a state.
+        if !self.walker.has_next()
+            && let Err(stop) =
+                self.walker.advance(store, Query::new(space, threads, meter, examined))
+        {
+            return Some(Err(Meter::error(meter, stop)));
+        }
+        self.walker.take(store, space.canonicaliser()).map(Ok)
     }
 }
 

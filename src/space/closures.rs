@@ -1,5 +1,6 @@
 //! The spaces of closures.
 
+use std::any::type_name;
 use std::hash::Hash;
 use std::{fmt, mem};
 
@@ -24,7 +25,7 @@ pub struct TryFromFn<Next>(pub(crate) FromFn<Next>);
 
 impl<Next> FromFn<Next> {
     pub(crate) fn new(next: Next) -> Self {
-        Self { next, quota: Quota { most: u64::MAX, is_paused: false } }
+        Self { next, quota: Quota::NONE }
     }
 }
 
@@ -37,6 +38,8 @@ pub(super) struct Quota {
 }
 
 impl Quota {
+    const NONE: Self = Self { most: u64::MAX, is_paused: false };
+
     /// A walk cannot keep an iterator between two calls of `next`, as that would change its type and
     /// its auto traits. So it drops the iterator, and later draws twice as many from a new one. The
     /// store drops the repeats.
@@ -62,8 +65,20 @@ impl Quota {
             }
         }
         let is_short = owns_memory && mem::take(&mut self.is_paused) && drawn < quota / 2;
-        if is_short { Err(Stop::Unrepeatable) } else { Ok(()) }
+        if is_short { Err(Stop::Unrepeatable) } else { refuse_err::<I>(drawn) }
     }
+}
+
+/// A `Result` is an iterator, which is empty for an `Err`. That must not pass for a dead end. No
+/// bound can exclude one type, so this goes by the name of `I`, which is known when it is compiled.
+#[inline(always)]
+fn refuse_err<I>(drawn: u64) -> Result<(), Stop> {
+    const PROBLEM: &str = "the closure returned an `Err`; use `Search::try_from_fn` to get that \
+                           error, or add `.ok()` if it only means that there is no move";
+    if drawn == 0 && type_name::<I>().starts_with("core::result::") {
+        return Err(Stop::failed(ErrorKind::MoveFailed, None, PROBLEM));
+    }
+    Ok(())
 }
 
 impl<S, Next, I> Moves<S> for FromFn<Next>
@@ -143,8 +158,7 @@ where
 {
     #[inline(always)]
     fn predecessors(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop> {
-        _ = (self.1)(state).into_iter().try_for_each(emit);
-        Ok(())
+        { Quota::NONE }.draw((self.1)(state).into_iter(), emit)
     }
 }
 

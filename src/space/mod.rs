@@ -52,6 +52,9 @@ pub trait Emit<S>: FnMut(S) -> ControlFlow<()> {}
 
 impl<S, F: FnMut(S) -> ControlFlow<()>> Emit<S> for F {}
 
+/// Emits the states that are one move from a state, forwards or backwards, under the rules `R`.
+pub type Replay<S, R> = fn(&R, &S, &mut dyn FnMut(S));
+
 /// The moves of a space.
 pub trait Moves<S> {
     type Canonicaliser: Canonicaliser<S>;
@@ -91,6 +94,9 @@ pub trait Moves<S> {
     note = "implement `Undirected` or `Reversible` for the state, or use `Search::from_fns`"
 )]
 pub trait MovesBack<S>: Moves<S> {
+    /// As [`Canonicaliser::NEIGHBOURS`].
+    const PREDECESSORS: Option<Replay<S, Self::Canonicaliser>> = None;
+
     fn predecessors(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop>;
 }
 
@@ -99,7 +105,15 @@ pub trait MovesBack<S>: Moves<S> {
 /// It is apart from [`Moves`] because it is needed while a closure is borrowed mutably, and after
 /// the closure is gone.
 pub trait Canonicaliser<S>: Clone {
+    /// The moves, for the audit. Closures have none here, since they need not repeat themselves.
+    const NEIGHBOURS: Option<Replay<S, Self>> = None;
+
     fn canonical(&self, state: S) -> S;
+
+    /// False only if [`canonical`](Self::canonical) changes no state. It may be tried on `any`.
+    fn may_have_symmetry(&self, _any: &S) -> bool {
+        false
+    }
 
     fn heap_size(&self, state: &S) -> usize;
 

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Canonicaliser, Emit, Moves, MovesBack};
+use super::{Canonicaliser, Emit, Moves, MovesBack, Replay};
 use crate::error::Stop;
 use crate::meter::Meter;
-use crate::state::{Packed, Ranked, Reversible, State, Word};
+use crate::state::{Packed, Ranked, Reversible, State, Word, may_have_symmetry};
 
 /// A way to hold rules that is cheap to clone.
 pub trait Handle: Deref + Clone {}
@@ -35,6 +35,9 @@ impl<S: State<H::Target>, H: Handle> Moves<S> for H {
 }
 
 impl<S: Reversible<H::Target>, H: Handle> MovesBack<S> for H {
+    const PREDECESSORS: Option<Replay<S, Self>> =
+        Some(|rules, state, emit| state.predecessors(rules, emit));
+
     #[inline(always)]
     fn predecessors(&mut self, state: &S, mut emit: impl Emit<S>) -> Result<(), Stop> {
         state.predecessors(
@@ -47,6 +50,14 @@ impl<S: Reversible<H::Target>, H: Handle> MovesBack<S> for H {
 }
 
 impl<S: State<H::Target>, H: Handle> Canonicaliser<S> for H {
+    const NEIGHBOURS: Option<Replay<S, Self>> =
+        Some(|rules, state, emit| state.neighbours(rules, emit));
+
+    #[inline]
+    fn may_have_symmetry(&self, any: &S) -> bool {
+        may_have_symmetry(any, &**self)
+    }
+
     #[inline(always)]
     fn canonical(&self, state: S) -> S {
         state.canonical(self)

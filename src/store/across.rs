@@ -59,11 +59,13 @@ impl<W: Word> Sorted for super::OnDisk<W> {
 
 impl<St: Sorted> Across<St> {
     fn open(&self, wants_paths: bool, is_frontier_only: bool) -> WordStore<St::Word> {
-        let label = self.store.label().map(|label| {
+        let quoted = |label: &str| {
             let fingerprint = Digest::new().add(label.as_bytes()).fingerprint();
-            format!("`on_disk` with the label {:?} ({fingerprint})", format!("{label:.80}"))
-        });
+            format!("{:?} ({fingerprint})", format!("{label:.80}"))
+        };
+        let label = self.store.label().map(|it| format!("`on_disk` with the label {}", quoted(it)));
         let terms = vec![
+            format!("the cluster's label {}", quoted(&self.cluster.label)),
             label.unwrap_or_else(|| "`packed`".to_owned()),
             format!("words of type `u{}`", 8 * size_of::<St::Word>()),
             if is_frontier_only { "`frontier_only`" } else { "no `frontier_only`" }.to_owned(),

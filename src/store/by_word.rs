@@ -11,7 +11,8 @@ use super::across::Membership;
 #[cfg(feature = "disk")]
 use super::folder::Place;
 use super::sorted::{Kernel, Peers, Pipeline, Workers};
-use super::{Buffers, Far, Layer, Layered, Side, Trace, Visitor};
+use super::{Buffers, Far, Layer, Layered, RoundTrip, Sample, Sampled, Side, Trace, Visitor};
+use crate::check::laws;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Backwards, Direction, Forwards, Moves, MovesBack, Packer};
@@ -84,6 +85,8 @@ impl<W: Word> WordStore<W> {
         visitor: &mut Visitor<S>,
     ) -> Result<Layer, Stop> {
         let pipeline = self.pipeline(visitor.meter)?;
+        #[cfg(feature = "cluster")]
+        pipeline.compare_rules(workers, visitor, &mut |word| rules.unpack(word))?;
         let size = pipeline.next_layer(workers, visitor.meter)?;
         if let Some(far) = far.and_then(|far| far.store.pipeline.as_deref())
             && let Some(word) = pipeline.meet(far, workers, visitor.meter)?
@@ -95,6 +98,8 @@ impl<W: Word> WordStore<W> {
             && let picked = pick(pipeline, workers, rules, visitor)?
             && let Some((before, word)) = pipeline.first_picked(picked, visitor.meter)?
         {
+            #[cfg(feature = "cluster")]
+            pipeline.confirm_goal(word, visitor, &mut |word| rules.unpack(word))?;
             visitor.count(before)?;
             visitor.visit(&[rules.unpack(word)], Some(0))?;
         }
@@ -200,13 +205,15 @@ impl<W: Word> Buffers for WordStore<W> {
 }
 
 impl<S: Clone + Eq, R: Packer<S>> Layered<S, R> for WordStore<R::Word> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = Some(laws::word_round_trips);
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        let Some(pipeline) = &*self.pipeline else { return Ok(()) };
+        pipeline.sample(sample, &mut |word| visit(&rules.unpack(word)))
+    }
+
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop> {
-        // A path is rebuilt from an unpacked start, which has to be one that was given.
-        let word = rules.pack(&form);
-        if rules.unpack(word) != form {
-            return Err(Stop::BadPacking);
-        }
-        self.pipeline(visitor.meter)?.add_start(word, visitor.meter).map(|()| true)
+        self.pipeline(visitor.meter)?.add_start(rules.pack(&form), visitor.meter).map(|()| true)
     }
 
     fn expand(

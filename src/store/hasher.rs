@@ -179,3 +179,10 @@ impl Hasher for WordMixer {
         self.write_u64(word as u64);
     }
 }
+
+/// A number below `end`, or 0 if there is none. Those of successive turns are spread evenly and share
+/// no pattern of digits, so they make a sample that is the same on every run.
+#[inline]
+pub(crate) fn scatter(turn: u64, end: u64) -> u64 {
+    ((u128::from(turn.wrapping_add(1).wrapping_mul(ODD)) * u128::from(end)) >> 64) as u64
+}

@@ -29,9 +29,12 @@ pub use self::choice::{
 };
 pub(crate) use self::dense::Cells;
 pub use self::dense::Tabulator;
+pub(crate) use self::hasher::scatter;
 pub(crate) use self::ordered::Numbering;
 #[cfg(feature = "parallel")]
 pub use self::traits::Shared;
-pub use self::traits::{Buffers, Far, Layer, Layered, Lookup, Side, Trace};
+pub use self::traits::{
+    Buffers, Far, Layer, Layered, Lookup, RoundTrip, Sample, Sampled, Side, Trace,
+};
 pub use self::visitor::Visitor;
 pub(crate) use self::visitor::{Tally, Test};

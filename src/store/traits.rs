@@ -6,7 +6,8 @@
 
 use std::borrow::Cow;
 
-use super::Visitor;
+use super::{Visitor, scatter};
+use crate::check::Verdict;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Direction, Moves, MovesBack};
@@ -20,12 +21,42 @@ pub enum Layer {
     Whole,
 }
 
+/// Tests that a canonical form comes back from the rank or the word that a store keeps of it.
+pub type RoundTrip<S, R> = fn(&S, &R) -> Verdict<S>;
+
+/// Which states of a layer the audit wants: about `count`, spread over the layer, and others in
+/// each `turn`.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub(crate) count: u64,
+    pub(crate) turn: u64,
+}
+
+impl Sample {
+    /// The places of the wanted states in a list of `len`.
+    #[inline]
+    pub(crate) fn places(self, len: usize) -> impl Iterator<Item = usize> {
+        let len = if self.count == 0 { 0 } else { len };
+        let step = (len as u64).div_ceil(self.count.max(1)).max(1);
+        (scatter(self.turn, step) as usize..len).step_by(step as usize)
+    }
+}
+
+/// Is shown the states of a [`Sample`].
+pub type Sampled<'a, S> = dyn FnMut(&S) -> Result<(), Stop> + 'a;
+
 /// Makes one layer after another.
 #[diagnostic::on_unimplemented(
     message = "this store is not known to hold states of type `{S}`",
     note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
 )]
 pub trait Layered<S, R>: Buffers {
+    /// `None` for a store that keeps whole states.
+    const ROUND_TRIP: Option<RoundTrip<S, R>>;
+
+    /// Shows `visit` some states of the newest layer, which is whole and about to be expanded.
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop>;
+
     /// Adds a state to layer 0. Returns false if it is known to be there already.
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop>;
 

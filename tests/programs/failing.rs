@@ -90,3 +90,24 @@ fn the_source_is_the_users_own_error() {
     let source = error.source().unwrap().downcast_ref::<io::Error>();
     assert_eq!(source.unwrap().kind(), io::ErrorKind::NotFound);
 }
+
+#[test]
+fn an_err_from_a_plain_closure_is_no_dead_end() {
+    let next = |&page: &usize| ["1", "x", "3", "0"][page].parse::<usize>();
+    let previous = |&page: &usize| ["3", "0", "x", "2"][page].parse::<usize>();
+    let errors = [
+        statewave::bfs_fn(0, next, |&page| page == 3).unwrap_err(),
+        Search::from_fn(next).layer_sizes([0]).unwrap_err(),
+        Search::from_fn(next).walk([0]).find_map(Result::err).unwrap(),
+        Search::from_fns(|&page| [(page + 1) % 4], previous).bidirectional([0], [2]).unwrap_err(),
+        #[cfg(feature = "parallel")]
+        Search::from_fn(next).threads(2).low_thresholds().layer_sizes([0, 2]).unwrap_err(),
+    ];
+    for error in errors {
+        let text = cause(error);
+        assert!(text.contains("try_from_fn") && text.contains("`.ok()`"), "{text}");
+    }
+    assert_eq!(statewave::bfs_fn(2, next, |&page| page == 1).unwrap().distance(), Some(3));
+    let outcome = statewave::bfs_fn(0, |page| next(page).ok(), |&page| page == 3);
+    assert_eq!(outcome.unwrap(), statewave::Outcome::Unreachable);
+}

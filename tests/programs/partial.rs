@@ -101,3 +101,13 @@ fn a_state_that_is_found_but_not_yet_given_has_no_path() {
     assert_eq!(walk.nth(1), Some(Ok((2, 1))));
     assert_eq!((walk.statistics().visited, walk.path(&4)), (3, Ok(None)));
 }
+
+#[test]
+fn the_layers_of_an_error_reach_its_complete_depth_under_any_memory_limit() {
+    for bytes in (0..4000).step_by(8) {
+        let error =
+            Search::from_fn(|&n: &u32| [n + 1]).max_memory(bytes).layer_sizes([0]).unwrap_err();
+        let last = error.layers().map(|layers| layers.sizes().len() - 1);
+        assert_eq!(error.complete_depth(), last, "{bytes} bytes");
+    }
+}

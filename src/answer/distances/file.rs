@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::Path;
-use std::process;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::iter;
+use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use twox_hash::XxHash64;
 
 use super::Distances;
@@ -26,10 +26,11 @@ const FIELDS: usize = 5;
 const CHUNK_BYTES: usize = 256 << 10;
 
 impl<S> Distances<S> {
-    /// Writes the table to `file`. That is replaced in one step, once the new one is on the disk.
+    /// Writes the table to `file`. That is replaced in one step, once the new one is on the disk, and
+    /// keeps its permissions. A symbolic link is followed.
     ///
-    /// The label stands for the rules and the starts, which the file does not hold, so **change it
-    /// whenever those, `canonical` or `rank` change**. The file is the same on every machine.
+    /// The label stands for the rules and the starts, which the file does not hold, so change it
+    /// whenever those, `canonical` or `rank` change. The file is the same on every machine.
     /// [`load`](Self::load) has an example.
     ///
     /// # Errors
@@ -45,7 +46,8 @@ impl<S> Distances<S> {
         })
     }
 
-    /// Reads what [`save`](Self::save) has written.
+    /// Reads what [`save`](Self::save) has written, and tests it against the moves under `rules`: all
+    /// of a table of up to 131,072 states, and a sample from every layer of a larger one.
     ///
     /// ```
     /// use statewave::puzzles::ToyGrid;
@@ -67,7 +69,7 @@ impl<S> Distances<S> {
     /// Each names [the file](Error::file).
     ///
     /// - [`FolderMismatch`](ErrorKind::FolderMismatch): it is no table, or has another label, or
-    ///   another size than the space under `rules`.
+    ///   another size than the space under `rules`, or does not agree with the moves.
     /// - [`FolderDamaged`](ErrorKind::FolderDamaged): it is truncated or altered.
     /// - [`FolderTooNew`](ErrorKind::FolderTooNew): it is in a later format.
     /// - [`Io`](ErrorKind::Io): it is missing, or cannot be read.
@@ -79,10 +81,17 @@ impl<S> Distances<S> {
     where
         S: Ranked<Rules>,
     {
-        let size = S::size(rules);
-        let (cells, layers, origin) =
-            unlimited(|meter| read(file.as_ref(), label.as_ref(), size, meter))?;
-        Ok(Self::new(cells, size, layers, origin))
+        let (file, size) = (file.as_ref(), S::size(rules));
+        unlimited(|meter| {
+            let (cells, layers, origin) = read(file, label.as_ref(), size, meter)?;
+            let table = Self::new(cells, size, layers, origin);
+            let problem = "the table does not agree with the moves, so the rules have changed since \
+                           it was saved; build it again";
+            match table.agrees_with(rules, meter)? {
+                true => Ok(table),
+                false => Err(Stop::failed(ErrorKind::FolderMismatch, Some(file), problem)),
+            }
+        })
     }
 
     fn write(&self, out: &mut dyn Write, label: &str) -> io::Result<()> {
@@ -108,24 +117,16 @@ impl<S> Distances<S> {
     }
 }
 
-/// Has `write` fill a new file beside `file`, and then renames it.
+/// Has `write` fill a new file, which then takes the place of `file`.
 fn replace(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    static LAST: AtomicUsize = AtomicUsize::new(0);
-    // Another process may have this one's number, as in another container.
-    let (new, opened) = loop {
-        let new = file.with_file_name(format!(
-            ".statewave.{}.{}.new",
-            process::id(),
-            LAST.fetch_add(1, Relaxed)
-        ));
-        match File::create_new(&new) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            opened => break (new, opened?),
-        }
-    };
-    let mut out = BufWriter::new(opened);
-    let written = write(&mut out).and_then(|()| out.into_inner()?.sync_data());
-    written.and_then(|()| fs::rename(&new, file)).inspect_err(|_| _ = fs::remove_file(&new))
+    // `AtomicWriteFile` would replace a link itself, and `canonicalize` fails on one whose target is
+    // yet to be made. Linux gives up after 40 links too.
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let target = iter::successors(Some(file.to_owned()), follow).take(41).last();
+    let target = target.filter(|it| !it.is_symlink()).ok_or(io::Error::other("too many links"))?;
+    let mut out = BufWriter::new(AtomicWriteFile::open(target)?);
+    write(&mut out)?;
+    out.into_inner()?.commit()
 }
 
 /// A stream, and the checksum of what has passed.
@@ -177,7 +178,11 @@ fn read(
     let opened = File::open(file).map_err(failed)?;
     let length = opened.metadata().map_err(failed)?.len();
     let mut input = Summed { inner: BufReader::new(opened), sum: XxHash64::default() };
-    if input.take().map_err(failed)? != *MAGIC {
+    let magic = input.take().map_err(failed)?;
+    if magic == [0; _] {
+        // A loss of power can leave zeros in place of a file's contents.
+        return Err(damaged());
+    } else if magic != *MAGIC {
         return Err(refuse(ErrorKind::FolderMismatch, "this is not a table of distances".into()));
     }
     // The version comes first, since a later one may be checksummed in another way.

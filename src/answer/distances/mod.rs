@@ -2,6 +2,8 @@
 
 #[cfg(feature = "disk")]
 mod file;
+#[cfg(feature = "disk")]
+mod verify;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -56,8 +58,7 @@ impl<S> Distances<S> {
     /// table was built under.
     ///
     /// `None` proves that there is no path only if the table [is complete](Layers::is_complete).
-    /// Otherwise the distance is at least the number of layers, so give that as a lower bound to
-    /// [`guided`](crate::Search::guided), and not `usize::MAX`.
+    /// So give [`guided`](crate::Search::guided) the [`lower_bound`](Self::lower_bound), not this.
     #[inline]
     #[must_use]
     pub fn get<Rules: ?Sized>(&self, state: &S, rules: &Rules) -> Option<usize>
@@ -65,6 +66,31 @@ impl<S> Distances<S> {
         S: Ranked<Rules>,
     {
         self.at(state.clone().canonical(rules).rank(rules))
+    }
+
+    /// A number that the distance of `state` is not below, for [`guided`](crate::Search::guided).
+    ///
+    /// It is the distance if the table holds the state. Otherwise it is `usize::MAX` if the table is
+    /// complete, and one more than the greatest distance if `max_depth` cut the table short. Add such
+    /// bounds with `saturating_add`.
+    ///
+    /// ```
+    /// use statewave::Search;
+    /// use statewave::puzzles::ToyGrid;
+    ///
+    /// let [near, far, goal] = [0x0004, 0x8000, 0x0001].map(ToyGrid::from_bits);
+    /// let table = Search::new(&()).ranked().max_depth(3).distances_backwards([goal])?;
+    /// assert_eq!([near, far].map(|board| table.lower_bound(&board, &())), [2, 4]);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn lower_bound<Rules: ?Sized>(&self, state: &S, rules: &Rules) -> usize
+    where
+        S: Ranked<Rules>,
+    {
+        let Layers { sizes, is_complete } = &self.layers;
+        self.get(state, rules).unwrap_or(if *is_complete { usize::MAX } else { sizes.len() })
     }
 
     /// How many states lie at each distance, and whether those are all.

@@ -1,9 +1,10 @@
 //! Passes over the words of a bitmap. Each skips a line of zeros at once.
 
-use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{iter, mem};
 
 use crate::store::rank_set::{LINE, WORD_BITS};
+use crate::store::{Sample, scatter};
 
 #[inline(always)]
 fn is_blank(line: &[usize; LINE]) -> bool {
@@ -93,4 +94,21 @@ pub(super) fn publish(marks: &[AtomicUsize], seen: &[AtomicUsize]) {
             }
         }
     }
+}
+
+/// Some of the `len` ranks in `words`: those of a few scattered words, or else the first.
+pub(super) fn sample(words: &[usize], len: u64, sample: Sample) -> impl Iterator<Item = u64> {
+    let ranks_of = |at: usize| {
+        let rests = iter::successors(Some(words[at]), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests
+            .take_while(|&rest| rest != 0)
+            .map(move |rest| at as u64 * WORD_BITS + u64::from(rest.trailing_zeros()))
+    };
+    // Twice as many words as hold the sample on average, and never more than there are.
+    let size = words.len() as u64;
+    let tries = size.saturating_mul(2 * sample.count).div_ceil(len.max(1)).min(size);
+    let scattered = (0..tries).map(move |it| scatter((sample.turn << 32) + it, size) as usize);
+    let mut ranks = scattered.flat_map(ranks_of).take(sample.count as usize).peekable();
+    let first = ranks.peek().is_none().then(|| words.iter().position(|&word| word != 0)).flatten();
+    ranks.chain(first.and_then(|at| ranks_of(at).next()))
 }

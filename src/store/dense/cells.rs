@@ -65,6 +65,36 @@ impl Cells {
         Some(cell.iter().rev().fold(0, |cell, &byte| cell << 8 | usize::from(byte)))
     }
 
+    /// Each rank whose distance lies outside `skipped`, with that distance. It passes over a line
+    /// that has none in a few vector instructions.
+    #[cfg(feature = "disk")]
+    pub(crate) fn ranks_outside(
+        &self,
+        skipped: Range<usize>,
+    ) -> impl Iterator<Item = (u64, usize)> {
+        let (first, count) = (skipped.start + 1, skipped.len());
+        let has_any = move |line: &Line| {
+            let byte = |cell: u8| (cell != 0) & (cell.wrapping_sub(first as u8) >= count as u8);
+            let pair = |cell: u16| (cell != 0) & (cell.wrapping_sub(first as u16) >= count as u16);
+            match self.bits {
+                4 => line.iter().fold(false, |any, it| any | byte(it & 0xf) | byte(it >> 4)),
+                8 => line.iter().fold(false, |any, &it| any | byte(it)),
+                16 => line
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .fold(false, |any, &it| any | pair(u16::from_le_bytes(it))),
+                _ => *line != [0; _],
+            }
+        };
+        let per_line = 8 * size_of::<Line>() as u64 / u64::from(self.bits);
+        let lines = self.lines.iter().zip(0..).filter(move |(line, _)| has_any(line));
+        let ranks = lines.flat_map(move |(_, line)| line * per_line..(line + 1) * per_line);
+        ranks.filter_map(move |rank| {
+            Some((rank, self.distance(rank).filter(|it| !skipped.contains(it))?))
+        })
+    }
+
     /// The same distances in cells of twice the width.
     pub(super) fn widen(&mut self, size: u64, meter: &mut Meter<'_>) -> Result<(), Stop> {
         let mut wider = Self::new(size, 2 * self.bits, meter)?;

@@ -20,7 +20,8 @@ use self::seen::Seen;
 pub use self::tabulator::Tabulator;
 #[cfg(feature = "parallel")]
 use super::Shared;
-use super::{Buffers, Layer, Layered, Visitor};
+use super::{Buffers, Layer, Layered, RoundTrip, Sample, Sampled, Visitor};
+use crate::check::laws;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Forwards, Moves, Ranker};
@@ -112,7 +113,15 @@ impl Buffers for Sweep {
     }
 }
 
-impl<S, R: Ranker<S>> Layered<S, R> for Sweep {
+impl<S: Clone + Eq, R: Ranker<S>> Layered<S, R> for Sweep {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = Some(laws::rank_round_trips);
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        let listed = sample.places(self.list.len()).map(|at| self.list[at]);
+        let marked = bitmap::sample(&self.bitmap, self.frontier_len, sample);
+        listed.chain(marked).try_for_each(|rank| visit(&rules.unrank(rank)))
+    }
+
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop> {
         let new = self.add_start(rules.rank(&form), rules.size(), visitor.meter)?;
         visitor.count(new).map(|()| new > 0)
@@ -129,7 +138,7 @@ impl<S, R: Ranker<S>> Layered<S, R> for Sweep {
 }
 
 #[cfg(feature = "parallel")]
-impl<S, R: Ranker<S> + Sync> Shared<S, R> for Sweep {
+impl<S: Clone + Eq, R: Ranker<S> + Sync> Shared<S, R> for Sweep {
     fn expand_shared(
         &mut self,
         _: &mut (impl Moves<S> + Clone + Sync),

@@ -8,7 +8,7 @@ use super::{Executor, Sweep};
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Direction, Moves, Ranker};
-use crate::store::{Buffers, Layer, Layered, Visitor};
+use crate::store::{Buffers, Layer, Layered, RoundTrip, Sample, Sampled, Visitor};
 #[cfg(feature = "parallel")]
 use crate::{store::Shared, threads::Pool};
 
@@ -68,7 +68,13 @@ impl<D> Buffers for Tabulator<D> {
     }
 }
 
-impl<S, R: Ranker<S>, D: Direction<S, R>> Layered<S, R> for Tabulator<D> {
+impl<S: Clone + Eq, R: Ranker<S>, D: Direction<S, R>> Layered<S, R> for Tabulator<D> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = <Sweep as Layered<S, R>>::ROUND_TRIP;
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        self.sweep.sample(sample, rules, visit)
+    }
+
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop> {
         Layered::add_start(&mut self.sweep, form, rules, visitor)
     }
@@ -84,7 +90,7 @@ impl<S, R: Ranker<S>, D: Direction<S, R>> Layered<S, R> for Tabulator<D> {
 }
 
 #[cfg(feature = "parallel")]
-impl<S, R: Ranker<S> + Sync, D: Direction<S, R>> Shared<S, R> for Tabulator<D> {
+impl<S: Clone + Eq, R: Ranker<S> + Sync, D: Direction<S, R>> Shared<S, R> for Tabulator<D> {
     fn expand_shared(
         &mut self,
         _: &mut (impl Moves<S> + Clone + Sync),

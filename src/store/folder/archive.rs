@@ -210,7 +210,11 @@ impl<W: Word> Home<W> for Archive<W> {
         }
     }
 
-    fn load_layer(&mut self) -> Result<bool, Stop> {
+    fn has_next_layer(&self) -> bool {
+        self.layers < self.manifest.layers || self.is_complete
+    }
+
+    fn load_layer(&mut self) -> Result<(), Stop> {
         let layer = if self.layers < self.manifest.layers {
             let recorded = Arc::new(read_layer(&mut self.unloaded, &self.manifest)?);
             match (&self.manifest.frontier, self.manifest.layers - self.layers) {
@@ -218,13 +222,21 @@ impl<W: Word> Home<W> for Archive<W> {
                 (Some([previous, _]), 2) => Arc::clone(previous),
                 _ => recorded,
             }
-        } else if self.is_complete {
-            Arc::new(Run::of_size(0))
         } else {
-            return Ok(false);
+            Arc::new(Run::of_size(0))
         };
         self.reach(layer);
-        Ok(true)
+        Ok(())
+    }
+
+    fn stored_bytes(&self) -> u64 {
+        let files = self.manifest.files.iter().map(|(_, digest)| digest.bytes);
+        self.manifest.journal.bytes + files.sum::<u64>()
+    }
+
+    fn made_by_other_rules(&self) -> Stop {
+        let how = "whose layers do not agree with the moves, so the rules have changed since";
+        mismatch(&self.folder.path_of(Name::Manifest), how)
     }
 
     fn writers(&mut self, count: usize, buffer_bytes: usize) -> Vec<&mut dyn BlockWriter> {

@@ -1,6 +1,6 @@
 //! Reads a range of a file, block by block.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::file::{ALTERED, DataFile, FRAME_BYTES};
@@ -9,6 +9,9 @@ use crate::store::sorted::home::BlockReader;
 
 /// The first read after a skip, which may be for one block only.
 const SHORT_READ: usize = 2048;
+
+/// The lengths that all blocks of a segment but the last are written with.
+const FULL_BLOCK: RangeInclusive<u16> = 992..=1020;
 
 #[derive(Debug)]
 pub(super) struct FileReader {
@@ -87,6 +90,20 @@ impl BlockReader for FileReader {
         self.payload = start..start + length;
         self.unread.start += (length + FRAME_BYTES) as u64;
         Ok(true)
+    }
+
+    /// Nothing marks the start of a block, but its checksum is right nowhere else.
+    fn advance_near(&mut self, offset: u64) -> Result<Option<u64>, Stop> {
+        let longest = u64::from(*FULL_BLOCK.end()) + FRAME_BYTES as u64;
+        for start in offset..(offset + longest).min(self.unread.end.saturating_sub(longest)) {
+            self.seek(start);
+            let at = self.fill(FRAME_BYTES)?;
+            let length = u16::from_le_bytes([self.buffer[at], self.buffer[at + 1]]);
+            if FULL_BLOCK.contains(&length) && self.advance().is_ok() {
+                return Ok(Some(start));
+            }
+        }
+        Ok(None)
     }
 
     fn block(&self) -> &[u8] {

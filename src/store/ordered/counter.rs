@@ -11,7 +11,7 @@ use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Canonicaliser, Moves};
 use crate::store::hasher::Hashing;
-use crate::store::{Buffers, Layer, Layered, Visitor};
+use crate::store::{Buffers, Layer, Layered, RoundTrip, Sample, Sampled, Visitor};
 
 #[derive(Debug)]
 pub struct Counter<S, H> {
@@ -70,6 +70,12 @@ impl<S, H> Buffers for Counter<S, H> {
 }
 
 impl<S: Clone + Eq + Hash, R: Canonicaliser<S>, H: Hashing> Layered<S, R> for Counter<S, H> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = None;
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        self.store.sample(sample, rules, visit)
+    }
+
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop> {
         self.store.add_start(form, rules, visitor)
     }

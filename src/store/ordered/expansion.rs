@@ -316,6 +316,7 @@ impl<'a, 'v, 'm, S: Clone, R: Canonicaliser<S>, I: Index<S, R>> Expansion<'a, 'v
         if self.store.index.insert(key, form) {
             self.store.parents.low_bytes.push(key as u8);
             if heap > 0 {
+                self.visitor.meter.note_heap::<S>(heap);
                 self.visitor.meter.claim(heap)?;
             }
         }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::error::Stop;
 use crate::meter::Meter;
-use crate::store::Buffers;
 use crate::store::rank_set::OutOfRange;
+use crate::store::{Buffers, RoundTrip};
 
 /// A neighbour that may or may not be new.
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct Candidate<S> {
 pub trait Index<S: Clone, R>: Buffers + Clone {
     /// Whether it keeps whole states, and so what they own, or only until they have been shown.
     const KEEPS_STATES: bool;
+
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = None;
 
     fn len(&self) -> usize;
 

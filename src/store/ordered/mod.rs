@@ -24,7 +24,7 @@ use self::index::{Candidate, Index};
 pub(crate) use self::numbering::Numbering;
 use self::parents::Parents;
 pub(super) use self::ranked::RankIndex;
-use super::{Buffers, Far, Layer, Layered, Lookup, Trace, Visitor};
+use super::{Buffers, Far, Layer, Layered, Lookup, RoundTrip, Sample, Sampled, Trace, Visitor};
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::space::{Canonicaliser, Direction, Forwards, Moves};
@@ -98,7 +98,11 @@ impl<S: Clone, I> Ordered<S, I> {
             .capacity()
             .clamp(32, index::RUN)
             .min(BATCH_BYTES.div_ceil(entry));
-        let heap = rules.heap_size(form).saturating_mul(candidates / 4).min(BATCH_BYTES);
+        let owned = rules.heap_size(form);
+        if I::KEEPS_STATES {
+            meter.note_heap::<S>(owned);
+        }
+        let heap = owned.saturating_mul(candidates / 4).min(BATCH_BYTES);
         let new = Budget { candidates: candidates.max(old.candidates), heap: heap.max(old.heap) };
         meter.claim((new.candidates - old.candidates) * entry + new.heap - old.heap)?;
         self.budget = new;
@@ -220,6 +224,13 @@ impl<S, I: Buffers> Buffers for Ordered<S, I> {
 }
 
 impl<S: Clone, R: Canonicaliser<S>, I: Index<S, R>> Layered<S, R> for Ordered<S, I> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = I::ROUND_TRIP;
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        let mut places = sample.places(self.frontier.len());
+        places.try_for_each(|at| visit(&self.index.state(self.frontier.start + at, rules)))
+    }
+
     #[inline]
     fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop> {
         self.add_end(form, rules, None, visitor)

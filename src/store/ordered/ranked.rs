@@ -6,13 +6,14 @@ use std::borrow::Cow;
 
 use super::hash_table::HashTable;
 use super::index::{Candidate, Index, offsets_of, retain};
+use crate::check::laws;
 use crate::error::Stop;
 use crate::meter::{Meter, bytes_of};
 use crate::raw::{self, Segmented};
 use crate::space::Ranker;
-use crate::store::Buffers;
 use crate::store::hasher::{DefaultHashing, Hashing};
 use crate::store::rank_set::{OutOfRange, RankSet};
+use crate::store::{Buffers, RoundTrip};
 
 #[derive(Clone, Debug)]
 pub struct RankIndex<S> {
@@ -131,8 +132,9 @@ impl<S> Buffers for RankIndex<S> {
     }
 }
 
-impl<S: Clone, R: Ranker<S>> Index<S, R> for RankIndex<S> {
+impl<S: Clone + Eq, R: Ranker<S>> Index<S, R> for RankIndex<S> {
     const KEEPS_STATES: bool = false;
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = Some(laws::rank_round_trips);
 
     #[inline(always)]
     fn len(&self) -> usize {

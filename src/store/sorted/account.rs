@@ -40,6 +40,11 @@ impl Account {
         claim.set(bytes).map(|()| claim)
     }
 
+    #[cfg(feature = "disk")]
+    pub(super) fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
     pub(super) fn empty(self: &Arc<Self>) -> Claim {
         Claim { account: Arc::clone(self), bytes: 0 }
     }

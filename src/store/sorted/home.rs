@@ -24,9 +24,27 @@ pub(crate) trait Home<W>: Debug + Send + Sync {
         Ok(())
     }
 
-    /// Moves on to the next layer and returns true, if an earlier query has stored it.
-    fn load_layer(&mut self) -> Result<bool, Stop> {
-        Ok(false)
+    /// Whether an earlier query has stored the next layer.
+    fn has_next_layer(&self) -> bool {
+        false
+    }
+
+    /// Moves on to the next layer, which an earlier query has stored.
+    #[cfg(feature = "disk")]
+    fn load_layer(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// The size of what earlier queries have stored.
+    #[cfg(feature = "disk")]
+    fn stored_bytes(&self) -> u64 {
+        0
+    }
+
+    /// The error for stored layers that the moves do not give.
+    #[cfg(feature = "disk")]
+    fn made_by_other_rules(&self) -> Stop {
+        Stop::NoParent
     }
 
     /// Where `count` workers write the next layer.
@@ -93,6 +111,13 @@ pub(crate) trait BlockReader: Debug + Send + Sync {
 
     /// Moves on to the next block, or returns false at the end of the range.
     fn advance(&mut self) -> Result<bool, Stop>;
+
+    /// Moves on to a block that begins a little after `offset`, which may be anywhere, and returns
+    /// its offset. It may find none.
+    #[cfg(feature = "disk")]
+    fn advance_near(&mut self, _offset: u64) -> Result<Option<u64>, Stop> {
+        Ok(None)
+    }
 
     /// The block that `advance` reached last.
     fn block(&self) -> &[u8];

@@ -30,6 +30,10 @@ pub(crate) trait WordMoves<W: Word> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop>;
 
+    /// Shows `visit` the neighbours of one state.
+    #[cfg(any(feature = "cluster", feature = "disk"))]
+    fn neighbours(&self, word: W, meter: &Meter<'_>, visit: &mut dyn FnMut(W)) -> Result<(), Stop>;
+
     /// The first state of `segment` that has a move to `child`.
     fn find_parent(
         &self,
@@ -172,6 +176,16 @@ impl<S, R: Packer<S>, D: Direction<S, L::Space>, L: Lend> WordMoves<R::Word>
             }
             Ok(())
         })
+    }
+
+    #[cfg(any(feature = "cluster", feature = "disk"))]
+    fn neighbours(
+        &self,
+        word: R::Word,
+        meter: &Meter<'_>,
+        visit: &mut dyn FnMut(R::Word),
+    ) -> Result<(), Stop> {
+        self.space.lend(|space| expand::<S, R, D, _>((space, self.rules), word, meter, visit))
     }
 
     fn find_parent(

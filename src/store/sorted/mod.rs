@@ -6,6 +6,8 @@
 //! In a cluster the exchange goes on to the other processes: see `peers`.
 
 mod account;
+#[cfg(feature = "cluster")]
+mod agreement;
 pub(super) mod bytes;
 mod closed;
 mod decoder;
@@ -24,6 +26,8 @@ mod peers;
 mod peers;
 mod plan;
 mod reader;
+#[cfg(feature = "disk")]
+mod resumed;
 mod run;
 mod sorter;
 #[cfg(feature = "cluster")]
@@ -50,13 +54,14 @@ pub(super) use self::kernel::{Kernel, Workers};
 use self::merge::{Known, Output};
 pub(super) use self::peers::Peers;
 pub(super) use self::plan::Plan;
-use self::reader::{Reader, for_each_batch};
+use self::reader::{Reader, for_each_batch, for_each_sampled};
 pub(super) use self::run::{Run, Segment};
 use self::sorter::Sorter;
 use self::subtract::first_common;
 use crate::error::Stop;
 use crate::meter::Meter;
 use crate::state::Word;
+use crate::store::Sample;
 
 /// One query's way through the layers. Those of an earlier query come just as new ones do.
 ///
@@ -69,11 +74,16 @@ pub(crate) struct Pipeline<W> {
     is_frontier_only: bool,
     /// Made when the first new layer needs it, and never under `frontier_only`.
     closed: Option<Closed<W>>,
-    has_begun: bool,
     has_advanced: bool,
     /// The states of the widest layer so far.
     widest: u64,
+    /// The layers that it has reached, and their states.
+    layers: u64,
+    states: u64,
     far: Option<FarLayer<W>>,
+    /// Until the layers of earlier queries have all been loaded.
+    #[cfg(feature = "disk")]
+    resumed: Option<resumed::Resumed<W>>,
 }
 
 /// The other side's newest layer, the run that is read in its place, and how often that has been.
@@ -115,17 +125,19 @@ impl<W: Word> Pipeline<W> {
         peers: &Peers,
     ) -> Self {
         let sorter = Sorter::new(home.scratch(), account, plan);
-        let (has_begun, has_advanced) = (false, false);
         Self {
             home,
             sorter,
             peers: peers.clone(),
             is_frontier_only,
             closed: None,
-            has_begun,
-            has_advanced,
+            has_advanced: false,
             widest: 0,
+            layers: 0,
+            states: 0,
             far: None,
+            #[cfg(feature = "disk")]
+            resumed: None,
         }
     }
 
@@ -151,14 +163,35 @@ impl<W: Word> Pipeline<W> {
     ) -> Result<u64, Stop> {
         meter.poll()?;
         self.metered(meter, |it, meter| {
-            if !std::mem::replace(&mut it.has_begun, true) {
+            if it.layers == 0 {
                 it.begin(workers, meter)?;
-            } else if !it.home.load_layer()? {
+            } else if it.home.has_next_layer() {
+                #[cfg(feature = "disk")]
+                it.load_and_verify(workers, meter)?;
+            } else {
+                #[cfg(feature = "disk")]
+                it.end_resuming(workers, meter)?;
                 it.advance(workers, meter)?;
             }
-            it.widest = it.widest.max(it.newest().states);
-            Ok(it.newest().states)
+            let states = it.newest().states;
+            (it.widest, it.layers, it.states) =
+                (it.widest.max(states), it.layers + 1, it.states + states);
+            Ok(states)
         })
+    }
+
+    /// Shows `visit` some words of the newest layer, unless an earlier query has expanded that.
+    pub(crate) fn sample(
+        &self,
+        sample: Sample,
+        visit: &mut dyn FnMut(W) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        match self.home.has_next_layer() {
+            true => Ok(()),
+            false => {
+                for_each_sampled(self.newest(), sample, &self.sorter.plan.for_lookups(), visit)
+            }
+        }
     }
 
     /// Shows `visit` the groups of the newest layer, a few at a time.
@@ -217,6 +250,8 @@ impl<W: Word> Pipeline<W> {
         meter: &mut Meter<'_>,
         visit: &mut dyn FnMut(W, &mut Meter<'_>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
+        #[cfg(feature = "disk")]
+        drop(self.resumed.take());
         self.replan(workers);
         let plan = self.sorter.plan;
         let most = plan.workers_for(self.widest, workers);
@@ -270,9 +305,18 @@ impl<W: Word> Pipeline<W> {
         }
         peers.agree_on_starts(&inboxes, sorter, meter)?;
         home.check_starts()?;
-        if home.load_layer()? {
+        #[cfg(feature = "disk")]
+        if home.has_next_layer() {
+            let starts = (&inboxes[..], &*sorter);
+            self.resumed = Some(resumed::Resumed::new(
+                starts,
+                &**home,
+                self.is_frontier_only,
+                workers,
+                meter,
+            )?);
             sorter.recycle(inboxes);
-            return Ok(());
+            return home.load_layer();
         }
         let inboxes = peers.exchange(inboxes, sorter, workers, meter)?;
         let mut layer = sorter.merge_layer(inboxes, Known::NONE, &mut **home, workers, meter)?;

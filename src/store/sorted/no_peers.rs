@@ -24,6 +24,11 @@ impl Peers {
         None
     }
 
+    #[cfg(feature = "disk")]
+    pub(super) fn owns<W>(&self, _: W) -> bool {
+        true
+    }
+
     pub(super) fn agree_on_starts<W>(
         &self,
         _: &[Inbox<'_, W>],

@@ -33,6 +33,11 @@ impl Peers {
         self.0.as_ref().map(|link| format!(" (process {} of {})", link.index(), link.count()))
     }
 
+    #[cfg(feature = "disk")]
+    pub(super) fn owns<W: Word>(&self, word: W) -> bool {
+        self.0.as_ref().is_none_or(|link| Group::of(word).owner(link.count()) == link.index())
+    }
+
     /// Fails unless every process has the same starts.
     pub(super) fn agree_on_starts<W: Word>(
         &self,

@@ -154,6 +154,17 @@ impl Plan {
         plan
     }
 
+    /// The same with short reads, for a reader that wants only a few groups.
+    pub(super) fn for_lookups(&self) -> Self {
+        Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..*self }
+    }
+
+    /// What a search on disk can spare while it only loads the layers of earlier queries.
+    #[cfg(feature = "disk")]
+    pub(super) fn spare(&self) -> usize {
+        self.memory / 8 * 7 - (32 << 10)
+    }
+
     /// The number of workers that so many states or groups are worth.
     pub(super) fn workers_for<W: Word>(&self, work: u64, workers: &Workers<'_, W>) -> usize {
         workers.workers_for(work, self.low_thresholds).min(self.workers)
