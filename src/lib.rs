@@ -52,7 +52,10 @@
 //! # What you can rely on
 //!
 //! - A found path is a shortest one. It starts at one of the starts as given, and each step is a
-//!   move that the space emits.
+//!   move that the space emits. The exception is [`Distances::path`] under symmetry: a table keeps no
+//!   starts, so its path ends at the given state, and begins at an equivalent of a start.
+//! - A query audits the laws that it relies on, and a model that is seen to break one gets an [`Error`].
+//!   `docs/modelling.md` says what the audit can miss.
 //! - Whole states are compared, so a poor hash costs time and never correctness.
 //! - Within one version of this crate, a query that finishes gives the same result on every run.
 //! - A search costs in proportion to what it visits, not to the size of the space or to an earlier

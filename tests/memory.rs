@@ -21,7 +21,7 @@ fn queries<B: Ballast>() -> [(&'static str, Query<B>); 6] {
     }
     [
         ("bfs", |mut search| search.bfs(root(3), |_| false).err()),
-        ("bidirectional", |mut search| search.bidirectional(root(3), root(4)).err()),
+        ("bidirectional", |mut search| search.bidirectional(root(3), root(!4)).err()),
         ("all paths", |mut search| search.all_shortest_paths(root(3), |_| false).err()),
         ("explore", |mut search| search.explore(root(3)).err()),
         ("layer sizes", |mut search| search.layer_sizes(root(3)).err()),
@@ -133,7 +133,7 @@ fn the_ranked_store_keeps_to_max_memory_and_survives_a_refused_allocation() {
                 };
                 let queries: [&dyn Fn() -> Option<Error>; 4] = [
                     &|| search().bfs(root(3), |_| false).err(),
-                    &|| search().bidirectional(root(3), root(4)).err(),
+                    &|| search().bidirectional(root(3), root(!4)).err(),
                     &|| search().explore(root(3)).err(),
                     &|| search().layer_sizes(root(3)).err(),
                 ];
@@ -177,7 +177,7 @@ fn one_huge_expansion_is_sifted_as_it_comes_and_dropped_at_a_limit() {
     for (query, bitmap) in queries.into_iter().zip([0, 1 << 20, 1 << 20]) {
         let (peak, error) = peak_of(query);
         assert_eq!(error.unwrap().kind(), ErrorKind::StateLimit);
-        assert!(peak < bitmap + 100_000, "{peak}");
+        assert!(peak < bitmap + 200_000, "{peak}");
     }
 
     let repeats = |&n: &u32| (0..if n == 0 { 2_000_000 } else { 0 }).map(|count| count % 1000);

@@ -98,8 +98,22 @@ fn assert_cluster_keeps_to(limit: usize) {
     assert!((limit..2 * limit).contains(&peak), "two processes: {peak} of {limit} each");
 }
 
+/// States of 2 KB in a `Vec`, and of as much in a `BTreeSet`, which report no heap.
+fn assert_unreported_heap_keeps_to(limit: usize, threads: usize) {
+    type Heavy = (u64, Vec<u8>, std::collections::BTreeSet<u64>);
+    for (bytes, items) in [(2000, 0), (0, 120)] {
+        let state = |number: u64| (number, vec![1; bytes], (0..items).collect());
+        let next = |it: &Heavy| [2 * it.0, 2 * it.0 + 1].map(state);
+        let mut search = Search::from_fn(next).threads(threads).max_memory(limit);
+        let (peak, error) = peak_of_all_threads(|| search.bfs([state(1)], |_| false).unwrap_err());
+        assert_eq!(error.kind(), ErrorKind::MemoryLimit);
+        assert!((limit / 2..limit + limit / 4).contains(&peak), "unreported: {peak} of {limit}");
+    }
+}
+
 #[test]
 fn max_memory_bounds_the_peak_of_all_threads() {
+    [1, 3].into_iter().for_each(|threads| assert_unreported_heap_keeps_to(16 << 20, threads));
     #[cfg(feature = "disk")]
     [256 << 10, 700 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
     #[cfg(all(feature = "cluster", feature = "disk"))]

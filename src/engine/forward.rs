@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::slice;
 
-use super::audit::{Aim, Claim};
+use super::audit::{Aim, Claim, Keeps};
 use super::concretise::Starts;
 use super::wave::{Step, Wave};
 use super::{Dispatch, Ends, Query};
@@ -38,7 +38,7 @@ pub(super) fn forward_by<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Can
     query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
-    keeps: Option<&dyn Fn(&S, usize) -> bool>,
+    keeps: Option<&Keeps<'_, S>>,
     mut expand: impl FnMut(&mut V, &mut Sp, &Sp::Canonicaliser, &mut Visitor<S>) -> Result<Layer, Stop>,
 ) -> Result<Outcome<S>, Stop> {
     let mut starts = Starts::NONE;

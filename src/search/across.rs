@@ -26,11 +26,13 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     ///
     /// # What the processes must share
     ///
-    /// The query, its starts and goals, `max_depth`, `frontier_only`, the store, its label and the type
-    /// of word are compared before any state is expanded, and a difference is a
-    /// [`PeerMismatch`](crate::ErrorKind::PeerMismatch). The rules and the goal test cannot be
-    /// compared. Starts are compared by their canonical forms, and each process's path begins at one
-    /// of its own. Threads and the other limits may differ.
+    /// The query, its starts and goals, `max_depth`, `frontier_only`, the store, the type of word and
+    /// both labels, the folder's and [the cluster's](Cluster::label), are compared before any state is
+    /// expanded. The moves and the goal test are compared on the first states, and then on a sample of
+    /// each layer. A difference is a [`PeerMismatch`](crate::ErrorKind::PeerMismatch).
+    ///
+    /// Starts are compared by their canonical forms, and each process's path begins at one of its own.
+    /// Threads and the other limits may differ.
     ///
     /// # Limits and errors
     ///

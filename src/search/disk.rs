@@ -15,8 +15,8 @@ impl<S, Rules: ?Sized, Sp: std::ops::Deref<Target = Rules>, T, K, P>
     ///
     /// The folder is created if it is missing, and holds one search: one `label`, one set of starts,
     /// and [`frontier_only`](Self::frontier_only) or not. A bidirectional search has a folder to
-    /// itself, with one set of goals. The label stands for the rules, which the store cannot see, so
-    /// **change it whenever the moves, `canonical` or `pack` change**.
+    /// itself, with one set of goals. The label names the rules, so change it whenever the moves,
+    /// `canonical` or `pack` change.
     ///
     /// ```
     /// use statewave::Search;
@@ -38,6 +38,9 @@ impl<S, Rules: ?Sized, Sp: std::ops::Deref<Target = Rules>, T, K, P>
     ///
     /// A query verifies the whole folder, reads the layers that are committed, and goes on from the
     /// last. It may have another goal, other limits and other threads than the query before.
+    ///
+    /// It tests those layers against the moves: all of them up to 131,072 states, and then a sample of
+    /// each. If they disagree, it fails with [`FolderMismatch`](crate::ErrorKind::FolderMismatch).
     ///
     /// Whole layers are committed when a query ends, also at a limit. They are committed on the way
     /// once they add an eighth to the states so far, but at least 4,096 and at most 2^26. A kill,

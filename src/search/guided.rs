@@ -43,7 +43,9 @@ where
     /// ```
     ///
     /// It searches in passes, each under a higher bound on the length of the path, so the space must
-    /// give the same neighbours each time. All passes together cost a small multiple of the last.
+    /// give the same neighbours each time. All passes together cost a small multiple of the last. A pass
+    /// that finds less than the one before, or a bound that is too high on the path, is
+    /// [`Inconsistent`](crate::ErrorKind::Inconsistent).
     ///
     /// - [`Unreachable`](Outcome::Unreachable) is given only if a pass dropped nothing but dead ends.
     ///   If the bounds rule out a goal within `max_depth`, that is [`BeyondDepth`](Outcome::BeyondDepth).

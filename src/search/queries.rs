@@ -177,9 +177,7 @@ where
     }
 }
 
-impl<S: Clone + Eq + Hash, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)>
-    Search<S, Sp, St, T, K, P>
-{
+impl<S, Sp, St: Store, T, K: Keep, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     /// Counts the states at each depth from `starts`. [`Layers`] has an example.
     ///
     /// If a limit stops it, [`Error::layers`] has the layers that were whole.

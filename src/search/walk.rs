@@ -1,7 +1,6 @@
 //! Breadth-first order as an iterator.
 
 use std::fmt;
-use std::hash::Hash;
 use std::iter::FusedIterator;
 
 use super::{AllLayers, Search};
@@ -66,8 +65,7 @@ impl<S: Clone + Eq, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp,
     }
 }
 
-impl<S: Clone + Eq + Hash, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Iterator
-    for Walk<S, Sp, St, T, P>
+impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Iterator for Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),

@@ -5,6 +5,7 @@ mod rules;
 #[cfg(feature = "parallel")]
 mod shared;
 
+use std::hash::Hash;
 use std::ops::ControlFlow;
 
 pub use self::closures::{FromFn, FromFns, NoRules, TryFromFn};
@@ -18,12 +19,23 @@ use crate::meter::Meter;
 /// [`FromFn`], [`FromFns`] or [`TryFromFn`].
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
-pub trait Space<S>: Moves<S, Canonicaliser = <Self as Space<S>>::Rules> {
+pub trait Space<S>:
+    Moves<S, Canonicaliser = <Self as Space<S>>::Rules> + Over<S, State = S, State: Clone + Eq + Hash>
+{
     /// What stores and answers keep of the space: `&Rules`, `Arc<Rules>`, or [`NoRules`] for closures.
     type Rules: RulesOf<S>;
 }
 
-impl<S, M: Moves<S>> Space<S> for M {
+/// Lets the bound `Sp: Space<S>` imply the bounds on `S`, which a `where` clause would not.
+pub trait Over<S> {
+    type State;
+}
+
+impl<S, Sp> Over<S> for Sp {
+    type State = S;
+}
+
+impl<S: Clone + Eq + Hash, M: Moves<S>> Space<S> for M {
     type Rules = M::Canonicaliser;
 }
 
@@ -37,7 +49,7 @@ impl<S, M: Moves<S>> Space<S> for M {
 )]
 pub trait ReversibleSpace<S>: Space<S> + MovesBack<S> {}
 
-impl<S, M: MovesBack<S>> ReversibleSpace<S> for M {}
+impl<S: Clone + Eq + Hash, M: MovesBack<S>> ReversibleSpace<S> for M {}
 
 /// What an answer keeps of its [`Space`]: `&Rules`, `Arc<Rules>`, or [`NoRules`] for closures.
 ///

@@ -6,7 +6,10 @@
 mod cube;
 mod folders;
 mod joining;
+#[path = "../support/maze.rs"]
+mod maze;
 mod network;
+mod other_rules;
 mod stopping;
 #[path = "../support/temporary.rs"]
 mod temporary;

@@ -195,10 +195,10 @@ fn so_they_are_when_a_peer_is_slow_to_learn_of_it() {
 fn each_process_expands_its_share() {
     let shares = together(3, |cluster, _| {
         let expanded = AtomicU64::new(0);
-        count(&Cube { axes: 14, on_expand: &|_| _ = expanded.fetch_add(1, Relaxed) }, cluster)
+        count(&Cube { axes: 18, on_expand: &|_| _ = expanded.fetch_add(1, Relaxed) }, cluster)
             .unwrap();
         expanded.into_inner()
     });
-    assert_eq!(shares.iter().sum::<u64>(), 1 << 14);
-    assert!(shares.iter().all(|share| (5200..5750).contains(share)), "{shares:?}");
+    // A third is 87,381. Each also expands the first states and a sample, to compare its moves.
+    assert!(shares.iter().all(|share| (87_000..115_000).contains(share)), "{shares:?}");
 }

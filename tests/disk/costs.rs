@@ -155,7 +155,8 @@ fn a_query_succeeds_under_its_own_bytes_and_every_larger_limit() {
             let search = search.threads(5);
             let mut search = search;
             search.set_max_memory(limit);
-            let _ = search.bfs([0], |&corner| corner.count_ones() == 13).unwrap();
+            let outcome = search.bfs([0], |&corner| corner.count_ones() == 13).unwrap();
+            assert_eq!(outcome.distance(), (cube.axes == 13).then_some(13));
             search.statistics().bytes
         };
         let larger = std::iter::successors(Some(LEAST), |&it| it.checked_add(it / 2));
@@ -180,7 +181,8 @@ fn any_large_allocation_may_fail_and_the_search_resumes() {
         if ALLOWED.replace(usize::MAX) <= allowed {
             break;
         }
-        assert_eq!(first.and(second).unwrap_err().kind(), ErrorKind::OutOfMemory);
+        // The audit does without a list that it cannot have.
+        assert!(first.and(second).err().is_none_or(|it| it.kind() == ErrorKind::OutOfMemory));
         assert_eq!(search.layer_sizes([0]).unwrap().total(), 30_400);
     }
 }

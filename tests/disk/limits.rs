@@ -68,7 +68,7 @@ fn other_rules_under_the_same_label_give_no_false_path() {
     let ([long, short], folder) = ([9, 5].map(|last| Chain { last, shift: |_| 0 }), temporary());
     Search::new(&long).on_disk(&folder, "chain").layer_sizes([0]).unwrap();
     let error = Search::new(&short).on_disk(&folder, "chain").bfs([0], |&at| at == 9).unwrap_err();
-    assert!(error.to_string().contains("the label changes whenever the rules do"), "{error}");
+    assert!(error.to_string().contains("the rules have changed"), "{error}");
 }
 
 #[test]

@@ -13,6 +13,9 @@ mod files;
 mod folders;
 mod format;
 mod limits;
+#[path = "../support/maze.rs"]
+mod maze;
+mod other_rules;
 mod resuming;
 #[path = "../support/temporary.rs"]
 mod temporary;

@@ -13,6 +13,7 @@ pub struct Graph {
     pub copies: usize,
     /// The distance between two ranks. Gaps make a layer thin beside the whole space.
     pub gap: u64,
+    collision: Option<[usize; 2]>,
     /// For each class, the class and the twist at the other end of each edge.
     out: Vec<Vec<(usize, usize)>>,
     back: Vec<Vec<(usize, usize)>>,
@@ -33,7 +34,7 @@ impl Graph {
             out[from].push((to, twist % copies));
             back[to].push((from, copies - twist % copies));
         }
-        Self { copies, gap: 1, out, back }
+        Self { copies, gap: 1, collision: None, out, back }
     }
 
     /// `0 → 1 → … → moves`.
@@ -43,6 +44,26 @@ impl Graph {
 
     pub fn with_gap(&self, gap: u64) -> Self {
         Self { gap, ..self.clone() }
+    }
+
+    /// A mistake: `class` has the rank and the word of `other`.
+    pub fn colliding(&self, class: usize, other: usize) -> Self {
+        Self { collision: Some([class, other]), ..self.clone() }
+    }
+
+    /// A mistake: `predecessors` leaves out the moves from the class `from` to the class `to`.
+    pub fn forgetting(&self, from: usize, to: usize) -> Self {
+        let mut graph = self.clone();
+        graph.back[to].retain(|&(class, _)| class != from);
+        graph
+    }
+
+    /// The graph with one more move between two classes.
+    pub fn with_move(&self, from: usize, to: usize) -> Self {
+        let mut graph = self.clone();
+        graph.out[from].push((to, 0));
+        graph.back[to].push((from, 0));
+        graph
     }
 
     pub fn nodes(&self) -> usize {
@@ -127,7 +148,11 @@ impl Ranked<Graph> for usize {
 
     fn rank(&self, graph: &Graph) -> u64 {
         assert_eq!(*self, graph.form(*self), "only canonical states have ranks");
-        (self / graph.copies + 1) as u64 * graph.gap - 1
+        let class = match graph.collision {
+            Some([class, other]) if class == self / graph.copies => other,
+            _ => self / graph.copies,
+        };
+        (class + 1) as u64 * graph.gap - 1
     }
 
     fn unrank(rank: u64, graph: &Graph) -> Self {

@@ -156,14 +156,13 @@ impl State<Trap> for Unruly {
     }
 }
 
-/// Some ranks and words belong to two states.
 impl Ranked<Trap> for Unruly {
     fn size(_: &Trap) -> u64 {
         1 << 15
     }
 
     fn rank(&self, _: &Trap) -> u64 {
-        (*self.0 % 30_000).into()
+        (*self.0).into()
     }
 
     fn unrank(rank: u64, _: &Trap) -> Self {

@@ -10,22 +10,32 @@ use statewave::{Error, ErrorKind, LookupFor, OneThread, Ranked, Reversible, Sear
 use crate::graph::Graph;
 use crate::solvers::on_every_store;
 
-/// Binary trees, whose roots are 2 and 3. `on_expand` is told of each expansion.
+/// Two binary trees, whose moves lead away from the root 2 and towards the root 3. So both sides of
+/// a search from 2 to 3 grow without end. `on_expand` is told of each expansion.
 struct Forest<'a> {
     on_expand: &'a dyn Fn(),
 }
 
-impl State<Forest<'_>> for u64 {
-    fn neighbours(&self, forest: &Forest, emit: impl FnMut(Self)) {
-        (forest.on_expand)();
-        [2 * self, 2 * self + 1].into_iter().for_each(emit);
+impl Forest<'_> {
+    fn follow(&self, node: u64, is_forwards: bool, emit: impl FnMut(u64)) {
+        (self.on_expand)();
+        let is_under_two = node >> (node.ilog2() - 1) == 2;
+        match is_forwards == is_under_two {
+            true => [2 * node, 2 * node + 1].into_iter().for_each(emit),
+            false => (node > 3).then_some(node / 2).into_iter().for_each(emit),
+        }
     }
 }
 
-/// Untrue, but the two sides never meet, and so both grow without end.
+impl State<Forest<'_>> for u64 {
+    fn neighbours(&self, forest: &Forest, emit: impl FnMut(Self)) {
+        forest.follow(*self, true, emit);
+    }
+}
+
 impl Reversible<Forest<'_>> for u64 {
     fn predecessors(&self, forest: &Forest, emit: impl FnMut(Self)) {
-        self.neighbours(forest, emit);
+        forest.follow(*self, false, emit);
     }
 }
 
@@ -63,7 +73,7 @@ fn errors_on<'f, St: LookupFor<u64, &'f Forest<'f>>>(
         after(search.bfs([2], |_| false).err()),
         after(search.all_shortest_paths([2], |_| false).err()),
         after(search.explore([2]).err()),
-        after(search.explore_backwards([2]).err()),
+        after(search.explore_backwards([3]).err()),
         after(search.layer_sizes([2]).err()),
         after(search.walk([2]).find_map(Result::err)),
     ]
@@ -72,7 +82,7 @@ fn errors_on<'f, St: LookupFor<u64, &'f Forest<'f>>>(
 #[test]
 fn max_states_stops_every_query_inside_a_layer() {
     let expanded = Cell::new(0);
-    let forest = Forest { on_expand: &|| assert!(expanded.replace(expanded.get() + 1) < 10_300) };
+    let forest = Forest { on_expand: &|| assert!(expanded.replace(expanded.get() + 1) < 12_000) };
     for errors in errors(|| Search::new(&forest).max_states(20_000), || expanded.set(0)).chunks(7) {
         // 2^14 − 1 states lie within depth 13 of a root, and twice 2^13 − 1 within 12 of either.
         assert_eq!(

@@ -1,6 +1,7 @@
 //! The engines' promises, checked on every engine and store.
 
 mod all_paths;
+mod audit;
 mod cases;
 #[cfg(all(feature = "cluster", feature = "disk", feature = "parallel"))]
 mod cluster;

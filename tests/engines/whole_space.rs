@@ -120,8 +120,8 @@ fn frontier_only_holds_three_layers_at_most() {
 
     impl State for Counted {
         fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
-            // The token itself, and three layers of two.
-            assert!(Rc::strong_count(&self.1) <= 1 + 3 * 2 + 1);
+            // The token itself, three layers of two, and a few copies for the audit.
+            assert!(Rc::strong_count(&self.1) <= 1 + 3 * 2 + 8);
             emit(Self(self.0 + 1, Rc::clone(&self.1)));
             emit(Self(self.0 - 1, Rc::clone(&self.1)));
         }
@@ -130,8 +130,8 @@ fn frontier_only_holds_three_layers_at_most() {
     impl Undirected for Counted {}
 
     let token = Rc::new(());
-    let mut search = Search::new(&()).frontier_only().max_depth(1000);
-    assert_eq!(search.layer_sizes([Counted(0, Rc::clone(&token))]).unwrap().total(), 2001);
+    let mut search = Search::new(&()).frontier_only().max_depth(10_000);
+    assert_eq!(search.layer_sizes([Counted(0, Rc::clone(&token))]).unwrap().total(), 20_001);
 }
 
 #[test]
@@ -149,8 +149,8 @@ fn a_table_outlives_its_search_and_its_closure() {
 fn a_backward_table_gives_no_path_that_the_moves_do_not_allow() {
     // Marked undirected, with its one edge going one way.
     let graph = BothWays(Graph::new(2, &[(0, 1)]));
-    let table = Search::new(&graph).explore_backwards([0]).unwrap();
-    assert_eq!(table.path(&1).unwrap_err().kind(), ErrorKind::Inconsistent);
+    let path = Search::new(&graph).explore_backwards([0]).and_then(|table| table.path(&1));
+    assert_eq!(path.unwrap_err().kind(), ErrorKind::Inconsistent);
 }
 
 #[test]

@@ -106,3 +106,17 @@ fn processes_that_are_killed_again_and_again_give_the_published_layers() {
         assert!(has_named, "no process was killed during a search");
     }
 }
+
+#[test]
+fn processes_that_sweep_different_spaces_refuse_each_other() {
+    let hosts = Vec::from_iter(addresses(2).iter().map(ToString::to_string)).join(",");
+    let children = [(0, "htm"), (1, "qtm")].map(|(index, turns)| {
+        let line = format!("sweep 222-fixed-{turns} --max-depth 2 --hosts {hosts} --index {index}");
+        command(&line).env("STATEWAVE_SECRET", SECRET).spawn().unwrap()
+    });
+    for output in children.map(|child| child.wait_with_output().unwrap()) {
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b""[..]), "{said}");
+        assert!(said.contains("222-fixed-htm") && said.contains("222-fixed-qtm"), "{said}");
+    }
+}

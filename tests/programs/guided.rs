@@ -135,3 +135,32 @@ fn check_shows_a_bound_that_is_too_high_or_not_symmetric() {
         assert_eq!((violation.law(), violation.states()), (Law::LowerBound, &states[..]));
     }
 }
+
+#[test]
+fn a_table_that_was_cut_short_is_a_sound_bound() {
+    let graph = &Graph::chain(20);
+    for (max_depth, beyond) in [(3, 4), (usize::MAX, usize::MAX)] {
+        let mut search = Search::new(graph).ranked().max_depth(max_depth);
+        let table = search.distances_backwards([15_usize]).unwrap();
+        assert_eq!([13, 16].map(|node| table.lower_bound(&node, graph)), [2, beyond]);
+        let (is_goal, bound): (Goal, Bound) = (&|&it| it == 15, &|it| table.lower_bound(it, graph));
+        assert_eq!(Search::new(graph).guided([0], is_goal, bound).unwrap().distance(), Some(15));
+    }
+}
+
+#[test]
+fn a_closure_that_remembers_what_it_has_returned_is_refused() {
+    let returned = std::sync::Mutex::new(std::collections::HashSet::new());
+    let next: Next =
+        &|&it| Box::new(Some(it + 1).filter(|&it| returned.lock().unwrap().insert(it)).into_iter());
+    let (is_goal, bound): (Goal, Bound) = (&|&it| it == 8, &|_| 0);
+    let error = Search::from_fn(next).guided([0], is_goal, bound).unwrap_err();
+    assert!(format!("{error:?}").starts_with("Inconsistent: a later pass"), "{error}");
+}
+
+#[test]
+fn a_bound_that_is_too_high_on_the_path_is_refused() {
+    let (is_goal, bound): (Goal, Bound) = (&|&it| it == 8, &|&it| 2 * (8 - it));
+    let error = Search::new(&Graph::chain(8)).guided([0], is_goal, bound).unwrap_err();
+    assert!(format!("{error:?}").starts_with("Inconsistent: the lower bound"), "{error}");
+}

@@ -4,9 +4,12 @@
 
 use std::fmt::Debug;
 
-use statewave::{Ranked, State, Undirected};
+use statewave::{Ranked, Reversible, State};
 
 /// Endless trees in which a node has `fan` children. The roots are `fan` to `2 * fan - 1`.
+///
+/// Moves lead away from the roots. Node `!n` mirrors node `n`, and its moves lead towards them. So
+/// both sides of a search from a node to a mirrored one grow, and they never meet.
 pub struct Trees {
     pub fan: u64,
 }
@@ -42,10 +45,23 @@ impl Ballast for Vec<u8> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node<B>(pub u64, pub B);
 
+impl Trees {
+    fn follow<B: Ballast>(&self, node: u64, is_forwards: bool, emit: impl FnMut(Node<B>)) {
+        let mirror = if node >> 63 == 1 { u64::MAX } else { 0 };
+        let (node, fan) = (node ^ mirror, self.fan);
+        let nodes = match (is_forwards == (mirror == 0), fan) {
+            (true, 1) => node + 2..node + 3,
+            (true, _) => node * fan..(node + 1) * fan,
+            (false, 1) => node.saturating_sub(2)..node.saturating_sub(1),
+            (false, _) => node / fan..node / fan + 1,
+        };
+        nodes.map(|node| Node(node ^ mirror, B::new())).for_each(emit);
+    }
+}
+
 impl<B: Ballast> State<Trees> for Node<B> {
     fn neighbours(&self, trees: &Trees, emit: impl FnMut(Self)) {
-        let first = if trees.fan == 1 { self.0 + 2 } else { self.0 * trees.fan };
-        (first..first + trees.fan).map(|child| Node(child, B::new())).for_each(emit);
+        trees.follow(self.0, true, emit);
     }
 
     fn heap_size(&self, _: &Trees) -> usize {
@@ -53,20 +69,27 @@ impl<B: Ballast> State<Trees> for Node<B> {
     }
 }
 
-/// Untrue, but no move leads back, and the two sides of a search never meet.
-impl<B: Ballast> Undirected<Trees> for Node<B> {}
+impl<B: Ballast> Reversible<Trees> for Node<B> {
+    fn predecessors(&self, trees: &Trees, emit: impl FnMut(Self)) {
+        trees.follow(self.0, false, emit);
+    }
+}
 
-/// The bitmap takes 1 MiB.
+/// The bitmap takes 1 MiB. Its last eighth is for mirrored nodes.
 impl<B: Ballast> Ranked<Trees> for Node<B> {
     fn size(_: &Trees) -> u64 {
         1 << 23
     }
 
     fn rank(&self, _: &Trees) -> u64 {
-        self.0
+        match self.0 {
+            mirrored if !mirrored < 1 << 20 => mirrored.wrapping_add(1 << 23),
+            node if node < 7 << 20 => node,
+            _ => u64::MAX,
+        }
     }
 
     fn unrank(rank: u64, _: &Trees) -> Self {
-        Node(rank, B::new())
+        Node(if rank >= 7 << 20 { rank.wrapping_sub(1 << 23) } else { rank }, B::new())
     }
 }

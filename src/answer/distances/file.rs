@@ -124,6 +124,10 @@ fn replace(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let target = iter::successors(Some(file.to_owned()), follow).take(41).last();
     let target = target.filter(|it| !it.is_symlink()).ok_or(io::Error::other("too many links"))?;
+    if target.is_dir() {
+        // `AtomicWriteFile` leaves its new file behind when it cannot rename it.
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
     let mut out = BufWriter::new(AtomicWriteFile::open(target)?);
     write(&mut out)?;
     out.into_inner()?.commit()

@@ -1,7 +1,7 @@
 //! Applies `check`'s laws to the moves of one state, or of every state of a small space.
 
 use std::hash::Hash;
-use std::slice;
+use std::{mem, slice};
 
 use super::{Aim, Audit, Laws, Undoing};
 use crate::check::Finding;
@@ -104,7 +104,7 @@ impl<'a, 't, S: Clone + Eq + Hash, R: Canonicaliser<S>> Examiner<'a, 't, S, R> {
         let (mut next, mut depth) = (0, 0);
         while next < states.len() && depth < horizon {
             let further = Sample { count: if depth + 1 < horizon { u64::MAX } else { 0 }, turn: 0 };
-            for at in next..states.len() {
+            for at in mem::replace(&mut next, states.len())..states.len() {
                 let state = states[at].clone();
                 let moves = self.examine(&state, depth, further, |form, raw, meter| {
                     offer(&mut states, [form, raw], meter)
@@ -113,7 +113,7 @@ impl<'a, 't, S: Clone + Eq + Hash, R: Canonicaliser<S>> Examiner<'a, 't, S, R> {
                 if self.has_symmetry {
                     self.merges_alike(&state)?;
                 }
-                (next, *examined) = (at + 1, *examined + 1);
+                *examined += 1;
             }
             depth += 1;
         }
@@ -132,6 +132,7 @@ impl<'a, 't, S: Clone + Eq + Hash, R: Canonicaliser<S>> Examiner<'a, 't, S, R> {
         let keeps = self.aim.keeps;
         let moves = self.list(self.ways.0.forth, state, &|next| keeps(next, depth + 1))?;
         for next in &moves {
+            Meter::poll_before(&mut self.meter, Call::GoalTest)?;
             let form = self.rules.canonical(next.clone());
             self.round_trip.map_or(Ok(()), |law| law(&form, self.rules))?;
             if self.has_symmetry && *next != form && self.is_goal(next)? && !self.is_goal(&form)? {

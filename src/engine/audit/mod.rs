@@ -112,11 +112,13 @@ impl<S> Audit<S> {
     }
 }
 
+/// Whether a query would keep a state at a depth. The audit leaves all others alone.
+pub(super) type Keeps<'a, S> = dyn Fn(&S, usize) -> bool + 'a;
+
 /// What a query is looking for.
 pub(super) struct Aim<'a, 't, S> {
     pub(super) first_goal: Option<&'a mut Test<'t, S>>,
-    /// Whether the query would keep a state at a depth. The audit leaves all others alone.
-    pub(super) keeps: &'a dyn Fn(&S, usize) -> bool,
+    pub(super) keeps: &'a Keeps<'a, S>,
 }
 
 impl<'a, 't, S> Aim<'a, 't, S> {

@@ -1,0 +1,116 @@
+//! Folders and tables that were stored under other rules, with the same label.
+
+use std::fmt::Debug;
+use std::path::Path;
+
+use statewave::{Distances, Error, ErrorKind, Search};
+
+use crate::files::contents;
+use crate::maze::Maze;
+use crate::temporary::temporary;
+
+/// Mazes before and after a change. A small one differs in one place, and a large one in many.
+const CHANGES: [[Maze; 2]; 4] = [
+    [Maze { side: 20, is_open: |from, to| from % 20 != 9 || to != from + 1 }, Maze::open(20)],
+    [
+        Maze { side: 20, is_open: |from, to| from % 20 != 9 || to != from + 1 || from == 389 },
+        Maze::open(20),
+    ],
+    [Maze::open(20), Maze { side: 20, is_open: |from, to| (from, to) != (5, 6) }],
+    // A wall runs below each of the last rows, with a door at either end by turns.
+    [
+        Maze {
+            side: 600,
+            is_open: |from, to| {
+                from < 590 * 600 || to == from + 1 || [0, 1199].contains(&(from % 1200))
+            },
+        },
+        Maze::open(600),
+    ],
+];
+
+#[track_caller]
+fn assert_refused(answer: Result<impl Debug, Error>) {
+    let error = answer.unwrap_err();
+    assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::FolderMismatch, None));
+    assert!(error.to_string().contains("the rules have changed") && error.file().is_some());
+}
+
+#[test]
+fn a_folder_is_refused_and_left_as_it_was() {
+    for [before, after] in &CHANGES {
+        let folder = temporary();
+        let search = |maze| Search::new(maze).on_disk(&folder, "maze");
+        let layers = search(before).layer_sizes([0]).unwrap();
+        let files = contents(&folder);
+        assert_refused(search(after).layer_sizes([0]));
+        assert_refused(search(after).bfs([0], |_| false));
+        assert!(contents(&folder) == files);
+
+        let mut resumed = search(before);
+        assert_eq!((resumed.layer_sizes([0]), resumed.statistics().expanded), (Ok(layers), 0));
+    }
+}
+
+#[test]
+fn a_stored_path_that_is_no_longer_the_shortest_is_refused() {
+    let ([before, after], folders) = (&CHANGES[1], [temporary(), temporary()]);
+    let search = |maze, at: usize| Search::new(maze).on_disk(&folders[at], "maze");
+    assert_eq!(search(before, 0).bfs([0], |&at| at == 10).unwrap().distance(), Some(48));
+    assert_refused(search(after, 0).bfs([0], |&at| at == 10));
+    assert_eq!(search(before, 1).bidirectional([0], [10]).unwrap().distance(), Some(48));
+    assert_refused(search(after, 1).bidirectional([0], [10]));
+}
+
+#[test]
+fn so_are_the_sizes_that_frontier_only_has_kept() {
+    for ([before, after], depth) in CHANGES[..3].iter().flat_map(|it| [(it, 25), (it, 99)]) {
+        let folder = temporary();
+        let search = |maze| Search::new(maze).on_disk(&folder, "maze").frontier_only();
+        search(before).max_depth(depth).layer_sizes([0]).unwrap();
+        assert_refused(search(after).layer_sizes([0]));
+        assert!(search(before).layer_sizes([0]).unwrap().is_complete());
+    }
+}
+
+#[test]
+fn a_table_is_refused() {
+    for [before, after] in &CHANGES {
+        let (folder, mut search) = (temporary(), Search::new(before).ranked());
+        let file = folder.path().join("table");
+        for table in [search.distances([0]), search.distances_backwards([0])] {
+            table.unwrap().save(&file, "maze").unwrap();
+            assert_refused(Distances::<u32>::load(&file, "maze", after));
+            assert!(Distances::<u32>::load(&file, "maze", before).is_ok());
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_a_table_follows_a_link_and_keeps_permissions() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (folder, maze) = (temporary(), Maze::open(3));
+    let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
+    symlink("target", &link).unwrap();
+    for start in [0, 8] {
+        Search::new(&maze).ranked().distances([start]).unwrap().save(&link, "").unwrap();
+        assert_eq!(Distances::<u32>::load(&target, "", &maze).unwrap().get(&start, &maze), Some(0));
+        assert!(link.is_symlink());
+        if start == 0 {
+            fs::set_permissions(&target, fs::Permissions::from_mode(0o604)).unwrap();
+        }
+    }
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o604);
+}
+
+#[test]
+fn a_table_of_zeros_is_damaged() {
+    let folder = temporary();
+    let file: &Path = &folder.path().join("table");
+    std::fs::write(file, [0; 4096]).unwrap();
+    let error = Distances::<u32>::load(file, "", &Maze::open(3)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::FolderDamaged);
+}
