@@ -10,6 +10,7 @@ use atomic_write_file::AtomicWriteFile;
 use twox_hash::XxHash64;
 
 use super::Distances;
+use super::verify::Firsts;
 use crate::answer::{Layers, Origin};
 use crate::error::{Error, ErrorKind, Stop};
 use crate::meter::{Meter, unlimited};
@@ -83,11 +84,10 @@ impl<S> Distances<S> {
     {
         let (file, size) = (file.as_ref(), S::size(rules));
         unlimited(|meter| {
-            let (cells, layers, origin) = read(file, label.as_ref(), size, meter)?;
-            let table = Self::new(cells, size, layers, origin);
+            let (table, firsts) = read(file, label.as_ref(), size, meter)?;
             let problem = "the table does not agree with the moves, so the rules have changed since \
                            it was saved; build it again";
-            match table.agrees_with(rules, meter)? {
+            match table.agrees_with(rules, &firsts)? {
                 true => Ok(table),
                 false => Err(Stop::failed(ErrorKind::FolderMismatch, Some(file), problem)),
             }
@@ -165,12 +165,12 @@ impl Summed<BufReader<File>> {
 /// The most bytes of another label that a message shows.
 const SHOWN_BYTES: usize = 200;
 
-fn read(
+fn read<S>(
     file: &Path,
     label: &str,
     size: u64,
     meter: &mut Meter<'_>,
-) -> Result<(Cells, Layers, Origin), Stop> {
+) -> Result<(Distances<S>, Firsts), Stop> {
     let refuse = |kind, problem: String| Stop::failed(kind, Some(file), problem);
     let damaged = || {
         refuse(ErrorKind::FolderDamaged, "the table is truncated or altered; build it again".into())
@@ -228,11 +228,15 @@ fn read(
         meter.push(&mut sizes, u64::from_le_bytes(input.take().map_err(failed)?))?;
     }
     let mut cells = Cells::new(size, bits, meter)?;
-    let mut chunks = cells.bytes_mut()[..cell_bytes as usize].chunks_mut(CHUNK_BYTES);
-    chunks.try_for_each(|chunk| input.fill(chunk)).map_err(failed)?;
+    let mut firsts = Firsts::of(sizes.len());
+    for start in (0..cell_bytes as usize).step_by(CHUNK_BYTES) {
+        let chunk = start..(start + CHUNK_BYTES).min(cell_bytes as usize);
+        input.fill(&mut cells.bytes_mut()[chunk.clone()]).map_err(failed)?;
+        firsts.look_in(&cells, chunk);
+    }
     if !input.is_intact().map_err(failed)? {
         return Err(damaged());
     }
     let origin = if is_backwards == 0 { Origin::Starts } else { Origin::Goals };
-    Ok((cells, Layers::new(sizes, is_complete != 0), origin))
+    Ok((Distances::new(cells, size, Layers::new(sizes, is_complete != 0), origin), firsts))
 }

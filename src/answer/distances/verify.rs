@@ -6,9 +6,8 @@ use std::ops::Range;
 use super::Distances;
 use crate::answer::Origin;
 use crate::error::Stop;
-use crate::meter::Meter;
 use crate::state::Ranked;
-use crate::store::scatter;
+use crate::store::{Cells, scatter};
 
 /// A table of up to this many states is tested whole.
 const WHOLE: u64 = 1 << 17;
@@ -19,11 +18,41 @@ const BYTES_PER_SAMPLE: u64 = 32 << 10;
 /// The ranks that are looked at for each sample, as most may have no distance.
 const RANKS_PER_SAMPLE: u64 = 256;
 
+/// In a deeper table, the later layers have only their share of the sample.
+const SOUGHT_LAYERS: usize = 1024;
+
+/// A rank from each layer, found while the table is read, when each part of it is still in cache.
+pub(super) struct Firsts {
+    ranks: Vec<Option<u64>>,
+    layers: usize,
+}
+
+impl Firsts {
+    pub(super) fn of(layers: usize) -> Self {
+        Self { ranks: vec![None; layers.min(SOUGHT_LAYERS)], layers }
+    }
+
+    pub(super) fn look_in(&mut self, cells: &Cells, bytes: Range<usize>) {
+        // Most cells are in the longest run of layers that have a rank already.
+        let mut end = 0;
+        let runs = self.ranks.split(Option::is_none).map(|run| {
+            end += run.len() + 1;
+            end - 1 - run.len()..if end > self.ranks.len() { self.layers } else { end - 1 }
+        });
+        let found = runs.max_by_key(Range::len).unwrap_or_default();
+        if found.len() < self.layers {
+            for (rank, distance) in cells.ranks_outside(found, bytes) {
+                self.ranks.get_mut(distance).map(|first| first.get_or_insert(rank));
+            }
+        }
+    }
+}
+
 impl<S> Distances<S> {
     pub(super) fn agrees_with<Rules: ?Sized>(
         &self,
         rules: &Rules,
-        meter: &mut Meter<'_>,
+        firsts: &Firsts,
     ) -> Result<bool, Stop>
     where
         S: Ranked<Rules>,
@@ -32,7 +61,7 @@ impl<S> Distances<S> {
         if total <= WHOLE {
             let mut children = HashSet::new();
             children.try_reserve(total as usize)?;
-            let mut ranks = self.cells.ranks_outside(0..0);
+            let mut ranks = self.cells.ranks_outside(0..0, 0..self.cells.bytes().len());
             let all_agree =
                 ranks.all(|it| self.agrees_at(it, rules, |child| _ = children.insert(child)));
             // A state that no move leads to any more has too small a distance.
@@ -40,24 +69,12 @@ impl<S> Distances<S> {
             return Ok(all_agree && !(matches!(self.origin, Origin::Starts) && orphans()));
         }
 
-        let mut is_sampled = Vec::new();
-        meter.reserve(&mut is_sampled, sizes.len())?;
-        is_sampled.resize(sizes.len(), false);
-        let sample = |(rank, distance), is_sampled: &mut [bool]| {
-            let agrees = self.agrees_at((rank, distance), rules, drop);
-            agrees.then(|| is_sampled[distance] = true).is_some()
-        };
-        let samples = (self.cells.bytes().len() as u64 / BYTES_PER_SAMPLE).max(64);
-        for first in (0..samples).map(|turn| scatter(turn, self.size)) {
-            let found = (first..first + RANKS_PER_SAMPLE).find_map(|it| Some((it, self.at(it)?)));
-            if found.is_some_and(|found| !sample(found, &mut is_sampled)) {
-                return Ok(false);
-            }
-        }
-        // One quick pass finds a state of each layer that is too thin to have been met.
-        let mut rare = self.cells.ranks_outside(longest_run(&is_sampled));
-        Ok(rare
-            .all(|found| is_sampled.get(found.1) == Some(&true) || sample(found, &mut is_sampled)))
+        let with_distance = |rank| Some((rank, self.at(rank)?));
+        let scattered = (0..(self.cells.bytes().len() as u64 / BYTES_PER_SAMPLE).max(64))
+            .map(|turn| scatter(turn, self.size))
+            .filter_map(|first| (first..first + RANKS_PER_SAMPLE).find_map(with_distance));
+        let firsts = firsts.ranks.iter().filter_map(|&rank| with_distance(rank?));
+        Ok(scattered.chain(firsts).all(|found| self.agrees_at(found, rules, drop)))
     }
 
     /// Whether the moves of the state with this rank fit its distance. In a table from starts, it
@@ -106,14 +123,4 @@ impl<S> Distances<S> {
         }
         agrees
     }
-}
-
-/// The longest range in which all of `flags` are set.
-fn longest_run(flags: &[bool]) -> Range<usize> {
-    let mut end = 0;
-    let runs = flags.split(|&flag| !flag).map(|run| {
-        end += run.len() + 1;
-        end - 1 - run.len()..end - 1
-    });
-    runs.max_by_key(Range::len).unwrap_or_default()
 }

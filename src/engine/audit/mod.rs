@@ -35,6 +35,10 @@ const PROVED: u64 = 20 * SMALL;
 /// One state of a layer is sampled for so many in the layer before.
 const SAMPLED_ONE_IN: u64 = if cfg!(debug_assertions) { 64 } else { 1024 };
 
+/// Past this depth, thin layers share one sample for so many states.
+const DEEP: usize = 256;
+const POOLED: u64 = SAMPLED_ONE_IN / 2;
+
 /// The starts that are kept for the walk take at most this many bytes.
 const KEPT_BYTES: usize = 32 << 10;
 
@@ -159,9 +163,20 @@ impl<S: Clone + Eq + Hash, Sp: Moves<S>, T> Query<'_, '_, S, Sp, T> {
         store: &V,
         aim: Aim<'_, '_, S>,
     ) -> Result<(), Stop> {
-        if !wave.audit.is_needed {
+        let is_pooled = wave.depth() > DEEP && wave.tally.visited - wave.audit.visited < POOLED;
+        if !wave.audit.is_needed || is_pooled {
             return Ok(());
         }
+        self.sample_layer(wave, store, aim)
+    }
+
+    #[inline(never)]
+    fn sample_layer<V: Layered<S, Sp::Canonicaliser>>(
+        &mut self,
+        wave: &mut Wave<S>,
+        store: &V,
+        aim: Aim<'_, '_, S>,
+    ) -> Result<(), Stop> {
         let (depth, audit) = (wave.depth(), &mut wave.audit);
         let earned = (audit.last_layer / SAMPLED_ONE_IN)
             .min(audit.last_layer.isqrt() * 1024 / SAMPLED_ONE_IN);

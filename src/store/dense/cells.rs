@@ -65,30 +65,43 @@ impl Cells {
         Some(cell.iter().rev().fold(0, |cell, &byte| cell << 8 | usize::from(byte)))
     }
 
-    /// Each rank whose distance lies outside `skipped`, with that distance. It passes over a line
-    /// that has none in a few vector instructions.
+    /// Each rank in these `bytes` whose distance lies outside `skipped`, with that distance. It passes
+    /// over a line that has none in a few vector instructions.
     #[cfg(feature = "disk")]
     pub(crate) fn ranks_outside(
         &self,
         skipped: Range<usize>,
+        bytes: Range<usize>,
     ) -> impl Iterator<Item = (u64, usize)> {
-        let (first, count) = (skipped.start + 1, skipped.len());
-        let has_any = move |line: &Line| {
-            let byte = |cell: u8| (cell != 0) & (cell.wrapping_sub(first as u8) >= count as u8);
-            let pair = |cell: u16| (cell != 0) & (cell.wrapping_sub(first as u16) >= count as u16);
+        let (first, end) = (skipped.start, skipped.end);
+        let has_any = move |lines: &[Line]| {
+            let bytes = lines.as_flattened();
+            // The least distance, where an empty cell wraps round to the greatest, and the greatest cell.
+            macro_rules! extremes {
+                ($cells:expr, $cell:ty) => {{
+                    let fold = |(least, most): ($cell, $cell), cell: $cell| {
+                        (least.min(cell.wrapping_sub(1)), most.max(cell))
+                    };
+                    let (least, most) = $cells.fold((<$cell>::MAX, 0), fold);
+                    usize::from(least) < first || usize::from(most) > end
+                }};
+            }
             match self.bits {
-                4 => line.iter().fold(false, |any, it| any | byte(it & 0xf) | byte(it >> 4)),
-                8 => line.iter().fold(false, |any, &it| any | byte(it)),
-                16 => line
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .fold(false, |any, &it| any | pair(u16::from_le_bytes(it))),
-                _ => *line != [0; _],
+                4 => {
+                    extremes!(bytes.iter().map(|it| it & 0xf), u8)
+                        | extremes!(bytes.iter().map(|it| it >> 4), u8)
+                }
+                8 => extremes!(bytes.iter().copied(), u8),
+                16 => extremes!(bytes.as_chunks().0.iter().map(|&it| u16::from_le_bytes(it)), u16),
+                _ => bytes.iter().any(|&byte| byte != 0),
             }
         };
         let per_line = 8 * size_of::<Line>() as u64 / u64::from(self.bits);
-        let lines = self.lines.iter().zip(0..).filter(move |(line, _)| has_any(line));
+        let lines = bytes.start / size_of::<Line>()..bytes.end.div_ceil(size_of::<Line>());
+        let blocks = self.lines[lines.clone()].chunks(16).zip((lines.start as u64..).step_by(16));
+        let lines = blocks.filter(move |(block, _)| has_any(block));
+        let lines = lines.flat_map(|(block, first)| block.chunks(1).zip(first..));
+        let lines = lines.filter(move |(line, _)| has_any(line));
         let ranks = lines.flat_map(move |(_, line)| line * per_line..(line + 1) * per_line);
         ranks.filter_map(move |rank| {
             Some((rank, self.distance(rank).filter(|it| !skipped.contains(it))?))

@@ -196,7 +196,7 @@ pub(super) fn for_each_sampled<W: Word>(
         ((16 * sample.count).saturating_mul(all as u64) / run.states.max(1) + 1).min(all as u64);
     let states = run.states.saturating_mul(read) / all.max(1) as u64;
     let step = states.div_ceil(sample.count).max(1);
-    let (mut skipped, mut shown, mut last) = (scatter(sample.turn, step), 0, None);
+    let (mut skipped, mut shown, mut last) = (scatter(sample.turn, step.min(1 << 14)), 0, None);
     let segments = run.segments.iter().cycle().skip(scatter(sample.turn, all as u64) as usize);
     for segment in segments.take(read as usize) {
         let mut reader = Reader::new(segment, plan);

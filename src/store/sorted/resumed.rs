@@ -25,11 +25,11 @@ const SMALL_BYTES: u64 = 4 << 20;
 
 /// In a larger folder one state is made again for so many bytes, and one is sampled for so many.
 /// Checksumming those bytes, which every query does, takes several times as long.
-const BYTES_PER_REMADE: u64 = 8 << 10;
-const BYTES_PER_SAMPLED: u64 = 16 << 20;
+const BYTES_PER_REMADE: u64 = 32 << 10;
+const BYTES_PER_SAMPLED: u64 = 64 << 20;
 
 /// The most neighbours of a sampled state that are looked up.
-const LOOKUPS: usize = 4;
+const LOOKUPS: usize = 2;
 
 type Words<W> = SmallVec<[W; LOOKUPS]>;
 
@@ -238,7 +238,7 @@ fn holds<W: Word>(layer: &Run<W>, word: W, plan: &Plan) -> Result<bool, Stop> {
         Some(Segment::Stored { volume, range, .. }) => {
             let (mut blocks, mut low, mut high) =
                 (Arc::clone(volume).reader(range.clone(), plan.buffer), range.start, range.end);
-            while high.saturating_sub(low) > 4 << 10 {
+            while high.saturating_sub(low) > 8 << 10 {
                 let (middle, mut previous) = (low.midpoint(high), W::narrow(0));
                 let block = blocks.advance_near(middle)?;
                 match block.zip(Group::take(&mut previous, &mut blocks.block())) {
