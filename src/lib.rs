@@ -94,8 +94,6 @@ mod meter;
 pub mod puzzles;
 pub mod rank;
 mod raw;
-#[cfg(all(doctest, feature = "cluster", feature = "disk", feature = "parallel"))]
-mod refusals;
 mod search;
 mod space;
 mod state;

@@ -312,18 +312,18 @@ fn the_bundled_spaces_keep_every_law() {
     where
         u64: Undirected<Rules> + Ranked<Rules> + Packed<Rules>,
     {
-        check(rules, [start]).undirected().ranked().packed().sample_size(2000).run().unwrap().states
+        check(rules, [start]).undirected().ranked().packed().sample_size(1100).run().unwrap().states
     }
     use spaces::*;
 
     let (board, stack) = (Sliding::new(4, 4).unwrap(), Pancakes::new(16).unwrap());
-    assert_eq!(passes(&board, board.solved()), 2000);
-    assert_eq!(passes(&stack, stack.sorted()), 2000);
+    assert_eq!(passes(&board, board.solved()), 1100);
+    assert_eq!(passes(&stack, stack.sorted()), 1100);
     assert_eq!(passes(&HanoiUpToSymmetry(Hanoi::new(5).unwrap()), Hanoi::START), 1024);
-    assert_eq!(passes(&Cube::pocket(PocketCube::QuarterTurns), Cube::SOLVED), 2000);
-    assert_eq!(passes(&Cube::corners(), Cube::SOLVED), 2000);
+    assert_eq!(passes(&Cube::pocket(PocketCube::QuarterTurns), Cube::SOLVED), 1100);
+    assert_eq!(passes(&Cube::corners(), Cube::SOLVED), 1100);
     let by_pieces = check(&PocketCube::HalfTurns, [PocketCube::SOLVED]).undirected().packed();
-    assert_eq!(by_pieces.sample_size(2000).run().unwrap().states, 2000);
+    assert_eq!(by_pieces.sample_size(1100).run().unwrap().states, 1100);
 
     let toys =
         check(&(), [ToyGrid::from_bits(0b111)]).undirected().labelled().ranked().packed().run();

@@ -1,7 +1,5 @@
 //! The serialised forms. Users store them, so every later version must read these very texts.
 
-#![cfg(feature = "serde")]
-
 use std::fmt::Debug;
 
 use serde::Serialize;

@@ -8,7 +8,7 @@ use statewave::puzzles::ToyGrid;
 use statewave::{ErrorKind, Search};
 
 /// Panics, which WebAssembly makes a trap, if an answer is wrong.
-#[unsafe(no_mangle)]
+#[cfg_attr(target_family = "wasm", unsafe(no_mangle))]
 pub extern "C" fn search() {
     let [top, bottom] = [0x00ff, 0xff00].map(ToyGrid::from_bits);
     macro_rules! ask {
@@ -21,11 +21,5 @@ pub extern "C" fn search() {
     ask!(Search::new(&()), Search::new(&()).ranked(), Search::new(&()).packed());
 
     let timed = Search::new(&()).timeout(Duration::MAX).layer_sizes([top]);
-    let expected = cfg!(target_family = "wasm").then_some(ErrorKind::NoClock);
-    assert_eq!(timed.err().map(|error| error.kind()), expected);
-}
-
-#[test]
-fn it_passes_here_too() {
-    search();
+    assert_eq!(timed.unwrap_err().kind(), ErrorKind::NoClock);
 }

@@ -1,25 +1,21 @@
 //! Each process must have the folder that it had.
 
-#[path = "../disk/files.rs"]
-#[allow(dead_code, reason = "these tests weigh no folders")]
-mod files;
-
 use std::fs;
 
 use statewave::ErrorKind::FolderMismatch;
-use statewave::{Error, Layers, Search};
+use statewave::{Error, Layers};
 use tempfile::TempDir;
 
-use self::files::{contents, fill};
-use crate::cube::Cube;
-use crate::temporary::temporary;
-use crate::together::together;
+use crate::support::cube::Cube;
+use crate::support::files::{contents, fill};
+use crate::support::temporary::temporary;
+use crate::support::together::together;
 
 const CUBE: Cube = Cube::of(10);
 
 fn count_in(folders: &[&TempDir], depth: usize) -> Vec<Result<Layers, Error>> {
     together(folders.len(), |cluster, index| {
-        let search = Search::new(&CUBE).on_disk(folders[index], "cube").max_depth(depth);
+        let search = CUBE.search().on_disk(folders[index], "cube").max_depth(depth);
         search.across(cluster).layer_sizes([0])
     })
 }
@@ -52,7 +48,7 @@ fn the_wrong_folders_are_refused_by_name_and_left_untouched() {
         }
         assert!(used.map(contents) == before, "{text}: a folder was changed");
     }
-    let in_disguise = Search::new(&CUBE).on_disk(a0, "cube (process 0 of 2)").layer_sizes([0]);
+    let in_disguise = CUBE.search().on_disk(a0, "cube (process 0 of 2)").layer_sizes([0]);
     assert_eq!(in_disguise.unwrap_err().kind(), FolderMismatch);
     for layers in count_in(&[a0, a1], 10) {
         assert_eq!(layers.unwrap().sizes(), CUBE.sizes());
@@ -68,7 +64,7 @@ fn stored_folders_resume() {
         folder
     });
     together(3, |cluster, index| {
-        let mut search = Search::new(&CUBE).on_disk(&folders[index], "cube").across(cluster);
+        let mut search = CUBE.search().on_disk(&folders[index], "cube").across(cluster);
         assert_eq!(search.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
         assert_eq!(search.statistics().expanded, 1024 - 176);
     });

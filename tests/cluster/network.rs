@@ -6,15 +6,16 @@ use std::thread;
 use std::time::Duration;
 
 use statewave::ErrorKind::PeerLost;
-use statewave::{Cluster, Error, Layers, Search};
+use statewave::{Cluster, Error, Layers};
 
-use crate::assert_error;
-use crate::cube::Cube;
-use crate::joining::connect;
-use crate::together::{SECRET, addresses, at_once};
+use super::assert_error;
+use super::joining::connect;
+use crate::support::cube::Cube;
+use crate::support::together::{SECRET, addresses, at_once};
 
 const CUBE: Cube = Cube::of(14);
 const LABEL: &str = "a label that no one may overhear";
+const PEER_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// What befalls the bytes from process 1 to process 0, from this many on.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,16 +58,16 @@ fn through_a_relay(fault: Fault) -> (Vec<Result<Layers, Error>>, Vec<u8>) {
             let (one, zero) = (listener.accept().unwrap().0, connect(real[0]));
             one.set_nodelay(true).and(zero.set_nodelay(true)).unwrap();
             if fault == Fault::Late {
-                thread::sleep(Duration::from_secs(4));
+                thread::sleep(PEER_TIMEOUT * 5 / 4);
             }
             let ways = [(&one, &zero, fault), (&zero, &one, Fault::None)];
             at_once(2, |way| relay(ways[way].0, ways[way].1, ways[way].2)).swap_remove(0)
         });
         let results = at_once(3, |index| {
             let list = [real[if index == 1 { 3 } else { 0 }], real[1], real[2]];
-            let cluster = Cluster::new(list, index, SECRET).peer_timeout(Duration::from_secs(3));
-            let folder = crate::temporary::temporary();
-            Search::new(&CUBE).on_disk(&folder, LABEL).across(cluster).layer_sizes([0])
+            let cluster = Cluster::new(list, index, SECRET).peer_timeout(PEER_TIMEOUT);
+            let folder = crate::support::temporary::temporary();
+            CUBE.search().on_disk(&folder, LABEL).across(cluster).layer_sizes([0])
         });
         (results, overheard.join().unwrap())
     })
@@ -93,7 +94,7 @@ fn a_peer_that_is_still_joining_is_not_lost() {
 fn a_fault_anywhere_in_a_stream_is_an_error_in_every_process() {
     let cuts = (100..20_000).step_by(1999).map(|at| (Fault::Cut(at), "broke off"));
     // The first two bytes after the handshake are a length, and the next are sealed.
-    let others = [(Fault::Flip(90), "damaged"), (Fault::Silence(9000), "was silent for 3s")];
+    let others = [(Fault::Flip(90), "damaged"), (Fault::Silence(9000), "was silent for 1.5s")];
     for (fault, text) in cuts.chain(others) {
         let (results, _) = through_a_relay(fault);
         assert_error(&results[0], PeerLost, Some(1), text);

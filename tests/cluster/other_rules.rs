@@ -1,12 +1,11 @@
 //! Processes whose rules, goal tests or labels differ.
 
 use statewave::ErrorKind::{FolderMismatch, PeerMismatch};
-use statewave::Search;
 
-use crate::assert_error;
-use crate::maze::Maze;
-use crate::temporary::temporary;
-use crate::together::together;
+use super::assert_error;
+use crate::support::maze::Maze;
+use crate::support::temporary::temporary;
+use crate::support::together::together;
 
 #[test]
 fn other_moves_are_refused_in_the_first_states_and_far_out() {
@@ -19,7 +18,7 @@ fn other_moves_are_refused_in_the_first_states_and_far_out() {
     ] {
         let results = together(2, |cluster, index| {
             let maze = [Maze::open(odd.side), odd][index];
-            Search::new(&maze).packed().across(cluster).max_depth(depth).layer_sizes([0])
+            maze.search().packed().across(cluster).max_depth(depth).layer_sizes([0])
         });
         for (result, peer) in results.iter().zip([1, 0]) {
             assert_error(result, PeerMismatch, Some(peer), "has other moves");
@@ -33,10 +32,7 @@ fn a_goal_that_only_one_process_accepts_is_refused() {
     for believer in 0..2 {
         let results = together(2, |cluster, index| {
             let maze = Maze::open(10);
-            Search::new(&maze)
-                .packed()
-                .across(cluster)
-                .bfs([0], |&at| index == believer && at == 55)
+            maze.search().packed().across(cluster).bfs([0], |&at| index == believer && at == 55)
         });
         for error in results.into_iter().map(Result::unwrap_err) {
             assert!(error.kind() == PeerMismatch && error.to_string().contains("goal"), "{error}");
@@ -48,7 +44,7 @@ fn a_goal_that_only_one_process_accepts_is_refused() {
 fn other_labels_are_refused() {
     let results = together(2, |cluster, index| {
         let cluster = cluster.label(["maze, v1", "maze, v2"][index]);
-        Search::new(&Maze::open(3)).packed().across(cluster).layer_sizes([0])
+        Maze::open(3).search().packed().across(cluster).layer_sizes([0])
     });
     assert_error(&results[0], PeerMismatch, Some(1), "maze, v2");
 }
@@ -58,7 +54,7 @@ fn folders_of_other_rules_are_refused() {
     let walled = Maze { side: 80, is_open: |from, to| from % 80 != 9 || to != from + 1 };
     together(2, |cluster, _| {
         let (folder, open) = (temporary(), Maze::open(80));
-        let search = |maze| Search::new(maze).on_disk(&folder, "maze").across(cluster.clone());
+        let search = |maze| Maze::search(maze).on_disk(&folder, "maze").across(cluster.clone());
         assert_eq!(search(&walled).layer_sizes([0]).unwrap().total(), 800);
         assert_eq!(search(&open).layer_sizes([0]).unwrap_err().kind(), FolderMismatch);
     });

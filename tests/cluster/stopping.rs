@@ -7,12 +7,11 @@ use std::thread;
 use std::time::Duration;
 
 use statewave::ErrorKind::{Cancelled, MemoryLimit, PeerLost, StateLimit, Timeout};
-use statewave::Search;
 
-use crate::cube::Cube;
-use crate::temporary::temporary;
-use crate::together::together;
-use crate::{assert_error, count};
+use super::{assert_error, count};
+use crate::support::cube::Cube;
+use crate::support::temporary::temporary;
+use crate::support::together::together;
 
 #[test]
 fn a_limit_in_one_process_stops_all_and_the_search_can_be_used_again() {
@@ -25,8 +24,7 @@ fn a_limit_in_one_process_stops_all_and_the_search_can_be_used_again() {
     ] {
         together(3, |cluster, index| {
             let flag = Arc::new(AtomicBool::new(kind == Cancelled && index == 1));
-            let mut search =
-                Search::new(&cube).packed().across(cluster).cancel_flag(Arc::clone(&flag));
+            let mut search = cube.search().packed().across(cluster).cancel_flag(Arc::clone(&flag));
             let is_set = |limit| kind == limit && index == 1;
             search.set_max_states(is_set(StateLimit).then_some(100));
             search.set_max_memory(is_set(MemoryLimit).then_some(1 << 20));
@@ -58,9 +56,9 @@ fn max_states_and_progress_count_the_whole_search() {
                 (outcome, reports)
             }};
         }
-        let alone = ask!(Search::new(&cube).packed());
+        let alone = ask!(cube.search().packed());
         together(2, |cluster, _| {
-            let (outcome, reports) = ask!(Search::new(&cube).packed().across(cluster));
+            let (outcome, reports) = ask!(cube.search().packed().across(cluster));
             assert_eq!((outcome, reports), alone);
         });
     }
@@ -79,7 +77,7 @@ fn a_busy_process_is_stopped_within_its_layer() {
         };
         let own = if index == 1 { Arc::clone(&flag) } else { Arc::default() };
         let cube = Cube { axes: 13, on_expand: &on_expand };
-        Search::new(&cube).packed().across(cluster).cancel_flag(own).layer_sizes(0..4096)
+        cube.search().packed().across(cluster).cancel_flag(own).layer_sizes(0..4096)
     });
     assert_error(&results[0], Cancelled, Some(1), "cancelled");
     assert!(expanded.into_inner() < 1500, "it expanded its half of the layer");
@@ -88,10 +86,10 @@ fn a_busy_process_is_stopped_within_its_layer() {
 #[test]
 fn a_process_that_is_only_busy_is_not_lost() {
     let once = Once::new();
-    let on_expand = |_| once.call_once(|| thread::sleep(Duration::from_secs(4)));
+    let on_expand = |_| once.call_once(|| thread::sleep(Duration::from_millis(1900)));
     let cube = Cube { axes: 6, on_expand: &on_expand };
     together(2, |cluster, _| {
-        let layers = count(&cube, cluster.peer_timeout(Duration::from_secs(3)));
+        let layers = count(&cube, cluster.peer_timeout(Duration::from_millis(1500)));
         assert_eq!(layers.unwrap().sizes(), cube.sizes());
     });
 }
@@ -111,8 +109,8 @@ fn one_that_is_stuck_does_not_keep_another_from_its_limit() {
         };
         let own = if index == 1 { Arc::clone(&flag) } else { Arc::default() };
         let cube = Cube { axes: 6, on_expand: &on_expand };
-        let cluster = cluster.peer_timeout(Duration::from_secs(2));
-        let result = Search::new(&cube).packed().across(cluster).cancel_flag(own).layer_sizes([0]);
+        let cluster = cluster.peer_timeout(Duration::from_secs(1));
+        let result = cube.search().packed().across(cluster).cancel_flag(own).layer_sizes([0]);
         (index == 1).then(|| released.wait());
         result
     });
@@ -126,8 +124,8 @@ fn nor_from_one_that_it_reaches_once_it_has_its_answer() {
     let flag = Arc::new(AtomicBool::new(false));
     let results = together(2, |cluster, index| {
         let own = if index == 1 { Arc::clone(&flag) } else { Arc::default() };
-        let cluster = cluster.peer_timeout(Duration::from_secs(2));
-        let search = Search::new(&cube).packed().across(cluster).cancel_flag(own).max_depth(3);
+        let cluster = cluster.peer_timeout(Duration::from_secs(1));
+        let search = cube.search().packed().across(cluster).cancel_flag(own).max_depth(3);
         let mut search = search.progress(|so_far| match (index, so_far.depth) {
             (0, 3) => once.call_once(|| _ = released.wait()),
             (1, 3) => flag.store(true, Relaxed),
@@ -164,7 +162,7 @@ fn whole_layers_are_committed_at_a_limit() {
     let cube = Cube::of(10);
     together(3, |cluster, _| {
         let folder = temporary();
-        let mut search = Search::new(&cube).on_disk(&folder, "").across(cluster).max_states(200);
+        let mut search = cube.search().on_disk(&folder, "").across(cluster).max_states(200);
         assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), StateLimit);
         search.set_max_states(None);
         assert_eq!(search.layer_sizes([0]).unwrap().sizes(), cube.sizes());
@@ -178,7 +176,7 @@ fn so_they_are_when_a_peer_is_slow_to_learn_of_it() {
     let cube = Cube::of(10);
     together(2, |cluster, index| {
         let (folder, flag) = (temporary(), Arc::new(AtomicBool::new(false)));
-        let search = || Search::new(&cube).on_disk(&folder, "").across(cluster.clone());
+        let search = || cube.search().on_disk(&folder, "").across(cluster.clone());
         let mut first = search().cancel_flag(Arc::clone(&flag)).progress(|it| match index {
             _ if it.depth < 4 => {}
             0 => flag.store(true, Relaxed),

@@ -3,17 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use statewave::{Error, ErrorKind, Outcome, Search};
+use statewave::{Error, ErrorKind, Outcome};
 
-use crate::cube::Cube;
-use crate::temporary::temporary;
+use crate::support::cube::Cube;
+use crate::support::temporary::temporary;
 
 const CUBE: Cube = Cube::of(12);
 const FAR: u32 = (1 << 12) - 1;
 
 /// The outcome, and the number of states that it took expanding.
 fn meet(folder: &Path, ends: [u32; 2], max_depth: usize) -> Result<(Outcome<u32>, u64), Error> {
-    let mut search = Search::new(&CUBE).on_disk(folder, "cube").max_depth(max_depth);
+    let mut search = CUBE.search().on_disk(folder, "cube").max_depth(max_depth);
     Ok((search.bidirectional([ends[0]], [ends[1]])?, search.statistics().expanded))
 }
 
@@ -33,8 +33,7 @@ fn it_resumes_from_any_depth_and_repeats_no_expansion() {
 #[test]
 fn a_folder_says_which_query_it_belongs_to() {
     let (both, plain) = (temporary(), temporary());
-    let count =
-        |folder: &Path| Search::new(&CUBE).on_disk(folder, "cube").max_depth(3).layer_sizes([0]);
+    let count = |folder: &Path| CUBE.search().on_disk(folder, "cube").max_depth(3).layer_sizes([0]);
     let first = meet(both.path(), [0, FAR], 12).unwrap().0;
     count(plain.path()).unwrap();
     let refusals = [
@@ -54,16 +53,4 @@ fn a_folder_says_which_query_it_belongs_to() {
 
     fs::remove_dir_all(both.path().join("statewave.starts")).unwrap();
     assert_eq!(meet(both.path(), [0, FAR], 12).unwrap_err().kind(), ErrorKind::FolderDamaged);
-}
-
-#[test]
-fn each_side_needs_the_least_memory() {
-    let folder = temporary();
-    let ask = |bytes| {
-        Search::new(&CUBE).on_disk(&folder, "cube").max_memory(bytes).bidirectional([0], [FAR])
-    };
-    assert!(ask((512 << 10) - 1).unwrap_err().to_string().contains("needs 524288"));
-    let (peak, outcome) = crate::allocator::peak_of(|| ask(512 << 10));
-    assert_eq!(outcome.unwrap().distance(), Some(12));
-    assert!(peak <= 512 << 10, "{peak}");
 }

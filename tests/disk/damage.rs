@@ -4,24 +4,24 @@ use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
 
-use statewave::puzzles::ToyGrid;
-use statewave::{Error, ErrorKind, Layers, Search};
+use statewave::{Error, ErrorKind, Layers};
 
-use crate::cube::Cube;
-use crate::files::{Contents, contents, fill};
-use crate::temporary::temporary;
+use crate::support::cube::Cube;
+use crate::support::files::{Contents, contents, fill};
+use crate::support::model::{self, TwoWay};
+use crate::support::temporary::temporary;
 
 const CUBE: Cube = Cube::of(14);
 const MANIFEST: &str = "statewave.manifest";
 
 fn count(folder: &Path) -> Result<Layers, Error> {
-    Search::new(&CUBE).on_disk(folder, "cube").layer_sizes([0])
+    CUBE.search().on_disk(folder, "cube").layer_sizes([0])
 }
 
 /// A search that has stopped halfway.
 fn half_done() -> Contents {
     let folder = temporary();
-    Search::new(&CUBE).on_disk(&folder, "cube").max_depth(7).layer_sizes([0]).unwrap();
+    CUBE.search().on_disk(&folder, "cube").max_depth(7).layer_sizes([0]).unwrap();
     contents(&folder)
 }
 
@@ -71,7 +71,7 @@ fn a_missing_truncated_or_altered_file_is_named() {
 #[test]
 fn a_file_that_is_altered_during_a_query_is_not_misread() {
     let folder = temporary();
-    let search = Search::new(&CUBE).on_disk(&folder, "cube");
+    let search = CUBE.search().on_disk(&folder, "cube");
     let mut search = search.progress(|so_far| {
         for (name, mut bytes) in contents(&folder) {
             if so_far.depth == 7 && name.ends_with(".states") {
@@ -87,7 +87,7 @@ fn a_file_that_is_altered_during_a_query_is_not_misread() {
 #[test]
 fn another_search_is_refused() {
     let (before, mismatch) = (half_done(), |how| (ErrorKind::FolderMismatch, MANIFEST, how));
-    let search = |folder: &Path, label| Search::new(&CUBE).on_disk(folder, label);
+    let search = |folder: &Path, label| CUBE.search().on_disk(folder, label);
     let by_label = |folder: &Path| search(folder, "sphere").layer_sizes([0]);
     assert_refused(&before, by_label, mismatch("labelled \"cube\", not \"sphere\""));
     for starts in [&[][..], &[1], &[0, 1]] {
@@ -96,9 +96,8 @@ fn another_search_is_refused() {
     }
     let by_mode = |folder: &Path| search(folder, "cube").frontier_only().layer_sizes([0]);
     assert_refused(&before, by_mode, mismatch("without `frontier_only`"));
-    let by_word = |folder: &Path| {
-        Search::new(&()).on_disk(folder, "cube").layer_sizes([ToyGrid::from_bits(0)])
-    };
+    let by_word =
+        |folder: &Path| model::search(&CUBE).on_disk(folder, "cube").layer_sizes([TwoWay(0)]);
     assert_refused(&before, by_word, mismatch("`u64` words, not `u32`"));
 
     let folder = temporary();
@@ -165,7 +164,7 @@ fn a_folder_serves_one_query_at_a_time() {
         }
     };
     let cube = Cube { on_expand: &intrude, ..CUBE };
-    let mut first = Search::new(&cube).on_disk(&folder, "cube");
+    let mut first = cube.search().on_disk(&folder, "cube");
     assert_eq!(first.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
     let error = second.lock().unwrap().take().unwrap().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::FolderInUse);
@@ -198,7 +197,7 @@ fn a_file_or_lock_that_is_deleted_during_a_query_is_never_committed() {
                 }
             }
         };
-        let mut search = Search::new(&CUBE).on_disk(&folder, "cube").max_depth(8).progress(delete);
+        let mut search = CUBE.search().on_disk(&folder, "cube").max_depth(8).progress(delete);
         assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), kind);
         assert_eq!(contents(&folder)[MANIFEST], before[MANIFEST]);
         assert_eq!(count(folder.path()).unwrap().sizes(), CUBE.sizes());
@@ -217,7 +216,7 @@ fn nor_is_a_file_that_something_else_has_written_to() {
             }
         }
     };
-    let mut search = Search::new(&CUBE).on_disk(&folder, "cube").max_depth(8).progress(lengthen);
+    let mut search = CUBE.search().on_disk(&folder, "cube").max_depth(8).progress(lengthen);
     assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), ErrorKind::FolderDamaged);
     assert_eq!(count(folder.path()).unwrap().sizes(), CUBE.sizes());
 }

@@ -3,17 +3,15 @@
 use std::fs;
 use std::path::Path;
 
-use statewave::Search;
-
-use crate::cube::Cube;
-use crate::files::{Contents, contents, fill};
-use crate::temporary::temporary;
+use crate::support::cube::Cube;
+use crate::support::files::{Contents, contents, fill};
+use crate::support::temporary::temporary;
 
 const CUBE: Cube = Cube::of(14);
 
 /// Counts to `depth`, and returns the number of states that it took expanding.
 fn count(cube: &Cube, folder: &Path, is_frontier_only: bool, depth: usize) -> u64 {
-    let mut search = Search::new(cube).on_disk(folder, "cube").max_depth(depth);
+    let mut search = cube.search().on_disk(folder, "cube").max_depth(depth);
     let (layers, statistics) = if is_frontier_only {
         let mut search = search.frontier_only();
         (search.layer_sizes([0]), search.statistics())
@@ -48,7 +46,7 @@ fn assert_linked_copies_go_their_own_ways(link: fn(&Path, &Path) -> std::io::Res
         assert!(contents(original) == before);
         for (folder, depth) in [(first, 12), (second, 7), (original, 6)] {
             let expanded = count(&CUBE, folder, is_frontier_only, 14);
-            assert_eq!(expanded, CUBE.sizes()[depth..14].iter().sum());
+            assert_eq!(expanded, CUBE.sizes()[depth..14].iter().sum::<u64>());
         }
     }
 }
@@ -74,7 +72,7 @@ fn a_link_that_leads_nowhere_is_a_missing_file() {
     let file = folder.path().join(name);
     fs::remove_file(&file).unwrap();
     std::os::unix::fs::symlink("nowhere", &file).unwrap();
-    let error = Search::new(&CUBE).on_disk(&folder, "cube").layer_sizes([0]).unwrap_err();
+    let error = CUBE.search().on_disk(&folder, "cube").layer_sizes([0]).unwrap_err();
     assert_eq!((error.kind(), error.file()), (statewave::ErrorKind::FolderDamaged, Some(&*file)));
 }
 

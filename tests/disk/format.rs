@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use statewave::puzzles::{Solitaire, ToyGrid};
 use statewave::{Packed, Search, State, Undirected};
 
-use crate::files::{contents, fill};
-use crate::temporary::temporary;
+use crate::support::files::{contents, fill};
+use crate::support::temporary::temporary;
 
 /// A corner of a cube of ten dimensions, spread over all of a `u128`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +89,7 @@ fn assert_resumes<S: Packed + Undirected + Debug>(name: &str, starts: &[S], dept
         (search.layer_sizes(starts.to_vec()), search.statistics())
     };
     assert_eq!(layers.unwrap(), *table.layers());
-    assert_eq!(statistics.expanded, table.layers().sizes().iter().skip(depth).sum());
+    assert_eq!(statistics.expanded, table.layers().sizes().iter().skip(depth).sum::<u64>());
 }
 
 #[test]

@@ -3,11 +3,12 @@
 use std::fmt::Debug;
 use std::path::Path;
 
-use statewave::{Distances, Error, ErrorKind, Search};
+use statewave::{Distances, Error, ErrorKind};
 
-use crate::files::contents;
-use crate::maze::Maze;
-use crate::temporary::temporary;
+use crate::support::files::contents;
+use crate::support::maze::Maze;
+use crate::support::model::Rules;
+use crate::support::temporary::temporary;
 
 /// Mazes before and after a change. A small one differs in one place, and a large one in many.
 const CHANGES: [[Maze; 2]; 4] = [
@@ -20,14 +21,18 @@ const CHANGES: [[Maze; 2]; 4] = [
     // A wall runs below each of the last rows, with a door at either end by turns.
     [
         Maze {
-            side: 600,
+            side: 400,
             is_open: |from, to| {
-                from < 590 * 600 || to == from + 1 || [0, 1199].contains(&(from % 1200))
+                from < 390 * 400 || to == from + 1 || [0, 799].contains(&(from % 800))
             },
         },
-        Maze::open(600),
+        Maze::open(400),
     ],
 ];
+
+fn load(file: &Path, label: &str, maze: Rules<'_>) -> Result<Distances<u32>, Error> {
+    Distances::load(file, label, maze)
+}
 
 #[track_caller]
 fn assert_refused(answer: Result<impl Debug, Error>) {
@@ -40,7 +45,7 @@ fn assert_refused(answer: Result<impl Debug, Error>) {
 fn a_folder_is_refused_and_left_as_it_was() {
     for [before, after] in &CHANGES {
         let folder = temporary();
-        let search = |maze| Search::new(maze).on_disk(&folder, "maze");
+        let search = |maze| Maze::search(maze).on_disk(&folder, "maze");
         let layers = search(before).layer_sizes([0]).unwrap();
         let files = contents(&folder);
         assert_refused(search(after).layer_sizes([0]));
@@ -55,7 +60,7 @@ fn a_folder_is_refused_and_left_as_it_was() {
 #[test]
 fn a_stored_path_that_is_no_longer_the_shortest_is_refused() {
     let ([before, after], folders) = (&CHANGES[1], [temporary(), temporary()]);
-    let search = |maze, at: usize| Search::new(maze).on_disk(&folders[at], "maze");
+    let search = |maze, at: usize| Maze::search(maze).on_disk(&folders[at], "maze");
     assert_eq!(search(before, 0).bfs([0], |&at| at == 10).unwrap().distance(), Some(48));
     assert_refused(search(after, 0).bfs([0], |&at| at == 10));
     assert_eq!(search(before, 1).bidirectional([0], [10]).unwrap().distance(), Some(48));
@@ -66,7 +71,7 @@ fn a_stored_path_that_is_no_longer_the_shortest_is_refused() {
 fn so_are_the_sizes_that_frontier_only_has_kept() {
     for ([before, after], depth) in CHANGES[..3].iter().flat_map(|it| [(it, 25), (it, 99)]) {
         let folder = temporary();
-        let search = |maze| Search::new(maze).on_disk(&folder, "maze").frontier_only();
+        let search = |maze| Maze::search(maze).on_disk(&folder, "maze").frontier_only();
         search(before).max_depth(depth).layer_sizes([0]).unwrap();
         assert_refused(search(after).layer_sizes([0]));
         assert!(search(before).layer_sizes([0]).unwrap().is_complete());
@@ -76,12 +81,12 @@ fn so_are_the_sizes_that_frontier_only_has_kept() {
 #[test]
 fn a_table_is_refused() {
     for [before, after] in &CHANGES {
-        let (folder, mut search) = (temporary(), Search::new(before).ranked());
+        let (folder, mut search) = (temporary(), before.search().ranked());
         let file = folder.path().join("table");
         for table in [search.distances([0]), search.distances_backwards([0])] {
             table.unwrap().save(&file, "maze").unwrap();
-            assert_refused(Distances::<u32>::load(&file, "maze", after));
-            assert!(Distances::<u32>::load(&file, "maze", before).is_ok());
+            assert_refused(load(&file, "maze", after));
+            assert!(load(&file, "maze", before).is_ok());
         }
     }
 }
@@ -96,8 +101,8 @@ fn saving_a_table_follows_a_link_and_keeps_permissions() {
     let [link, target] = ["link", "target"].map(|name| folder.path().join(name));
     symlink("target", &link).unwrap();
     for start in [0, 8] {
-        Search::new(&maze).ranked().distances([start]).unwrap().save(&link, "").unwrap();
-        assert_eq!(Distances::<u32>::load(&target, "", &maze).unwrap().get(&start, &maze), Some(0));
+        maze.search().ranked().distances([start]).unwrap().save(&link, "").unwrap();
+        assert_eq!(load(&target, "", &maze).unwrap().get(&start, &maze as Rules), Some(0));
         assert!(link.is_symlink());
         if start == 0 {
             fs::set_permissions(&target, fs::Permissions::from_mode(0o604)).unwrap();
@@ -111,6 +116,6 @@ fn a_table_of_zeros_is_damaged() {
     let folder = temporary();
     let file: &Path = &folder.path().join("table");
     std::fs::write(file, [0; 4096]).unwrap();
-    let error = Distances::<u32>::load(file, "", &Maze::open(3)).unwrap_err();
+    let error = load(file, "", &Maze::open(3)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::FolderDamaged);
 }

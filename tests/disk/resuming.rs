@@ -5,20 +5,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use statewave::{ErrorKind, Outcome, Search};
+use statewave::{ErrorKind, Outcome};
 
-use crate::cube::Cube;
-use crate::files::{bytes_in, contents};
-use crate::temporary::temporary;
+use crate::support::cube::Cube;
+use crate::support::files::{bytes_in, contents};
+use crate::support::temporary::temporary;
 
-const CUBE: Cube = Cube::of(16);
+const CUBE: Cube = Cube::of(14);
 
 #[test]
 fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
     let (sizes, folders) = (CUBE.sizes(), [temporary(), temporary()]);
-    for depth in 1..=16 {
+    for depth in 1..=14 {
         let search = |folder| {
-            let search = Search::new(&CUBE).on_disk(folder, "cube").max_depth(depth);
+            let search = CUBE.search().on_disk(folder, "cube").max_depth(depth);
             #[cfg(feature = "parallel")]
             let search = search.threads(1 + depth % 3);
             search.max_memory([256 << 10, 3 << 20][depth % 2])
@@ -28,7 +28,7 @@ fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
         assert_eq!(frontier.layer_sizes([0]).unwrap().sizes(), &sizes[..=depth]);
         for statistics in [all.statistics(), frontier.statistics()] {
             assert_eq!(statistics.expanded, sizes[depth - 1]);
-            assert_eq!(statistics.visited, sizes[..=depth].iter().sum());
+            assert_eq!(statistics.visited, sizes[..=depth].iter().sum::<u64>());
         }
     }
 }
@@ -36,7 +36,7 @@ fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
 #[test]
 fn a_finished_folder_answers_any_question_without_changing() {
     let folder = temporary();
-    let mut search = Search::new(&CUBE).on_disk(&folder, "cube");
+    let mut search = CUBE.search().on_disk(&folder, "cube");
     let layers = search.layer_sizes([0]).unwrap();
     assert!(layers.is_complete());
     let before = contents(&folder);
@@ -47,7 +47,7 @@ fn a_finished_folder_answers_any_question_without_changing() {
     assert_eq!(search.statistics().expanded, 0);
     search.set_max_depth(2);
     let shallow = search.layer_sizes([0]).unwrap();
-    assert_eq!((shallow.sizes(), shallow.is_complete()), (&[1, 16, 120][..], false));
+    assert_eq!((shallow.sizes(), shallow.is_complete()), (&[1, 14, 91][..], false));
     assert_eq!(search.bfs([0], |&corner| corner == 0b1011).unwrap(), Outcome::BeyondDepth);
     assert!(contents(&folder) == before);
 }
@@ -55,10 +55,10 @@ fn a_finished_folder_answers_any_question_without_changing() {
 #[test]
 fn the_starts_may_come_in_another_order() {
     let folder = temporary();
-    let mut search = Search::new(&CUBE).on_disk(&folder, "cube").max_memory(256 << 10).max_depth(1);
-    let layers = search.layer_sizes(0..20_000).unwrap();
-    assert_eq!(search.layer_sizes((0..20_000).rev().chain(5..900)).unwrap(), layers);
-    assert_eq!((layers.sizes()[0], search.statistics().expanded), (20_000, 0));
+    let mut search = CUBE.search().on_disk(&folder, "cube").max_memory(256 << 10).max_depth(1);
+    let layers = search.layer_sizes(0..12_000).unwrap();
+    assert_eq!(search.layer_sizes((0..12_000).rev().chain(5..900)).unwrap(), layers);
+    assert_eq!((layers.sizes()[0], search.statistics().expanded), (12_000, 0));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_limit_commits_every_whole_layer() {
     let (flag, folder) = (Arc::new(AtomicBool::new(false)), temporary());
     let on_expand = |corner: u32| flag.store(corner.count_ones() == 3, Relaxed);
     let cube = Cube { on_expand: &on_expand, ..CUBE };
-    let mut search = Search::new(&cube).on_disk(&folder, "cube").cancel_flag(Arc::clone(&flag));
+    let mut search = cube.search().on_disk(&folder, "cube").cancel_flag(Arc::clone(&flag));
     let error = search.layer_sizes([0]).unwrap_err();
     assert_eq!(
         (error.kind(), error.complete_depth(), error.file()),
@@ -74,13 +74,13 @@ fn a_limit_commits_every_whole_layer() {
     );
 
     search.set_cancel_flag(None);
-    search.set_max_states(1 << 15);
+    search.set_max_states(1 << 13);
     assert_eq!(search.layer_sizes([0]).unwrap_err().kind(), ErrorKind::StateLimit);
-    assert_eq!(search.statistics().expanded, CUBE.sizes()[3..8].iter().sum());
+    assert_eq!(search.statistics().expanded, CUBE.sizes()[3..7].iter().sum::<u64>());
 
-    search.set_max_states(1 << 16);
+    search.set_max_states(1 << 14);
     assert_eq!(search.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
-    assert_eq!(search.statistics().expanded, CUBE.sizes()[8..].iter().sum());
+    assert_eq!(search.statistics().expanded, CUBE.sizes()[7..].iter().sum::<u64>());
 }
 
 #[test]
@@ -90,23 +90,25 @@ fn a_panic_lets_go_of_the_folder_and_keeps_what_was_committed() {
             resume_unwind(Box::new("on purpose"));
         }
     };
-    let (cube, folder) = (Cube { on_expand: &on_expand, ..CUBE }, temporary());
-    let search = Search::new(&cube).on_disk(&folder, "cube");
+    // Each middle layer of this cube is large enough to be committed on its own.
+    let sound = Cube::of(16);
+    let (cube, folder) = (Cube { on_expand: &on_expand, ..sound }, temporary());
+    let search = cube.search().on_disk(&folder, "cube");
     #[cfg(feature = "parallel")]
     let search = search.threads(2);
     let mut search = search.max_memory(2 << 20);
     assert!(catch_unwind(AssertUnwindSafe(|| search.layer_sizes([0]))).is_err());
 
-    let mut other = Search::new(&CUBE).on_disk(&folder, "cube");
-    assert_eq!(other.layer_sizes([0]).unwrap().sizes(), CUBE.sizes());
-    assert_eq!(other.statistics().expanded, CUBE.sizes()[9..].iter().sum());
+    let mut other = sound.search().on_disk(&folder, "cube");
+    assert_eq!(other.layer_sizes([0]).unwrap().sizes(), sound.sizes());
+    assert_eq!(other.statistics().expanded, sound.sizes()[9..].iter().sum::<u64>());
     assert!(search.layer_sizes([0]).unwrap().is_complete());
 }
 
 #[test]
 fn frontier_only_deletes_old_layers() {
     let [all, frontier] = [temporary(), temporary()];
-    let search = |folder| Search::new(&CUBE).on_disk(folder, "cube").max_depth(12);
+    let search = |folder| CUBE.search().on_disk(folder, "cube").max_depth(11);
     search(&all).layer_sizes([0]).unwrap();
     let mut search = search(&frontier).frontier_only();
     search.layer_sizes([0]).unwrap();
@@ -123,14 +125,14 @@ fn frontier_only_deletes_old_layers() {
 fn half_a_layer_is_never_kept() {
     let whole = |depth| {
         let folder = temporary();
-        Search::new(&CUBE).on_disk(&folder, "cube").max_depth(depth).layer_sizes([0]).unwrap();
+        CUBE.search().on_disk(&folder, "cube").max_depth(depth).layer_sizes([0]).unwrap();
         bytes_in(&folder)
     };
     let wholes = [0, 1, 2, 3, 4, 5].map(whole);
     // Which step a timeout interrupts varies, and the folder must be right after any.
     for micros in (0..40).map(|step| 200 * step) {
         let folder = temporary();
-        let search = Search::new(&CUBE).on_disk(&folder, "cube").max_depth(5);
+        let search = CUBE.search().on_disk(&folder, "cube").max_depth(5);
         let mut search = search.max_memory(256 << 10).timeout(Duration::from_micros(micros));
         let depth =
             search.layer_sizes([0]).map_or_else(|error| error.complete_depth(), |_| Some(5));

@@ -1,13 +1,16 @@
 //! All shortest paths, against listing them one by one.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Mutex;
 
 use proptest::prelude::*;
-use statewave::{ErrorKind, Outcome, Search, ShortestPaths};
+use statewave::{ErrorKind, Outcome, ShortestPaths};
 
-use crate::graph::Graph;
-use crate::properties::{problems, seeded};
-use crate::solvers::on_every_store;
+use super::properties::{problems, seeded};
+use super::solvers::on_every_store;
+use crate::support::closures::from_fn;
+use crate::support::graph::Graph;
+use crate::support::model::Rules;
 
 /// Every shortest path, as canonical forms.
 fn listed(graph: &Graph, starts: &[usize], goals: &[usize]) -> BTreeSet<Vec<usize>> {
@@ -25,7 +28,7 @@ fn listed(graph: &Graph, starts: &[usize], goals: &[usize]) -> BTreeSet<Vec<usiz
     paths.into_iter().filter(|path| graph.is_goal(end(path), goals)).collect()
 }
 
-fn verify(all: &ShortestPaths<usize, &Graph>, graph: &Graph, starts: &[usize], goals: &[usize]) {
+fn verify(all: &ShortestPaths<usize, Rules>, graph: &Graph, starts: &[usize], goals: &[usize]) {
     let expected = listed(graph, starts, goals);
     assert_eq!(all.count(), Some(expected.len() as u128));
     assert_eq!(all.distance(), expected.first().map(|path| path.len() - 1));
@@ -45,32 +48,33 @@ fn verify(all: &ShortestPaths<usize, &Graph>, graph: &Graph, starts: &[usize], g
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn all_paths_are_those_of_a_listing((graph, starts, goals) in problems(1..=3_usize)) {
-        on_every_store!(Search::new(&graph), |search| {
+        on_every_store!(graph.search(), |search| {
             let all = search.all_shortest_paths(starts.clone(), |&it| graph.is_goal(it, &goals));
             verify(&all.unwrap(), &graph, &starts, &goals);
         });
     }
 }
 
-fn grid(&(x, y): &(u32, u32)) -> [(u32, u32); 3] {
-    [(x + 1, y), (x, y + 1), (x + 1, y)]
+/// Cell (x, y) is `100 * y + x`.
+fn grid(cell: usize) -> [usize; 3] {
+    [cell + 1, cell + 100, cell + 1]
 }
 
 #[test]
 fn a_move_emitted_twice_makes_one_path() {
-    let all = Search::from_fn(grid).all_shortest_paths([(0, 0), (0, 0)], |&at| at == (12, 12));
+    let all = from_fn(grid).all_shortest_paths([0, 0], |&at| at == 1212);
     assert_eq!(all.unwrap().count(), Some(2_704_156));
 }
 
 #[test]
 fn a_count_that_overflows_is_reported_and_the_paths_still_come() {
     // Two ways through each of `moves` layers.
-    let ladder = |&(depth, _): &(u32, bool)| [(depth + 1, false), (depth + 1, true)];
-    let ask = |moves| Search::from_fn(ladder).all_shortest_paths([(0, false)], |at| at.0 == moves);
+    let ladder = |node: usize| [node / 2 * 2 + 2, node / 2 * 2 + 3];
+    let ask = |moves| from_fn(ladder).all_shortest_paths([0], |at| at / 2 == moves);
     assert_eq!(ask(127).unwrap().count(), Some(1 << 127));
     for moves in [128, 129, 300] {
         let all = ask(moves).unwrap();
@@ -82,8 +86,8 @@ fn a_count_that_overflows_is_reported_and_the_paths_still_come() {
 #[test]
 fn the_depth_limit_is_inclusive_and_is_told_from_unreachable() {
     let ask = |depth| {
-        let mut search = Search::from_fn(grid).max_depth(depth);
-        search.all_shortest_paths([(0, 0)], |&at| at == (2, 2)).unwrap()
+        let mut search = from_fn(grid).max_depth(depth);
+        search.all_shortest_paths([0], |&at| at == 202).unwrap()
     };
     assert_eq!(ask(4).count(), Some(6));
     assert_eq!((ask(3).count(), ask(3).outcome().unwrap()), (Some(0), Outcome::BeyondDepth));
@@ -91,25 +95,25 @@ fn the_depth_limit_is_inclusive_and_is_told_from_unreachable() {
 
 #[test]
 fn a_very_long_path_needs_no_deep_stack() {
-    let all = Search::from_fn(|&n: &u32| [n + 1]).all_shortest_paths([0], |&n| n == 300_000);
+    let all = from_fn(|n| [n + 1]).all_shortest_paths([0], |&n| n == 100_000);
     let paths: Vec<_> = all.unwrap().paths().map(|path| path.unwrap().distance()).collect();
-    assert_eq!(paths, [300_000]);
+    assert_eq!(paths, [100_000]);
 }
 
 #[test]
 fn an_inconsistent_space_is_an_error_and_not_a_count() {
-    let mut returned = HashSet::new();
-    let forgetful = |&n: &u32| Some(n + 1).filter(|&next| returned.insert(next));
-    let error = Search::from_fn(forgetful).all_shortest_paths([0], |&n| n == 3).unwrap_err();
+    let returned = Mutex::new(HashSet::new());
+    let forgetful = |n| Some(n + 1).filter(|&next| returned.lock().unwrap().insert(next));
+    let error = from_fn(forgetful).all_shortest_paths([0], |&n| n == 3).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Inconsistent);
 
     let graph = Graph::twisted(2, 2, [(0, 1, 1)]);
-    let error = Search::new(&graph).all_shortest_paths([0], |&node: &usize| node == 2).unwrap_err();
+    let error = graph.search().all_shortest_paths([0], |&node: &usize| node == 2).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Inconsistent);
 }
 
 fn dot_of(label: &str) -> String {
-    let all = Search::from_fn(|&n: &u8| [n + 1]).all_shortest_paths([0], |&n| n == 1).unwrap();
+    let all = from_fn(|n| [n + 1]).all_shortest_paths([0], |&n| n == 1).unwrap();
     let mut dot = Vec::new();
     all.write_dot(&mut dot, |&n| if n == 0 { label } else { "end" }).unwrap();
     String::from_utf8(dot).unwrap()

@@ -1,12 +1,18 @@
 //! A model that contradicts itself is refused or answered rightly, and a lawful one is never refused.
 
-use std::cell::Cell;
 use std::fmt::Debug;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fastrand::Rng;
-use statewave::{Error, ErrorKind, Layers, Outcome, Search, State};
+use statewave::{Error, ErrorKind, Layers, Outcome};
 
-use crate::graph::{BothWays, Graph};
+use crate::support::closures::from_fn;
+use crate::support::cube::Cube;
+use crate::support::graph::Graph;
+use crate::support::model::{Model, Rules, TwoWay, search};
+use crate::support::solver::{Goal, Solver, shared};
+#[cfg(feature = "disk")]
+use crate::support::temporary::temporary;
 
 /// What a query says: a distance, or the sizes of the layers.
 #[derive(Debug, PartialEq)]
@@ -25,34 +31,51 @@ fn sizes(layers: Result<Layers, Error>) -> Result<Answer, Error> {
     layers.map(|it| Answer::Sizes(it.sizes().to_vec()))
 }
 
-/// The answers that `$body` gives with `$search` on each store in turn.
-macro_rules! on_each_store {
-    ($rules:expr, |$search:ident| $body:expr) => {{
-        let mut answers = Answers::new();
-        let $search = || Search::<usize, _>::new($rules);
-        answers.extend($body);
-        answers.extend(on_stores_of_numbers!($rules, |$search| $body));
-        answers
-    }};
+#[derive(Clone, Copy)]
+enum Query<'a> {
+    Bfs(usize, Goal<'a>),
+    Bidirectional(usize, usize),
+    LayerSizes(usize),
 }
 
-/// The same on the stores that keep a rank or a word in place of the state.
-macro_rules! on_stores_of_numbers {
-    ($rules:expr, |$search:ident| $body:expr) => {{
-        let mut answers = Answers::new();
-        let $search = || Search::<usize, _>::new($rules).ranked();
-        answers.extend($body);
-        let $search = || Search::<usize, _>::new($rules).packed();
-        answers.extend($body);
-        #[cfg(feature = "disk")]
-        {
-            let (folder, count) = (crate::temporary::temporary(), Cell::new(0));
-            let fresh = || folder.path().join(count.replace(count.get() + 1).to_string());
-            let $search = || Search::<usize, _>::new($rules).on_disk(fresh(), "");
-            answers.extend($body);
-        }
+impl Query<'_> {
+    fn put_to(self, solver: &mut dyn Solver) -> Result<Answer, Error> {
+        let outcome = match self {
+            Self::Bfs(start, is_goal) => solver.find(&[start], is_goal),
+            Self::Bidirectional(start, goal) => solver.meet(&[start], &[goal]),
+            Self::LayerSizes(start) => return sizes(solver.count(&[start])),
+        };
+        outcome.map(|it| Answer::Distance(it.distance()))
+    }
+
+    /// On the stores that keep a rank or a word in place of the state.
+    fn on_stores_of_numbers(self, graph: &Graph) -> Answers {
+        vec![
+            self.put_to(&mut graph.search().ranked()),
+            self.put_to(&mut graph.search().packed()),
+            #[cfg(feature = "disk")]
+            self.put_to(&mut graph.search().on_disk(temporary().path(), "")),
+        ]
+    }
+
+    fn on_each_store(self, graph: &Graph) -> Answers {
+        let mut answers = self.on_stores_of_numbers(graph);
+        answers.push(self.put_to(&mut graph.search()));
         answers
-    }};
+    }
+}
+
+/// What `frontier_only` counts on each store.
+fn frontier_sizes(model: Rules<'_>, start: usize) -> Answers {
+    // A one-way move can make it go round for ever.
+    let search = || shared(model, (1, false)).frontier_only().max_depth(200);
+    vec![
+        sizes(search().layer_sizes([TwoWay(start)])),
+        sizes(search().ranked().layer_sizes([TwoWay(start)])),
+        sizes(search().packed().layer_sizes([TwoWay(start)])),
+        #[cfg(feature = "disk")]
+        sizes(search().on_disk(temporary().path(), "").layer_sizes([TwoWay(start)])),
+    ]
 }
 
 #[track_caller]
@@ -72,11 +95,9 @@ fn tree(nodes: usize) -> Graph {
 #[test]
 fn one_collision_in_a_small_space_is_refused() {
     let graph = &tree(9000).colliding(6000, 77);
-    let mut answers = on_stores_of_numbers!(graph, |search| [
-        sizes(search().layer_sizes([0])),
-        distance(search().bfs([0], |&node| node == 6000)),
-    ]);
-    let ranked = || Search::<usize, _>::new(graph).ranked();
+    let mut answers = Query::LayerSizes(0).on_stores_of_numbers(graph);
+    answers.extend(Query::Bfs(0, &|node| node == 6000).on_stores_of_numbers(graph));
+    let ranked = || graph.search().ranked();
     answers.extend([
         sizes(ranked().explore([0]).map(|table| table.layers().clone())),
         sizes(ranked().distances([0]).map(|table| table.layers().clone())),
@@ -90,61 +111,55 @@ fn one_collision_in_a_small_space_is_refused() {
 #[test]
 fn a_start_or_a_goal_that_collides_is_refused_at_once() {
     let graph = &tree(100_000).colliding(2, 1);
-    let answers = on_stores_of_numbers!(graph, |search| [
-        distance(search().bfs([2], |&node| node == 3)),
-        distance(search().bidirectional([1], [2])),
-    ]);
-    assert_refused(answers, "leaves out part of the state");
+    for query in [Query::Bfs(2, &|node| node == 3), Query::Bidirectional(1, 2)] {
+        assert_refused(query.on_stores_of_numbers(graph), "leaves out part of the state");
+    }
 }
 
-/// The corners of a cube of 20 dimensions, whose words and ranks lose the highest.
+/// The corners of a cube of 17 dimensions, whose words lose the highest.
 struct Lossy;
 
-impl State<Lossy> for u32 {
-    fn neighbours(&self, _: &Lossy, emit: impl FnMut(Self)) {
+impl Model for Lossy {
+    fn neighbours(&self, corner: usize, emit: &mut dyn FnMut(usize)) {
         // The last axis is far from the start, so only a sample can come upon it.
-        let axes = if self.count_ones() < 8 { 19 } else { 20 };
-        (0..axes).map(|axis| self ^ 1 << axis).for_each(emit);
-    }
-}
-
-impl statewave::Packed<Lossy> for u32 {
-    type Word = u32;
-
-    fn pack(&self, _: &Lossy) -> u32 {
-        self % (1 << 19)
+        let axes = if corner.count_ones() < 7 { 16 } else { 17 };
+        (0..axes).for_each(|axis| emit(corner ^ 1 << axis));
     }
 
-    fn unpack(word: u32, _: &Lossy) -> Self {
-        word
+    fn pack(&self, corner: usize) -> u64 {
+        corner as u64 % (1 << 16)
     }
 }
 
 #[test]
 fn a_pack_that_loses_a_bit_far_out_in_a_large_space_is_refused() {
-    assert_refused([Search::new(&Lossy).packed().layer_sizes([0])], "pack into the same word");
+    assert_refused([search::<u32>(&Lossy).packed().layer_sizes([0])], "pack into the same word");
 }
 
 #[test]
 fn a_one_way_move_in_an_undirected_space_is_refused() {
     // No move leads back from node 39, nor from the start of the ring to its end.
-    let dead_end = &BothWays(BothWays::of(&Graph::new(40, &[(0, 1), (1, 2)])).0.with_move(2, 39));
-    let ring = &BothWays(BothWays::of(&Graph::chain(30)).0.with_move(30, 0));
-    let answers = on_each_store!(dead_end, |search| [distance(search().bidirectional([0], [39]))]);
-    assert_refused(answers, "`Undirected` is untrue");
-    let answers = on_each_store!(ring, |search| [sizes(
-        search().frontier_only().max_depth(99).layer_sizes([0])
-    )]);
-    assert_refused(answers, "`Undirected` is untrue");
+    let dead_end = Graph::new(40, &[(0, 1), (1, 2)]).both_ways().with_move(2, 39);
+    let search = || search::<u32>(&dead_end);
+    let outcomes = [
+        search().bidirectional([0], [39]),
+        search().ranked().bidirectional([0], [39]),
+        search().packed().bidirectional([0], [39]),
+        #[cfg(feature = "disk")]
+        search().on_disk(temporary().path(), "").bidirectional([0], [39]),
+    ];
+    assert_refused(outcomes, "`Undirected` is untrue");
+    let ring = Graph::chain(30).both_ways().with_move(30, 0);
+    assert_refused(frontier_sizes(&ring, 0), "`Undirected` is untrue");
 }
 
 #[test]
 fn a_missing_predecessor_is_refused() {
     let graph = &Graph::chain(30).forgetting(25, 26);
-    let mut answers = on_each_store!(graph, |search| [distance(search().bidirectional([0], [30]))]);
+    let mut answers = Query::Bidirectional(0, 30).on_each_store(graph);
     // A backward table can see the mistake only from a state that it holds.
     let graph = &graph.with_move(25, 30);
-    let search = || Search::<usize, _>::new(graph);
+    let search = || graph.search();
     answers.extend([
         sizes(search().explore_backwards([30]).map(|table| table.layers().clone())),
         sizes(search().ranked().distances_backwards([30]).map(|table| table.layers().clone())),
@@ -152,30 +167,30 @@ fn a_missing_predecessor_is_refused() {
     assert_refused(answers, "`predecessors` leaves out");
 }
 
-/// A grid of 20 by 20, whose left half mirrors its right.
+/// A grid of 20 by 20, whose left half mirrors its right. Cell (x, y) is `20 * y + x`.
 struct Mirror;
 
-impl State<Mirror> for (u8, u8) {
-    fn neighbours(&self, _: &Mirror, emit: impl FnMut(Self)) {
-        let (x, y) = *self;
+impl Model for Mirror {
+    fn neighbours(&self, cell: usize, emit: &mut dyn FnMut(usize)) {
+        let (x, y) = (cell % 20, cell / 20);
         let steps = [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))];
-        steps.into_iter().filter(|&(x, y)| x < 20 && y < 20).for_each(emit);
+        steps.into_iter().filter(|&(x, y)| x < 20 && y < 20).for_each(|(x, y)| emit(20 * y + x));
     }
 
-    fn canonical(self, _: &Mirror) -> Self {
-        (self.0.min(19 - self.0), self.1)
+    fn canonical(&self, cell: usize) -> usize {
+        cell / 20 * 20 + (cell % 20).min(19 - cell % 20)
     }
 }
 
 #[test]
 fn a_goal_test_that_ignores_the_symmetry_gives_the_distance_or_an_error() {
-    let mut search = Search::new(&Mirror);
-    for goal in (0..20).flat_map(|x| (0..20).map(move |y| (x, y))) {
-        let expected = Some(usize::from(goal.0 + goal.1));
+    let mut search = search::<usize>(&Mirror);
+    for goal in 0..400 {
+        let expected = Some(goal % 20 + goal / 20);
         for outcome in [
-            search.bfs([(0, 0)], |&at| at == goal),
-            search.guided([(0, 0)], |&at| at == goal, |_| 0),
-            search.all_shortest_paths([(0, 0)], |&at| at == goal).and_then(|all| all.outcome()),
+            search.bfs([0], |&at| at == goal),
+            search.guided([0], |&at| at == goal, |_| 0),
+            search.all_shortest_paths([0], |&at| at == goal).and_then(|all| all.outcome()),
         ] {
             match outcome {
                 Ok(outcome) => assert_eq!(outcome.distance(), expected, "{goal:?}"),
@@ -186,19 +201,12 @@ fn a_goal_test_that_ignores_the_symmetry_gives_the_distance_or_an_error() {
 }
 
 /// Asks every store for two paths and two counts. If `is_exact`, the goal test ignores the symmetry.
-fn ask(graph: &Graph, both_ways: &BothWays, [start, goal]: [usize; 2], is_exact: bool) -> Answers {
-    let is_goal =
-        |&node: &usize| if is_exact { node == goal } else { graph.is_goal(node, &[goal]) };
-    let mut answers = on_each_store!(graph, |search| [
-        distance(search().bfs([start], is_goal)),
-        distance(search().bidirectional([start], [goal])),
-        sizes(search().layer_sizes([start])),
-    ]);
-    // A one-way move can make `frontier_only` go round for ever.
-    answers.extend(on_each_store!(both_ways, |search| [sizes(
-        search().frontier_only().max_depth(200).layer_sizes([start])
-    )]));
-    answers
+fn ask(graph: &Graph, both_ways: &Graph, [start, goal]: [usize; 2], is_exact: bool) -> Answers {
+    let is_goal = |node| if is_exact { node == goal } else { graph.is_goal(node, &[goal]) };
+    let queries =
+        [Query::Bfs(start, &is_goal), Query::Bidirectional(start, goal), Query::LayerSizes(start)];
+    let answers = queries.into_iter().flat_map(|query| query.on_each_store(graph));
+    answers.chain(frontier_sizes(both_ways, start)).collect()
 }
 
 #[test]
@@ -210,7 +218,7 @@ fn one_planted_mistake_is_refused_or_harmless_and_no_lawful_model_is_refused() {
         let edge = |_| (random.usize(..classes), random.usize(..classes), random.usize(..copies));
         let edges = Vec::from_iter((0..2 * classes).map(edge));
         let graph = Graph::twisted(classes, copies, edges.iter().copied());
-        let both_ways = BothWays::of(&graph);
+        let both_ways = graph.both_ways();
         let ends = [(); 2].map(|()| random.usize(..graph.nodes()));
         let mut truths = ask(&graph, &both_ways, ends, false);
         assert!(truths.iter().all(Result::is_ok), "seed {seed}: {truths:?}");
@@ -220,17 +228,17 @@ fn one_planted_mistake_is_refused_or_harmless_and_no_lawful_model_is_refused() {
             0 => ask(&graph.colliding(from, to), &both_ways, ends, false),
             1 => ask(&graph.forgetting(from, to), &both_ways, ends, false),
             2 => {
-                let one_way = BothWays(both_ways.0.with_move(from, random.usize(..classes)));
+                let one_way = both_ways.with_move(from, random.usize(..classes));
                 for truth in
                     truths.iter_mut().rev().take(if cfg!(feature = "disk") { 4 } else { 3 })
                 {
-                    *truth = sizes(Search::new(&one_way.0).layer_sizes([ends[0]]));
+                    *truth = sizes(one_way.search().layer_sizes([ends[0]]));
                 }
                 ask(&graph, &one_way, ends, false)
             }
             _ => {
                 // The true distance is that to the very node, which plain moves give.
-                let plain = statewave::bfs_fn(ends[0], |&it| graph.next(it), |&it| it == ends[1]);
+                let plain = from_fn(|it| graph.next(it)).bfs([ends[0]], |&it| it == ends[1]);
                 let plain = plain.unwrap().distance();
                 let mut answers = ask(&graph, &both_ways, ends, true);
                 for (answer, truth) in answers.iter_mut().zip(&mut truths) {
@@ -256,16 +264,8 @@ fn one_planted_mistake_is_refused_or_harmless_and_no_lawful_model_is_refused() {
 
 #[test]
 fn a_plain_hashed_search_is_not_audited() {
-    struct Counted(Cell<u32>);
-
-    impl State<Counted> for u32 {
-        fn neighbours(&self, calls: &Counted, emit: impl FnMut(Self)) {
-            calls.0.set(calls.0.get() + 1);
-            (self + 1..(self + 3).min(500)).for_each(emit);
-        }
-    }
-
-    let calls = Counted(Cell::new(0));
-    assert_eq!(statewave::bfs(&calls, 0, |_| false), Ok(Outcome::Unreachable));
-    assert_eq!(calls.0.get(), 500);
+    let calls = AtomicU64::new(0);
+    let cube = Cube { axes: 9, on_expand: &|_| _ = calls.fetch_add(1, Relaxed) };
+    assert_eq!(cube.search().bfs([0], |_| false), Ok(Outcome::Unreachable));
+    assert_eq!(calls.load(Relaxed), 512);
 }

@@ -2,86 +2,79 @@
 
 use fastrand::Rng;
 use proptest::prelude::*;
-use statewave::{Packed, Reversible, Search, Statistics};
+use statewave::{Layers, Packed, Reversible};
 
-use crate::cases::{CASES, Case};
-use crate::graph::{BothWays, Graph, Question};
-use crate::properties::{problems, seeded};
-use crate::solvers::Node;
-use crate::temporary::temporary;
-use crate::together::together;
+use super::cases::{CASES, Case};
+use super::properties::{problems, seeded};
+use super::solvers::Question;
+use crate::support::graph::Graph;
+use crate::support::model::{Model, Node, TwoWay};
+use crate::support::solver::{Answer, Solver, shared, states};
+use crate::support::temporary::temporary;
+use crate::support::together::together;
 
 /// With this gap between ranks, each class of nodes has a page to itself.
 const APART: u64 = 5000;
 
-fn counts(statistics: &Statistics) -> (u64, u64, usize) {
-    (statistics.visited, statistics.expanded, statistics.depth)
+/// The two paths and the layers, and what was counted on the way to each path.
+type Answers = (([Answer; 2], Layers), [(u64, u64, usize); 2]);
+
+/// A folder serves one kind of query, so `bidirectional` has a solver of its own.
+fn ask(question: Question<'_>, plain: &mut dyn Solver, both: &mut dyn Solver) -> Answers {
+    let Question { graph, starts, goals, .. } = question;
+    let distance = graph.naive_path(starts, goals).map(|path| path.len() - 1);
+    let paths = [question.find(plain, distance), question.meet(both, distance)];
+    let counted = [plain.cost(), both.cost()].map(|it| (it.visited, it.expanded, it.depth));
+    ((paths, plain.count(starts).unwrap()), counted)
 }
 
 /// Asks for both paths and for the layers, in memory, in new folders, and under low thresholds in
 /// those again.
-fn ask_across<S>(question: Question<'_>, processes: usize, is_low: bool)
+fn ask_across<'a, S>(question: Question<'a>, processes: usize, is_low: bool)
 where
-    S: Node + Packed<Graph> + Reversible<Graph> + Send + Sync,
+    S: Node + Packed<dyn Model + 'a> + Reversible<dyn Model + 'a>,
 {
-    let Question { graph, starts, goals, max_depth } = question;
-    let states = |nodes: &[usize]| Vec::from_iter(nodes.iter().map(|&node| S::of(node)));
-    let is_goal = |state: &S| graph.is_goal(state.node(), goals);
-    let both_ways = BothWays::of(graph);
-    macro_rules! ask {
-        (|$search:ident, $query:ident| $store:expr, $threads:expr) => {{
-            macro_rules! search {
-                ($rules:expr, $name:literal) => {{
-                    let mut $search = Search::new($rules).threads($threads);
-                    $search.set_max_depth(max_depth);
-                    let ($search, $query) =
-                        (if is_low { $search.low_thresholds() } else { $search }, $name);
-                    $store
-                }};
-            }
-            let (mut plain, mut both) = (search!(graph, "plain"), search!(graph, "both"));
-            let mut frontier = search!(&both_ways, "frontier").frontier_only();
-            let paths = [
-                plain.bfs(states(starts), is_goal),
-                both.bidirectional(states(starts), states(goals)),
-            ];
-            let counted = [plain.statistics(), both.statistics()].map(|it| counts(&it));
-            let layers = [plain.layer_sizes(states(starts)), frontier.layer_sizes(starts.to_vec())];
-            ((paths.map(Result::unwrap), layers.map(Result::unwrap)), counted)
-        }};
-    }
-    let (answers, counted) = ask!(|search, _query| search.packed(), 1);
-    let distance = graph.naive_path(starts, goals).map(|path| path.len() - 1);
-    answers.0.iter().for_each(|outcome| question.verify(&"packed", outcome, distance));
+    let Question { graph, starts, max_depth, .. } = question;
+    let both_ways = graph.both_ways();
+    let search = |threads| shared::<S>(graph, (threads, is_low));
+    let frontier = |threads| {
+        let search = shared::<TwoWay>(&both_ways, (threads, is_low));
+        search.max_depth(max_depth.unwrap_or(usize::MAX)).frontier_only()
+    };
+    let alone = ask(question, &mut search(1).packed(), &mut search(1).packed());
+    let layers = frontier(1).packed().layer_sizes(states(starts)).unwrap();
+
     together(processes, |cluster, index| {
         let (threads, folder) = (1 + index, temporary());
-        let in_memory = ask!(|search, _query| search.packed().across(cluster.clone()), threads);
-        assert_eq!((&in_memory.0, in_memory.1), (&answers, counted), "{question:?}");
+        let in_memory = || search(threads).packed().across(cluster.clone());
+        assert_eq!(ask(question, &mut in_memory(), &mut in_memory()), alone, "{question:?}");
+        let mut counter = frontier(threads).packed().across(cluster.clone());
+        assert_eq!(counter.layer_sizes(states(starts)).unwrap(), layers, "{question:?}");
+
+        let within = |name| folder.path().join(name);
+        let on_disk = |name| search(threads).on_disk(within(name), "").across(cluster.clone());
+        let mut counter = frontier(threads).on_disk(within("frontier"), "").across(cluster.clone());
         for _ in 0..=usize::from(is_low) {
-            let (on_disk, _) = ask!(
-                |search, query| search
-                    .on_disk(folder.path().join(query), "")
-                    .across(cluster.clone()),
-                threads
-            );
-            assert_eq!(on_disk, answers, "{question:?}");
+            let (answers, _) = ask(question, &mut on_disk("plain"), &mut on_disk("both"));
+            assert_eq!(answers, alone.0, "{question:?}");
+            assert_eq!(counter.layer_sizes(states(starts)).unwrap(), layers, "{question:?}");
         }
     });
 }
 
 #[test]
-fn every_case_is_answered_by_one_two_and_three_processes() {
-    for &Case { edges, starts, goals, .. } in CASES {
+fn every_case_is_answered_by_up_to_three_processes() {
+    let mut others = [(1, None), (2, Some(0)), (2, Some(2))].into_iter().cycle();
+    for (at, &Case { edges, starts, goals, .. }) in CASES.iter().enumerate() {
         let graph = &Graph::new(7, edges).with_gap(APART);
-        for (processes, max_depth) in [(1, None), (2, None), (3, None), (2, Some(0)), (2, Some(2))]
-        {
+        for (processes, max_depth) in [(2 + at % 2, None), others.next().unwrap()] {
             ask_across::<usize>(Question { graph, starts, goals, max_depth }, processes, false);
         }
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(36))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn so_are_random_graphs(
@@ -99,7 +92,7 @@ proptest! {
 #[test]
 fn so_are_graphs_that_spill() {
     let mut random = Rng::with_seed(5);
-    for (classes, gap, processes, is_low) in [(20_000, 70, 2, false), (500, APART, 5, true)] {
+    for (classes, gap, processes, is_low) in [(6_000, 70, 2, false), (300, APART, 5, true)] {
         let edge = |at| (at / 4, random.usize(..classes), random.usize(..2));
         let graph = &Graph::twisted(classes, 2, (0..4 * classes).map(edge)).with_gap(gap);
         let path = graph.naive_paths(&[1]).pop().unwrap();

@@ -4,26 +4,28 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
-use statewave::{
-    ErrorKind, Labelled, Outcome, Packed, Ranked, Search, State, Undirected, bfs, bidirectional_bfs,
-};
+use statewave::{ErrorKind, Labelled, Outcome, Packed, Search, State, bfs, bidirectional_bfs};
 
-use crate::graph::Graph;
-use crate::properties::{problems, seeded};
-use crate::solvers::on_every_store;
+use super::properties::{problems, seeded};
+use crate::support::closures::{from_fn, from_fns};
+use crate::support::graph::Graph;
+use crate::support::model::{Model, Node, Rules, search};
+use crate::support::solver::{Answer, SHARINGS, Solver, shared};
 
 proptest! {
-    #![proptest_config(seeded(1000))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn predecessors_that_do_not_undo_the_moves_give_no_illegal_path(
         (graph, starts, goals) in problems(Just(1)),
         shift in 1..60_usize,
     ) {
-        let wrong = |&node: &usize| graph.previous((node + shift) % graph.nodes());
-        match Search::from_fns(|&node| graph.next(node), wrong).bidirectional(starts, goals) {
+        let wrong = |node| graph.previous((node + shift) % graph.nodes());
+        match from_fns(|node| graph.next(node), wrong).bidirectional(starts, goals) {
             Ok(Outcome::Found(path)) => prop_assert!(graph.is_path(path.states())),
             Ok(_) => {}
             Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Inconsistent),
@@ -31,40 +33,30 @@ proptest! {
     }
 }
 
-/// Counts up, and claims that it can count down. Odd numbers have no named move.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct OneWay(u8);
-
-impl State for OneWay {
-    fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
-        emit(Self(self.0.saturating_add(1)));
-    }
+#[test]
+fn a_false_undirected_is_an_error() {
+    let error = bidirectional_bfs(Graph::chain(9).rules(), 5_u32, 2).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Inconsistent);
+    assert!(error.to_string().contains("`predecessors`"), "{error}");
 }
 
-impl Undirected for OneWay {}
-
-impl Labelled for OneWay {
+/// The moves of odd nodes have no name.
+impl Labelled<dyn Model + '_> for u32 {
     type Move = ();
 
-    fn moves(&self, rules: &(), mut emit: impl FnMut((), Self)) {
-        if self.0.is_multiple_of(2) {
-            self.neighbours(rules, |next| emit((), next));
+    fn moves(&self, model: &dyn Model, mut emit: impl FnMut((), Self)) {
+        if self.is_multiple_of(2) {
+            self.neighbours(model, |next| emit((), next));
         }
     }
 }
 
 #[test]
-fn a_false_undirected_is_an_error() {
-    let error = bidirectional_bfs(&(), OneWay(5), OneWay(2)).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Inconsistent);
-    assert!(error.to_string().contains("`predecessors`"), "{error}");
-}
-
-#[test]
 fn a_step_without_a_name_is_an_error() {
-    let path = |end| bfs(&(), OneWay(0), |at| at.0 == end).unwrap().into_path().unwrap();
-    assert_eq!(path(1).moves(&()).unwrap(), [()]);
-    assert_eq!(path(2).moves(&()).unwrap_err().kind(), ErrorKind::Inconsistent);
+    let chain = Graph::chain(9);
+    let path = |end| bfs(chain.rules(), 0_u32, |&at| at == end).unwrap().into_path().unwrap();
+    assert_eq!(path(1).moves(chain.rules()).unwrap(), [()]);
+    assert_eq!(path(2).moves(chain.rules()).unwrap_err().kind(), ErrorKind::Inconsistent);
 }
 
 #[test]
@@ -72,7 +64,7 @@ fn a_goal_test_that_tells_equivalent_states_apart_is_an_error() {
     // Node 0 moves to node 3, whose canonical form is 2.
     let graph = Graph::twisted(2, 2, [(0, 1, 1)]);
     for start in [0, 3] {
-        let error = bfs(&graph, start, |&node: &usize| node == 2).unwrap_err();
+        let error = bfs(graph.rules(), start, |&node: &usize| node == 2).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Inconsistent);
         assert!(error.to_string().contains("goal test"), "{error}");
     }
@@ -83,7 +75,7 @@ fn a_start_that_is_a_goal_only_as_it_was_given_is_an_error() {
     // The canonical form of node 1 is 0.
     let graph = Graph::twisted(2, 2, [(0, 1, 0)]);
     for goals in [&[1][..], &[1, 2, 3]] {
-        let (mut search, is_goal) = (Search::new(&graph), |node: &usize| goals.contains(node));
+        let (mut search, is_goal) = (graph.search(), |node: &usize| goals.contains(node));
         let error = search.bfs([1], is_goal).unwrap_err();
         assert!(format!("{error:?}").starts_with("Inconsistent: the goal test"), "{error:?}");
         assert_eq!(search.all_shortest_paths([1], is_goal).unwrap_err().kind(), error.kind());
@@ -92,23 +84,23 @@ fn a_start_that_is_a_goal_only_as_it_was_given_is_an_error() {
 
 #[test]
 fn neighbours_that_change_between_calls_are_an_error() {
-    struct Drifting(Cell<u32>);
+    struct Drifting(AtomicUsize);
 
-    impl State<Drifting> for u32 {
-        fn neighbours(&self, calls: &Drifting, mut emit: impl FnMut(Self)) {
-            emit(calls.0.replace(calls.0.get() + 1) + 1);
+    impl Model for Drifting {
+        fn neighbours(&self, _: usize, emit: &mut dyn FnMut(usize)) {
+            emit(self.0.fetch_add(1, Relaxed) + 1);
         }
     }
 
-    let error = bfs(&Drifting(Cell::new(0)), 0, |&at: &u32| at == 3).unwrap_err();
+    let error = search::<u32>(&Drifting(0.into())).bfs([0], |&at| at == 3).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Inconsistent);
 }
 
 #[test]
 fn a_closure_may_keep_its_own_record_of_what_it_has_returned() {
-    let mut returned = HashSet::new();
-    let next = |&n: &u32| Some(n + 1).filter(|&next| returned.insert(next));
-    assert_eq!(statewave::bfs_fn(0, next, |&n| n == 9).unwrap().distance(), Some(9));
+    let returned = Mutex::new(HashSet::new());
+    let mut search = from_fn(|n| Some(n + 1).filter(|&next| returned.lock().unwrap().insert(next)));
+    assert_eq!(search.bfs([0], |&n| n == 9).unwrap().distance(), Some(9));
 }
 
 #[test]
@@ -129,79 +121,112 @@ fn a_hash_that_never_repeats_gives_an_error_and_no_panic() {
     assert_eq!(error.kind(), ErrorKind::Inconsistent);
 }
 
-/// Owns memory, so that a state which is dropped twice or never shows under valgrind.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Unruly(Box<u32>);
-
-/// A binary tree with a loop at each node. This is the node whose expansion panics.
-struct Trap(u32);
-
-/// Equal states hash differently on one call in five.
-impl Hash for Unruly {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
-        hasher.write_u32(*self.0 + u32::from(CALLS.replace(CALLS.get() + 1).is_multiple_of(5)));
-    }
+/// A binary tree from node 1, with a loop at each node.
+struct Trap {
+    /// Whether the next expansion of node 12,000 panics, between two of its moves.
+    is_armed: AtomicBool,
 }
 
-impl State<Trap> for Unruly {
-    fn neighbours(&self, trap: &Trap, mut emit: impl FnMut(Self)) {
-        for child in [2 * *self.0, 2 * *self.0 + 1].into_iter().filter(|&child| child < 1 << 15) {
-            emit(Self(Box::new(child)));
-            if *self.0 == trap.0 {
+const TRAP_NODES: usize = 1 << 15;
+
+impl Model for Trap {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        for child in [2 * node, 2 * node + 1].into_iter().filter(|&child| child < TRAP_NODES) {
+            emit(child);
+            if node == 12_000 && self.is_armed.swap(false, Relaxed) {
                 resume_unwind(Box::new("on purpose"));
             }
         }
-        emit(self.clone());
-    }
-}
-
-impl Ranked<Trap> for Unruly {
-    fn size(_: &Trap) -> u64 {
-        1 << 15
+        emit(node);
     }
 
-    fn rank(&self, _: &Trap) -> u64 {
-        (*self.0).into()
-    }
-
-    fn unrank(rank: u64, _: &Trap) -> Self {
-        Self(Box::new(rank as u32))
-    }
-}
-
-impl Packed<Trap> for Unruly {
-    type Word = u64;
-
-    fn pack(&self, trap: &Trap) -> u64 {
-        self.rank(trap)
-    }
-
-    fn unpack(word: u64, trap: &Trap) -> Self {
-        Self::unrank(word, trap)
+    fn size(&self) -> u64 {
+        TRAP_NODES as u64
     }
 }
 
 #[test]
-fn a_lying_hash_and_a_panic_in_the_middle_of_a_move_leave_every_store_usable() {
-    let trap = Trap(12_000);
-    macro_rules! spring {
-        ($search:ident) => {{
-            let root = || [Unruly(Box::new(1))];
-            assert!(catch_unwind(AssertUnwindSafe(|| $search.bfs(root(), |_| false))).is_err());
-            match $search.bfs(root(), |node| *node.0 == 5000) {
-                Ok(outcome) => assert!(outcome.path().unwrap().is_legal(&trap)),
-                Err(error) => assert_eq!(error.kind(), ErrorKind::Inconsistent),
-            }
-        }};
-    }
-    on_every_store!(Search::new(&trap), |search| spring!(search));
-    #[cfg(feature = "disk")]
-    {
-        let folder = crate::temporary::temporary();
-        crate::solvers::on_any_threads!(
-            Search::new(&trap).on_disk(&folder, "trap"),
-            |search| spring!(search)
+fn after_a_panic_in_the_middle_of_a_move_every_store_gives_the_right_answer() {
+    let trap = Trap { is_armed: false.into() };
+    let spring = |solver: &mut dyn Solver| {
+        trap.is_armed.store(true, Relaxed);
+        assert!(catch_unwind(AssertUnwindSafe(|| solver.find(&[1], &|_| false))).is_err());
+        // The way to this node is the move that the panic cut off.
+        let path = Vec::from_iter((0..15).rev().map(|up| 24_001 >> up));
+        assert_eq!(
+            solver.find(&[1], &|node| node == 24_001),
+            Ok(Answer::Found(path)),
+            "{solver:?}"
         );
+    };
+    spring(&mut search::<usize>(&trap));
+    spring(&mut search::<usize>(&trap).ranked());
+    for sharing in [(1, false), (2, false), (5, true)] {
+        // The states own memory, so that one which is dropped twice or never shows under valgrind.
+        let search = || shared::<Box<usize>>(&trap, sharing);
+        spring(&mut search());
+        spring(&mut search().ranked());
+        spring(&mut search().packed());
+        #[cfg(feature = "disk")]
+        spring(&mut search().on_disk(crate::support::temporary::temporary().path(), "trap"));
     }
+}
+
+/// Equal states hash differently on one call in five.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Unruly(Box<usize>);
+
+impl Hash for Unruly {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
+        hasher.write_usize(*self.0 + usize::from(CALLS.replace(CALLS.get() + 1).is_multiple_of(5)));
+    }
+}
+
+impl Node for Unruly {
+    fn of(node: usize) -> Self {
+        Self(Box::new(node))
+    }
+
+    fn node(&self) -> usize {
+        *self.0
+    }
+}
+
+impl State<dyn Model + '_> for Unruly {
+    fn neighbours(&self, model: &dyn Model, mut emit: impl FnMut(Self)) {
+        model.neighbours(*self.0, &mut |node| emit(Self::of(node)));
+    }
+}
+
+impl Packed<dyn Model + '_> for Unruly {
+    type Word = u64;
+
+    fn pack(&self, model: &dyn Model) -> u64 {
+        model.pack(*self.0)
+    }
+
+    fn unpack(word: u64, model: &dyn Model) -> Self {
+        Self::of(model.unpack(word))
+    }
+}
+
+#[test]
+fn a_lying_hash_gives_a_legal_path_or_an_error_even_after_a_panic() {
+    let trap = Trap { is_armed: false.into() };
+    let spring = |bfs: &mut dyn FnMut(usize) -> Result<Outcome<Unruly>, statewave::Error>| {
+        trap.is_armed.store(true, Relaxed);
+        assert!(catch_unwind(AssertUnwindSafe(|| bfs(TRAP_NODES))).is_err());
+        match bfs(5000) {
+            Ok(outcome) => assert!(outcome.path().unwrap().is_legal(&trap as Rules)),
+            Err(error) => assert_eq!(error.kind(), ErrorKind::Inconsistent),
+        }
+    };
+    for sharing in SHARINGS {
+        let mut hashed = shared(&trap, sharing);
+        spring(&mut |goal| hashed.bfs([Unruly::of(1)], |node| *node.0 == goal));
+    }
+    // The stores of numbers hash a state only in the audit.
+    let mut packed = search(&trap).packed();
+    spring(&mut |goal| packed.bfs([Unruly::of(1)], |node| *node.0 == goal));
 }

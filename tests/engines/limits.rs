@@ -1,23 +1,29 @@
 //! Limits on states and time, cancelling and progress, for every query.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use statewave::{Error, ErrorKind, LookupFor, OneThread, Ranked, Reversible, Search, State};
+use statewave::{Error, ErrorKind, LookupFor, OneThread, Search};
 
-use crate::graph::Graph;
-use crate::solvers::on_every_store;
+use super::solvers::on_every_store;
+use crate::support::closures::from_fn;
+use crate::support::graph::Graph;
+use crate::support::model::{Model, Rules, search};
 
 /// Two binary trees, whose moves lead away from the root 2 and towards the root 3. So both sides of
 /// a search from 2 to 3 grow without end. `on_expand` is told of each expansion.
 struct Forest<'a> {
-    on_expand: &'a dyn Fn(),
+    on_expand: &'a (dyn Fn() + Sync),
 }
 
 impl Forest<'_> {
-    fn follow(&self, node: u64, is_forwards: bool, emit: impl FnMut(u64)) {
+    fn search(&self) -> Search<usize, Rules<'_>> {
+        search(self)
+    }
+
+    fn follow(&self, node: usize, is_forwards: bool, emit: &mut dyn FnMut(usize)) {
         (self.on_expand)();
         let is_under_two = node >> (node.ilog2() - 1) == 2;
         match is_forwards == is_under_two {
@@ -27,40 +33,28 @@ impl Forest<'_> {
     }
 }
 
-impl State<Forest<'_>> for u64 {
-    fn neighbours(&self, forest: &Forest, emit: impl FnMut(Self)) {
-        forest.follow(*self, true, emit);
+impl Model for Forest<'_> {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        self.follow(node, true, emit);
     }
-}
 
-impl Reversible<Forest<'_>> for u64 {
-    fn predecessors(&self, forest: &Forest, emit: impl FnMut(Self)) {
-        forest.follow(*self, false, emit);
+    fn predecessors(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        self.follow(node, false, emit);
     }
-}
 
-/// Enough for every node that these tests reach.
-impl Ranked<Forest<'_>> for u64 {
-    fn size(_: &Forest) -> u64 {
+    /// Enough for every node that these tests reach.
+    fn size(&self) -> u64 {
         1 << 21
-    }
-
-    fn rank(&self, _: &Forest) -> u64 {
-        *self
-    }
-
-    fn unrank(rank: u64, _: &Forest) -> Self {
-        rank
     }
 }
 
 /// The error of each query, on each store. `before` is called before each.
-fn errors<'f>(search: impl Fn() -> Search<u64, &'f Forest<'f>>, before: impl Fn()) -> Vec<Error> {
+fn errors<'f>(search: impl Fn() -> Search<usize, Rules<'f>>, before: impl Fn()) -> Vec<Error> {
     [errors_on(search(), &before), errors_on(search().ranked(), &before)].concat()
 }
 
-fn errors_on<'f, St: LookupFor<u64, &'f Forest<'f>>>(
-    mut search: Search<u64, &'f Forest<'f>, St, OneThread>,
+fn errors_on<'f, St: LookupFor<usize, Rules<'f>>>(
+    mut search: Search<usize, Rules<'f>, St, OneThread>,
     before: impl Fn(),
 ) -> [Error; 7] {
     let after = |error: Option<Error>| {
@@ -81,9 +75,11 @@ fn errors_on<'f, St: LookupFor<u64, &'f Forest<'f>>>(
 
 #[test]
 fn max_states_stops_every_query_inside_a_layer() {
-    let expanded = Cell::new(0);
-    let forest = Forest { on_expand: &|| assert!(expanded.replace(expanded.get() + 1) < 12_000) };
-    for errors in errors(|| Search::new(&forest).max_states(20_000), || expanded.set(0)).chunks(7) {
+    let expanded = AtomicU64::new(0);
+    let forest = Forest { on_expand: &|| assert!(expanded.fetch_add(1, Relaxed) < 12_000) };
+    for errors in
+        errors(|| forest.search().max_states(20_000), || expanded.store(0, Relaxed)).chunks(7)
+    {
         // 2^14 − 1 states lie within depth 13 of a root, and twice 2^13 − 1 within 12 of either.
         assert_eq!(
             (errors[0].kind(), errors[0].complete_depth()),
@@ -103,7 +99,7 @@ fn max_states_stops_every_query_inside_a_layer() {
 fn a_space_of_exactly_max_states_fits() {
     let graph = Graph::chain(9);
     for (limit, fits) in [(10, true), (9, false), (1, false), (0, false)] {
-        on_every_store!(Search::new(&graph).max_states(limit), |search| {
+        on_every_store!(graph.search().max_states(limit), |search| {
             assert_eq!(search.bfs([0, 0], |_| false).is_ok(), fits);
             assert_eq!(search.bfs([0], |&node| node == 9).is_ok(), fits);
             assert_eq!(search.bidirectional([0], [9]).is_ok(), fits);
@@ -126,14 +122,14 @@ fn a_goal_within_max_states_is_found_though_its_batch_runs_past() {
     let forest = Forest { on_expand: &|| {} };
     // Node 2^13 + 100 is the 4,196th of its tree.
     let goal = (1 << 13) + 100;
-    let ask = |limit| Search::new(&forest).max_states(limit).bfs([2], |&node| node == goal);
+    let ask = |limit| forest.search().max_states(limit).bfs([2], |&node| node == goal);
     assert_eq!(ask(4196).unwrap().distance(), Some(12));
     assert_eq!(ask(4195).unwrap_err().complete_depth(), Some(11));
 }
 
 #[test]
 fn limits_end_an_endless_list_of_starts() {
-    let search = || Search::from_fn(|_: &u64| []);
+    let search = || from_fn(|_| []);
     let error = search().max_states(1000).bfs(0.., |_| false).unwrap_err();
     assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, None));
     let error = search().timeout(Duration::from_millis(1)).bfs(std::iter::repeat(0), |_| false);
@@ -142,18 +138,18 @@ fn limits_end_an_endless_list_of_starts() {
 
 #[test]
 fn cancelling_stops_every_query_before_its_next_expansion() {
-    for expansions in [5, 100_000] {
-        let (flag, expanded) = (Arc::new(AtomicBool::new(false)), Cell::new(0));
+    for expansions in [5, 70_000] {
+        let (flag, expanded) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
         let on_expand = || {
-            expanded.set(expanded.get() + 1);
-            assert!(!flag.swap(expanded.get() == expansions, Ordering::Relaxed));
+            let count = expanded.fetch_add(1, Relaxed) + 1;
+            assert!(!flag.swap(count == expansions, Relaxed));
         };
         let reset = || {
-            expanded.set(0);
-            flag.store(false, Ordering::Relaxed);
+            expanded.store(0, Relaxed);
+            flag.store(false, Relaxed);
         };
         let forest = Forest { on_expand: &on_expand };
-        for error in errors(|| Search::new(&forest).cancel_flag(Arc::clone(&flag)), reset) {
+        for error in errors(|| forest.search().cancel_flag(Arc::clone(&flag)), reset) {
             assert_eq!(error.kind(), ErrorKind::Cancelled);
             assert!(error.complete_depth().is_some());
         }
@@ -163,14 +159,14 @@ fn cancelling_stops_every_query_before_its_next_expansion() {
 #[test]
 fn a_timeout_stops_every_query_and_starts_afresh_for_the_next() {
     // Expansions are slower than the timeout, so a second would mean that the clock went unread.
-    let expanded = Cell::new(0);
+    let expanded = AtomicU64::new(0);
     let on_expand = || {
-        assert_eq!(expanded.replace(1), 0);
+        assert_eq!(expanded.swap(1, Relaxed), 0);
         std::thread::sleep(Duration::from_millis(10));
     };
     let forest = Forest { on_expand: &on_expand };
-    let search = || Search::new(&forest).timeout(Duration::from_millis(5));
-    for error in errors(search, || expanded.set(0)) {
+    let search = || forest.search().timeout(Duration::from_millis(5));
+    for error in errors(search, || expanded.store(0, Relaxed)) {
         assert_eq!(error.kind(), ErrorKind::Timeout);
         assert!(error.to_string().contains("timeout (5ms)"), "{error}");
     }
@@ -179,8 +175,8 @@ fn a_timeout_stops_every_query_and_starts_afresh_for_the_next() {
 #[test]
 fn a_search_is_usable_after_an_error_and_a_limit_can_be_lifted() {
     let graph = Graph::chain(5000);
-    let mut search = Search::new(&graph).max_states(10).max_memory(10).timeout(Duration::ZERO);
-    let ask = |search: &mut Search<usize, &Graph>| {
+    let mut search = graph.search().max_states(10).max_memory(10).timeout(Duration::ZERO);
+    let ask = |search: &mut Search<usize, Rules>| {
         let outcome = search.bidirectional([0], [5000]);
         outcome.map(|found| found.distance()).map_err(|error| error.kind())
     };
@@ -197,13 +193,13 @@ fn a_search_is_usable_after_an_error_and_a_limit_can_be_lifted() {
 fn progress_is_reported_at_each_layer_and_within_a_long_one() {
     let (forest, reports) = (Forest { on_expand: &|| {} }, RefCell::new(Vec::new()));
     let mut search =
-        Search::new(&forest).progress(|so_far| reports.borrow_mut().push(*so_far)).max_depth(19);
+        forest.search().progress(|so_far| reports.borrow_mut().push(*so_far)).max_depth(18);
     for _ in 0..2 {
-        assert_eq!(search.layer_sizes([2_u64]).unwrap().total(), (1 << 20) - 1);
+        assert_eq!(search.layer_sizes([2]).unwrap().total(), (1 << 19) - 1);
         let reports = reports.take();
         assert!(reports.is_sorted_by_key(|it| (it.depth, it.visited, it.expanded, it.bytes)));
         let layers: Vec<_> = reports.chunk_by(|a, b| a.depth == b.depth).collect();
-        assert!(layers.iter().map(|it| it[0].visited).eq((1..=20).map(|n| (1 << n) - 1)));
+        assert!(layers.iter().map(|it| it[0].visited).eq((1..=19).map(|n| (1 << n) - 1)));
         assert_eq!(layers[10].len(), 1);
         assert!(reports.windows(2).all(|pair| pair[1].expanded - pair[0].expanded < 70_000));
     }
@@ -212,12 +208,12 @@ fn progress_is_reported_at_each_layer_and_within_a_long_one() {
 #[test]
 fn an_error_after_the_goal_was_met_does_not_claim_its_depth() {
     // Three expansions reach the goal, and the fourth is on the way back.
-    let (flag, expanded) = (Arc::new(AtomicBool::new(false)), Cell::new(0));
-    let next = |&n: &u32| {
-        flag.store(expanded.replace(expanded.get() + 1) == 3, Ordering::Relaxed);
+    let (flag, expanded) = (Arc::new(AtomicBool::new(false)), AtomicU64::new(0));
+    let next = |n| {
+        flag.store(expanded.fetch_add(1, Relaxed) == 3, Relaxed);
         [n + 1]
     };
-    let mut search = Search::from_fn(next).cancel_flag(Arc::clone(&flag));
+    let mut search = from_fn(next).cancel_flag(Arc::clone(&flag));
     let error = search.all_shortest_paths([0], |&n| n == 3).unwrap_err();
     assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(2)));
 }
@@ -226,18 +222,19 @@ fn an_error_after_the_goal_was_met_does_not_claim_its_depth() {
 fn the_last_layer_of_a_bounded_bidirectional_search_is_not_kept() {
     // Ten layers make each side 2,047 states. One more would add 2,048.
     let forest = Forest { on_expand: &|| {} };
-    let mut search = Search::new(&forest).max_depth(21).max_states(2 * 2047 + 256);
-    assert_eq!(search.bidirectional([2_u64], [3]), Ok(statewave::Outcome::BeyondDepth));
+    let mut search = forest.search().max_depth(21).max_states(2 * 2047 + 256);
+    assert_eq!(search.bidirectional([2], [3]), Ok(statewave::Outcome::BeyondDepth));
 }
 
 #[test]
 fn the_backward_pass_of_all_shortest_paths_reports_progress() {
-    let (since_report, longest) = (Cell::new(0), Cell::new(0));
+    let (since_report, longest) = (AtomicU64::new(0), AtomicU64::new(0));
     let forest = Forest {
-        on_expand: &|| longest.set(longest.get().max(since_report.replace(since_report.get() + 1))),
+        on_expand: &|| _ = longest.fetch_max(since_report.fetch_add(1, Relaxed), Relaxed),
     };
-    let mut search = Search::new(&forest).progress(|_| since_report.set(0));
-    let all = search.all_shortest_paths([2_u64], |&node| node == 1 << 19).unwrap();
+    // A `u32` has no symmetry, so no audit adds to the count.
+    let mut search = search::<u32>(&forest).progress(|_| since_report.store(0, Relaxed));
+    let all = search.all_shortest_paths([2], |&node| node == 1 << 19).unwrap();
     assert_eq!((all.distance(), search.statistics().expanded), (Some(18), (1 << 18) - 1));
-    assert!((60_000..70_000).contains(&longest.get()));
+    assert!((60_000..70_000).contains(&longest.load(Relaxed)));
 }

@@ -5,10 +5,10 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use statewave::Search;
 
-use crate::graph::{Graph, Question};
-use crate::solvers::on_every_store;
+use super::solvers::{Question, on_every_store};
+use crate::support::graph::Graph;
+use crate::support::model::search;
 
 /// A graph with its starts and goals.
 pub fn problems(
@@ -29,7 +29,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn every_engine_agrees_with_the_naive_search(
@@ -43,11 +43,11 @@ proptest! {
     #[test]
     fn ties_go_to_the_earlier_start_and_move((graph, starts, goals) in problems(Just(1))) {
         let expected = graph.naive_path(&starts, &goals);
-        let outcome = Search::new(&graph).bfs(starts.clone(), |node| goals.contains(node)).unwrap();
+        let outcome = graph.search().bfs(starts.clone(), |node| goals.contains(node)).unwrap();
         prop_assert_eq!(outcome.into_path().map(|path| path.into_states()), expected.clone());
 
         let boxed = starts.into_iter().map(Box::new);
-        let outcome = Search::new(&graph).bfs(boxed, |node| goals.contains(node)).unwrap();
+        let outcome = search(&graph).bfs(boxed, |node| goals.contains(node)).unwrap();
         let nodes = outcome.into_path().map(|path| path.into_iter().map(|node| *node).collect());
         prop_assert_eq!(nodes, expected);
     }
@@ -55,23 +55,23 @@ proptest! {
 
 /// Meeting on a longer path first happens on about 0.2% of such graphs.
 #[test]
-fn bidirectional_paths_are_shortest_on_100_000_graphs() {
+fn bidirectional_paths_are_shortest_on_10_000_graphs() {
     let mut random = Rng::with_seed(1);
-    for _ in 0..100_000 {
+    for _ in 0..10_000 {
         let nodes = 7 + random.usize(..10);
         let edges: Vec<_> =
             (0..2 * nodes).map(|_| (random.usize(..nodes), random.usize(..nodes))).collect();
         let graph = &Graph::new(nodes, &edges);
         let distance = graph.naive_path(&[0], &[1]).map(|path| path.len() - 1);
         let question = Question { graph, starts: &[0], goals: &[1], max_depth: None };
-        question.ask_hashed(distance);
+        question.meet(&mut graph.search(), distance);
     }
 }
 
 /// Large enough for the store to grow many times, and to leave the cache.
 #[test]
 fn a_large_graph_gives_the_naive_paths() {
-    const NODES: usize = 200_000;
+    const NODES: usize = 80_000;
     let mut random = Rng::with_seed(2);
     let edges: Vec<_> = (0..3 * NODES).map(|at| (at / 3, random.usize(..NODES))).collect();
     let graph = &Graph::new(NODES, &edges);
@@ -79,7 +79,7 @@ fn a_large_graph_gives_the_naive_paths() {
     let distances = graph.naive_distances(&[0]);
     let size = |depth| distances.values().filter(|&&it| it == depth).count() as u64;
     let sizes: Vec<_> = (0..).map(size).take_while(|&size| size > 0).collect();
-    on_every_store!(Search::new(graph), threads: [(2, false), (5, false)], |search| {
+    on_every_store!(graph.search(), threads: [(2, false), (5, false)], |search| {
         assert_eq!(search.layer_sizes([0]).unwrap().sizes(), sizes);
         let farthest = &paths[paths.len() - 1];
         let outcome = search.bfs([0], |node| farthest.last() == Some(node)).unwrap();

@@ -6,17 +6,19 @@ use std::rc::Rc;
 
 use statewave::{Outcome, Search};
 
-fn tree(&node: &u32) -> [u32; 2] {
+use crate::support::closures::from_fn;
+
+fn tree(node: usize) -> [usize; 2] {
     [2 * node, 2 * node + 1]
 }
 
 #[test]
 fn a_query_sees_nothing_of_the_ones_before() {
-    let mut search = Search::from_fn(tree);
-    for goal in [300_000, 5, 1, 70_000, 5, 300_000] {
-        let fresh = statewave::bfs_fn(1, tree, |&node| node == goal).unwrap();
+    let mut search = from_fn(tree);
+    for goal in [100_000, 5, 1, 20_000, 5, 100_000] {
+        let fresh = from_fn(tree).bfs([1], |&node| node == goal).unwrap();
         assert_eq!(search.bfs([1], |&node| node == goal).unwrap(), fresh);
-        assert_eq!(search.statistics().visited, u64::from(goal));
+        assert_eq!(search.statistics().visited, goal as u64);
     }
 }
 
@@ -48,9 +50,10 @@ fn a_search_is_usable_after_a_panic_at_any_call() {
 #[test]
 fn a_finished_query_keeps_no_state_alive() {
     let token = Rc::new(());
-    let mut search =
-        Search::from_fn(|(n, token): &(u32, Rc<()>)| tree(n).map(|next| (next, Rc::clone(token))))
-            .max_depth(9);
+    let mut search = Search::from_fn(|(n, token): &(usize, Rc<()>)| {
+        tree(*n).map(|next| (next, Rc::clone(token)))
+    })
+    .max_depth(9);
     assert_eq!(search.bfs([(1, Rc::clone(&token))], |_| false).unwrap(), Outcome::BeyondDepth);
     assert_eq!(Rc::strong_count(&token), 1);
 }

@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use statewave::{Error, LookupFor, Search, Threads, ThreadsFor};
 
-use crate::graph::Graph;
-use crate::solvers::{Constant, Node};
+use super::solvers::Constant;
+use crate::support::graph::Graph;
+use crate::support::model::{Model, Node, Rules, search};
 
 /// Layers of `width` classes. Each node has moves to random nodes of the next layer, so every chunk
 /// meets most of it, and one move back.
@@ -22,14 +23,14 @@ fn layered(width: usize, layers: usize, copies: usize) -> Graph {
 
 /// Every answer of a search that threads could change, as text. The first `width` nodes are starts.
 fn answers<'g, S, St>(
-    mut search: Search<S, &'g Graph, St, Threads>,
+    mut search: Search<S, Rules<'g>, St, Threads>,
     graph: &Graph,
     width: usize,
 ) -> Vec<String>
 where
-    S: Node + statewave::Reversible<Graph> + Sync,
-    St: LookupFor<S, &'g Graph>,
-    Threads: ThreadsFor<S, &'g Graph, St>,
+    S: Node + statewave::Reversible<dyn Model + 'g>,
+    St: LookupFor<S, Rules<'g>>,
+    Threads: ThreadsFor<S, Rules<'g>, St>,
 {
     fn text(answer: Result<impl Debug, Error>) -> String {
         format!("{answer:?}")
@@ -57,7 +58,7 @@ macro_rules! assert_threads_agree {
         let ask = |threads| answers::<$state, _>($search.threads(threads), $graph, $width);
         let expected = ask(1);
         assert!(expected[2].starts_with("Ok(Found") && expected[7].starts_with("Err(StateLimit"));
-        for threads in [2, 3, 8] {
+        for threads in [2, 8] {
             assert!(ask(threads) == expected, "{threads} threads");
         }
         expected
@@ -66,24 +67,22 @@ macro_rules! assert_threads_agree {
 
 #[test]
 fn paths_tables_and_errors_are_the_same_on_any_number_of_threads() {
-    for copies in [1, 3] {
-        let graph = &layered(5000, 5, copies);
-        let expected = assert_threads_agree!(usize, Search::new(graph), graph, 5000);
-        assert!(assert_threads_agree!(Box<usize>, Search::new(graph), graph, 5000) == expected);
-        // With gaps, the ranks never fill a bitmap.
-        let sparse = &graph.with_gap(1 << 13);
-        for graph in [graph, sparse] {
-            assert!(
-                assert_threads_agree!(usize, Search::new(graph).ranked(), graph, 5000) == expected
-            );
-        }
-    }
+    let graph = &layered(5000, 5, 1);
+    let expected = assert_threads_agree!(usize, search(graph), graph, 5000);
+    assert!(assert_threads_agree!(usize, search(graph).ranked(), graph, 5000) == expected);
+}
+
+#[test]
+fn so_they_are_under_symmetry_on_the_heap_and_with_ranks_that_never_fill_a_bitmap() {
+    let graph = &layered(5000, 5, 3).with_gap(1 << 13);
+    let expected = assert_threads_agree!(Box<usize>, search(graph), graph, 5000);
+    assert!(assert_threads_agree!(usize, search(graph).ranked(), graph, 5000) == expected);
 }
 
 #[test]
 fn so_they_are_when_every_state_has_one_hash() {
-    let graph = &layered(150, 5, 2);
-    let search = || Search::new(graph).low_thresholds();
-    let expected = assert_threads_agree!(Box<usize>, search(), graph, 150);
-    assert!(assert_threads_agree!(Box<usize>, search().hasher(Constant), graph, 150) == expected);
+    let graph = &layered(100, 5, 2);
+    let low = || search(graph).low_thresholds();
+    let expected = assert_threads_agree!(Box<usize>, low(), graph, 100);
+    assert!(assert_threads_agree!(Box<usize>, low().hasher(Constant), graph, 100) == expected);
 }

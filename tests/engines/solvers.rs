@@ -1,11 +1,11 @@
 //! Every way to ask for a path.
 
-use std::fmt::Display;
-use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::fmt::Debug;
+use std::hash::{BuildHasher, Hasher, RandomState};
 
-use statewave::{Outcome, Ranked, Reversible, Search, State};
-
-use crate::graph::{Graph, Question};
+use crate::support::closures::from_fns;
+use crate::support::graph::Graph;
+use crate::support::solver::{Answer, SHARINGS, Solver, shared};
 
 /// Hashes everything to 7. It is not `Clone`, which a hasher need not be.
 pub struct Constant;
@@ -26,81 +26,19 @@ impl BuildHasher for Constant {
     }
 }
 
-/// A state that stands for a node of a [`Graph`].
-pub trait Node: Clone + Eq + Hash + std::fmt::Debug {
-    fn of(node: usize) -> Self;
-    fn node(&self) -> usize;
-}
-
-impl Node for usize {
-    fn of(node: usize) -> Self {
-        node
-    }
-
-    fn node(&self) -> usize {
-        *self
-    }
-}
-
-/// A state that owns memory goes through the store's batches however small the graph is.
-impl Node for Box<usize> {
-    fn of(node: usize) -> Self {
-        Box::new(node)
-    }
-
-    fn node(&self) -> usize {
-        **self
-    }
-}
-
-impl State<Graph> for Box<usize> {
-    fn neighbours(&self, graph: &Graph, mut emit: impl FnMut(Self)) {
-        self.node().neighbours(graph, |node| emit(Box::new(node)));
-    }
-
-    fn canonical(self, graph: &Graph) -> Self {
-        Box::new(graph.form(*self))
-    }
-
-    fn heap_size(&self, _: &Graph) -> usize {
-        size_of::<usize>()
-    }
-}
-
-impl Reversible<Graph> for Box<usize> {
-    fn predecessors(&self, graph: &Graph, mut emit: impl FnMut(Self)) {
-        self.node().predecessors(graph, |node| emit(Box::new(node)));
-    }
-}
-
-impl Ranked<Graph> for Box<usize> {
-    fn size(graph: &Graph) -> u64 {
-        usize::size(graph)
-    }
-
-    fn rank(&self, graph: &Graph) -> u64 {
-        self.node().rank(graph)
-    }
-
-    fn unrank(rank: u64, graph: &Graph) -> Self {
-        Box::new(usize::unrank(rank, graph))
-    }
-}
-
-/// Runs `$body` with `$search` bound to `$make` on each store, and on each number of threads.
+/// Runs `$body` with `$search` bound to `$make` on the hashed and the ranked store, and on each
+/// number of threads. It is for the queries that a `Solver` lacks.
 macro_rules! on_every_store {
     ($make:expr, $(threads: $threads:expr,)? |$search:ident| $body:expr) => {{
-        crate::solvers::on_any_threads!($make, $(threads: $threads,)? |$search| $body);
-        crate::solvers::on_any_threads!($make.ranked(), $(threads: $threads,)? |$search| $body);
+        super::solvers::on_any_threads!($make, $(threads: $threads,)? |$search| $body);
+        super::solvers::on_any_threads!($make.ranked(), $(threads: $threads,)? |$search| $body);
     }};
 }
 
-/// Each number of threads comes with whether its thresholds are low. Then even a layer of two states
-/// is shared.
 macro_rules! on_any_threads {
     ($make:expr, |$search:ident| $body:expr) => {
-        crate::solvers::on_any_threads!(
-            $make, threads: [(1, false), (2, false), (2, true), (5, true)], |$search| $body
+        super::solvers::on_any_threads!(
+            $make, threads: crate::support::solver::SHARINGS, |$search| $body
         )
     };
     ($make:expr, threads: $threads:expr, |$search:ident| $body:expr) => {{
@@ -119,82 +57,79 @@ macro_rules! on_any_threads {
 
 pub(crate) use {on_any_threads, on_every_store};
 
-/// The paths of both engines, as nodes.
-type Paths = [Option<Vec<usize>>; 2];
+/// The hashed and ranked stores, which choose the same paths, in every configuration.
+pub fn ordered_solvers(graph: &Graph) -> Vec<Box<dyn Solver + '_>> {
+    let mut solvers: Vec<Box<dyn Solver>> = vec![
+        Box::new(graph.search()),
+        Box::new(graph.search().ranked()),
+        Box::new(graph.search().hasher(RandomState::new())),
+    ];
+    for sharing in SHARINGS {
+        solvers.push(Box::new(shared::<usize>(graph, sharing)));
+        solvers.push(Box::new(shared::<usize>(graph, sharing).ranked()));
+        solvers.push(Box::new(shared::<Box<usize>>(graph, sharing)));
+        solvers.push(Box::new(shared::<Box<usize>>(graph, sharing).ranked()));
+        if graph.nodes() <= 1000 {
+            solvers.push(Box::new(shared::<Box<usize>>(graph, sharing).hasher(Constant)));
+        }
+    }
+    if graph.copies == 1 {
+        solvers.push(Box::new(from_fns(|node| graph.next(node), |node| graph.previous(node))));
+    }
+    solvers
+}
 
-/// Puts `$question` to both engines through `$search`, and verifies the answers.
-macro_rules! ask {
-    ($question:expr, $search:expr, $state:ty, $distance:expr) => {{
-        let Question { graph, starts, goals, max_depth } = *$question;
-        let states =
-            |nodes: &[usize]| nodes.iter().map(|&it| Node::of(it)).collect::<Vec<$state>>();
-        $search.set_max_depth(max_depth);
-        let plain = $search.bfs(states(starts), |state| graph.is_goal(state.node(), goals));
-        let both = $search.bidirectional(states(starts), states(goals));
-        [("plain", plain.unwrap()), ("bidirectional", both.unwrap())].map(|(engine, outcome)| {
-            $question.verify(&format_args!("{engine} {:?}", $search), &outcome, $distance);
-            outcome.path().map(|path| path.iter().map(Node::node).collect::<Vec<_>>())
-        })
-    }};
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    pub graph: &'a Graph,
+    pub starts: &'a [usize],
+    pub goals: &'a [usize],
+    pub max_depth: Option<usize>,
 }
 
 impl Question<'_> {
-    /// Puts the question to every engine, store and number of threads, of which the hashed and
-    /// ranked must choose the same paths. `distance` is the real one, unbounded.
+    /// Puts the question to every engine, store and number of threads. `distance` is the real one,
+    /// unbounded.
     pub fn ask_everyone(&self, distance: Option<usize>) {
-        let (graph, expected) = (self.graph, self.ask_hashed(distance));
-        on_every_store!(Search::new(graph), |search| {
-            assert_eq!(ask!(self, search, usize, distance), expected);
-        });
-        on_every_store!(Search::new(graph), |search| {
-            assert_eq!(ask!(self, search, Box<usize>, distance), expected);
-        });
-        let mut search = Search::new(graph).hasher(RandomState::new());
-        assert_eq!(ask!(self, search, usize, distance), expected);
-        if graph.nodes() <= 1000 {
-            on_any_threads!(Search::new(graph).hasher(Constant), |search| {
-                assert_eq!(ask!(self, search, Box<usize>, distance), expected);
-            });
+        let expected = self.ask(&mut self.graph.search(), distance);
+        for mut solver in ordered_solvers(self.graph) {
+            assert_eq!(self.ask(&mut *solver, distance), expected, "{solver:?}");
         }
-        self.ask_sorted::<usize>(distance);
-        self.ask_sorted::<Box<usize>>(distance);
-        if graph.copies == 1 {
-            let mut search =
-                Search::from_fns(|&node| graph.next(node), |&node| graph.previous(node));
-            assert_eq!(ask!(self, search, usize, distance), expected);
-        }
+        self.ask_sorted(distance);
+        self.ask_sorted_on_the_heap(distance);
     }
 
-    pub fn ask_hashed(&self, distance: Option<usize>) -> Paths {
-        let mut search = Search::new(self.graph);
-        ask!(self, search, usize, distance)
+    /// The verified answers of `bfs` and `bidirectional`.
+    pub fn ask(&self, solver: &mut dyn Solver, distance: Option<usize>) -> [Answer; 2] {
+        [self.find(solver, distance), self.meet(solver, distance)]
     }
 
-    pub fn ask_ranked(&self, distance: Option<usize>) -> Paths {
-        let mut search = Search::new(self.graph).ranked();
-        ask!(self, search, usize, distance)
+    pub fn find(&self, solver: &mut dyn Solver, distance: Option<usize>) -> Answer {
+        solver.limit_depth(self.max_depth);
+        let answer = solver.find(self.starts, &|node| self.graph.is_goal(node, self.goals));
+        self.verified(answer.unwrap(), distance, &("bfs", solver))
     }
 
-    /// Panics unless `outcome` is a true answer.
-    #[track_caller]
-    pub fn verify(
-        &self,
-        solver: &dyn Display,
-        outcome: &Outcome<impl Node>,
-        distance: Option<usize>,
-    ) {
+    pub fn meet(&self, solver: &mut dyn Solver, distance: Option<usize>) -> Answer {
+        solver.limit_depth(self.max_depth);
+        let answer = solver.meet(self.starts, self.goals);
+        self.verified(answer.unwrap(), distance, &("bidirectional", solver))
+    }
+
+    /// Panics unless `answer` is true.
+    fn verified(&self, answer: Answer, distance: Option<usize>, solver: &dyn Debug) -> Answer {
         let within = distance.filter(|&d| self.max_depth.is_none_or(|bound| d <= bound));
-        assert_eq!(outcome.distance(), within, "{solver} on {self:?}");
-        let holds = match outcome {
-            Outcome::Found(path) => {
-                let nodes: Vec<_> = path.iter().map(Node::node).collect();
+        assert_eq!(answer.distance(), within, "{solver:?} on {self:?}");
+        let holds = match &answer {
+            Answer::Found(nodes) => {
                 self.starts.contains(&nodes[0])
-                    && self.graph.is_goal(path.end().node(), self.goals)
-                    && self.graph.is_path(&nodes)
+                    && self.graph.is_goal(nodes[nodes.len() - 1], self.goals)
+                    && self.graph.is_path(nodes)
             }
-            Outcome::Unreachable => distance.is_none(),
-            Outcome::BeyondDepth => self.max_depth.is_some(),
+            Answer::Unreachable => distance.is_none(),
+            Answer::BeyondDepth => self.max_depth.is_some(),
         };
-        assert!(holds, "{solver} gave {outcome:?} on {self:?}");
+        assert!(holds, "{solver:?} gave {answer:?} on {self:?}");
+        answer
     }
 }

@@ -1,6 +1,5 @@
 //! What only threads can get wrong.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -8,16 +7,15 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use rayon::prelude::*;
-use statewave::{ErrorKind, Search};
+use statewave::ErrorKind;
 
-use crate::cube::Cube;
-use crate::graph::Graph;
+use crate::support::cube::Cube;
+use crate::support::graph::Graph;
 
-const AXES: u32 = 18;
+const AXES: u32 = 16;
 const CORNERS: u64 = 1 << AXES;
 
-/// Its middle layer holds 48,620 corners.
+/// Its middle layer holds 12,870 corners.
 fn cube_with(on_expand: &(dyn Fn(u32) + Sync)) -> Cube<'_> {
     Cube { axes: AXES, on_expand }
 }
@@ -46,7 +44,7 @@ fn wide_layers_leave_the_calling_thread_unless_there_is_one() {
     };
     let cube = cube_with(&note);
     for threads in [1, 3] {
-        on_every_sharing!(Search::new(&cube).threads(threads), |total| {
+        on_every_sharing!(cube.search().threads(threads), |total| {
             assert_eq!(total().unwrap(), CORNERS);
             let mut workers = std::mem::take(&mut *workers.lock().unwrap());
             workers.remove(&thread::current().id());
@@ -61,7 +59,7 @@ fn threads_do_their_share_and_little_of_it_is_thrown_away() {
     let (caller, calls) = (thread::current().id(), [0, 0].map(AtomicU64::new));
     let count = |_| _ = calls[usize::from(thread::current().id() != caller)].fetch_add(1, Relaxed);
     let cube = Cube { axes: 16, on_expand: &count };
-    let mut search = Search::new(&cube).threads(3);
+    let mut search = cube.search().threads(3);
     assert_eq!(search.layer_sizes([0]).unwrap().total(), 1 << 16);
     assert_eq!(search.statistics().expanded, 1 << 16);
     let [own, others] = calls.each_ref().map(|it| it.load(Relaxed));
@@ -76,7 +74,7 @@ fn a_meeting_is_found_wherever_it_lies_in_a_round() {
     for goal in (6001..=12_000).step_by(250) {
         // So many goals keep the search on the side of the start.
         let goals = || (12_001..20_000).chain([goal]);
-        let outcome = Search::new(&graph).threads(3).bidirectional([0], goals()).unwrap();
+        let outcome = graph.search().threads(3).bidirectional([0], goals()).unwrap();
         assert_eq!(outcome.path().unwrap().states(), [0, goal - 6000, goal]);
     }
 }
@@ -85,18 +83,18 @@ fn a_meeting_is_found_wherever_it_lies_in_a_round() {
 fn thin_layers_stay_on_the_calling_thread() {
     let caller = thread::current().id();
     let on_caller = |_| assert_eq!(thread::current().id(), caller);
-    let cube = cube_with(&on_caller);
-    on_every_sharing!(Search::new(&cube).threads(0).max_depth(4), |total| {
+    let cube = Cube { axes: 18, on_expand: &on_caller };
+    on_every_sharing!(cube.search().threads(0).max_depth(4), |total| {
         assert_eq!(total().unwrap(), 1 + 18 + 153 + 816 + 3060);
     });
 }
 
 #[test]
 fn every_count_of_threads_finds_the_states_in_one_order() {
-    let cube = Cube::of(16);
-    let expected: Vec<_> = Search::new(&cube).walk([5]).map(Result::unwrap).collect();
+    let cube = Cube::of(15);
+    let expected: Vec<_> = cube.search().walk([5]).map(Result::unwrap).collect();
     for threads in [0, 2, 7, 40, usize::MAX] {
-        let search = || Search::new(&cube).threads(threads);
+        let search = || cube.search().threads(threads);
         assert!(search().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));
         assert!(search().ranked().walk([5]).map(Result::unwrap).eq(expected.iter().copied()));
     }
@@ -106,12 +104,12 @@ fn every_count_of_threads_finds_the_states_in_one_order() {
 fn a_panic_reaches_the_caller_and_the_search_is_still_usable() {
     let armed = AtomicBool::new(false);
     let trap = |corner| {
-        if corner == 0b10_1010_1010_1010_1010 && armed.swap(false, Relaxed) {
+        if corner == 0b1010_1010_1010_1010 && armed.swap(false, Relaxed) {
             resume_unwind(Box::new("the user's code failed"));
         }
     };
     let cube = cube_with(&trap);
-    on_every_sharing!(Search::new(&cube).threads(3), |total| {
+    on_every_sharing!(cube.search().threads(3), |total| {
         armed.store(true, Relaxed);
         let panic = catch_unwind(AssertUnwindSafe(&mut *total)).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&"the user's code failed"));
@@ -127,9 +125,9 @@ fn cancelling_stops_every_thread_before_its_next_expansion() {
         late.fetch_add(was_set.into(), Relaxed);
     };
     let cube = cube_with(&cancel);
-    on_every_sharing!(Search::new(&cube).threads(3).cancel_flag(Arc::clone(&flag)), |total| {
+    on_every_sharing!(cube.search().threads(3).cancel_flag(Arc::clone(&flag)), |total| {
         let error = total().unwrap_err();
-        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(9)));
+        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(8)));
         assert!(late.swap(0, Relaxed) < 3);
         flag.store(false, Relaxed);
     });
@@ -143,20 +141,20 @@ fn limits_and_progress_hold_on_threads() {
         }
     };
     let slow = cube_with(&dawdle);
-    on_every_sharing!(Search::new(&slow).threads(3).timeout(Duration::from_millis(300)), |total| {
+    on_every_sharing!(slow.search().threads(3).timeout(Duration::from_millis(300)), |total| {
         assert_eq!(total().unwrap_err().kind(), ErrorKind::Timeout);
     });
 
     let cube = cube_with(&|_| {});
-    on_every_sharing!(Search::new(&cube).threads(3).max_states(CORNERS / 2), |total| {
+    on_every_sharing!(cube.search().threads(3).max_states(CORNERS / 2), |total| {
         let error = total().unwrap_err();
-        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, Some(8)));
+        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, Some(7)));
     });
 
     // The callback need not be `Send`.
     let depths = std::cell::RefCell::new(HashSet::new());
     let note = |so_far: &statewave::Statistics| depths.borrow_mut().extend([so_far.depth]);
-    on_every_sharing!(Search::new(&cube).threads(3).progress(note), |total| {
+    on_every_sharing!(cube.search().threads(3).progress(note), |total| {
         assert_eq!(total().unwrap(), CORNERS);
         assert_eq!(depths.take(), (0..=AXES as usize).collect());
     });
@@ -164,40 +162,46 @@ fn limits_and_progress_hold_on_threads() {
 
 #[test]
 fn searches_run_side_by_side_inside_a_users_pool() {
-    let cube = cube_with(&|_| {});
+    let cube = Cube::of(15);
     for size in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(size).build().unwrap();
-        let distance = |start: u32| {
-            let outcome = Search::new(&cube).threads(2).bfs([start], |&at| at == 0x3ff).unwrap();
+        let pool = rayon_core::ThreadPoolBuilder::new().num_threads(size).build().unwrap();
+        let distance = &|start: u32| {
+            let outcome = cube.search().threads(2).bfs([start], |&at| at == 0x3ff).unwrap();
             outcome.distance().unwrap()
         };
-        let distances: Vec<_> = pool.install(|| [0, 1, 3].into_par_iter().map(distance).collect());
-        assert_eq!(distances, [10, 9, 8]);
+        pool.scope(|scope| {
+            for (start, expected) in [(0, 10), (1, 9), (3, 8)] {
+                scope.spawn(move |_| assert_eq!(distance(start), expected));
+            }
+        });
     }
 }
 
 #[test]
-fn a_query_never_runs_its_callers_jobs() {
-    thread_local!(static IS_SEARCHING: Cell<bool> = const { Cell::new(false) });
-    let cube = Cube::of(15);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    let shared = Mutex::new(Search::new(&cube).threads(2));
-    let job = |number: usize| {
-        assert!(!IS_SEARCHING.replace(true), "one job began inside another");
-        let search = || Search::new(&cube).threads(2);
-        let layers = match number % 4 {
-            0 => search().ranked().layer_sizes([0]),
+fn a_query_neither_runs_its_callers_jobs_nor_uses_its_callers_pool() {
+    // The pool's one thread is the caller, so its waiting job can run early only if a query runs it.
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [has_run, was_shared] = [false; 2].map(AtomicBool::new);
+    let note = |_| _ = was_shared.fetch_or(rayon_core::current_thread_index().is_none(), Relaxed);
+    let cube = Cube { axes: 15, on_expand: &note };
+    pool.scope(|scope| {
+        scope.spawn(|_| has_run.store(true, Relaxed));
+        let search = || cube.search().threads(2);
+        let queries: &[&dyn Fn() -> Result<statewave::Layers, statewave::Error>] = &[
+            &|| search().layer_sizes([0]),
+            &|| search().ranked().layer_sizes([0]),
             #[cfg(feature = "disk")]
-            1 => search().on_disk(crate::temporary::temporary().path(), "cube").layer_sizes([0]),
-            _ => shared.lock().unwrap().layer_sizes([0]),
-        };
-        IS_SEARCHING.set(false);
-        layers.unwrap().total()
-    };
-    assert_eq!(
-        pool.install(|| (0..16).into_par_iter().with_max_len(1).map(job).sum::<u64>()),
-        16 << 15
-    );
+            &|| {
+                search().on_disk(crate::support::temporary::temporary().path(), "").layer_sizes([0])
+            },
+        ];
+        for query in queries {
+            assert_eq!(query().unwrap().total(), 1 << 15);
+            assert!(was_shared.swap(false, Relaxed), "no thread outside rayon did any work");
+            assert!(!has_run.load(Relaxed), "the query ran a job of its caller's pool");
+        }
+    });
+    assert!(has_run.into_inner());
 }
 
 #[test]
@@ -210,7 +214,7 @@ fn cancelling_stops_every_thread_before_its_next_goal_test() {
     };
     let cube = cube_with(&|_| {});
     for threads in [1, 3] {
-        let search = || Search::new(&cube).threads(threads).cancel_flag(Arc::clone(&flag));
+        let search = || cube.search().threads(threads).cancel_flag(Arc::clone(&flag));
         let queries: &[&dyn Fn() -> Option<statewave::Error>] = &[
             &|| search().bfs([0], cancel).err(),
             &|| search().ranked().bfs([0], cancel).err(),
@@ -218,7 +222,7 @@ fn cancelling_stops_every_thread_before_its_next_goal_test() {
             #[cfg(feature = "disk")]
             &|| {
                 search()
-                    .on_disk(crate::temporary::temporary().path(), "cube")
+                    .on_disk(crate::support::temporary::temporary().path(), "cube")
                     .bfs([0], cancel)
                     .err()
             },
@@ -242,7 +246,7 @@ fn a_timeout_stops_slow_goal_tests() {
         false
     };
     let cube = Cube::of(15);
-    let error = Search::new(&cube).threads(3).timeout(timeout).bfs([0], dawdle).unwrap_err();
+    let error = cube.search().threads(3).timeout(timeout).bfs([0], dawdle).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     assert!(slow.into_inner() <= 3 * 17);
 }

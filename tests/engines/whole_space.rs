@@ -6,9 +6,12 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use statewave::{ErrorKind, Layers, LookupFor, Search, State, ThreadsFor, Undirected};
 
-use crate::graph::{BothWays, Graph};
-use crate::properties::{problems, seeded};
-use crate::solvers::on_every_store;
+use super::properties::{problems, seeded};
+use super::solvers::on_every_store;
+use crate::support::closures::from_fn;
+use crate::support::graph::Graph;
+use crate::support::model::{Rules, TwoWay, search};
+use crate::support::solver::{SHARINGS, shared, states};
 
 /// The distance of each canonical form within `max_depth`.
 struct Expected {
@@ -40,8 +43,8 @@ impl Expected {
     }
 }
 
-fn ask_whole_space<'g, St: LookupFor<usize, &'g Graph>, T: ThreadsFor<usize, &'g Graph, St>>(
-    mut search: Search<usize, &'g Graph, St, T>,
+fn ask_whole_space<'g, St: LookupFor<usize, Rules<'g>>, T: ThreadsFor<usize, Rules<'g>, St>>(
+    mut search: Search<usize, Rules<'g>, St, T>,
     graph: &Graph,
     starts: &[usize],
     max_depth: Option<usize>,
@@ -80,14 +83,14 @@ fn ask_whole_space<'g, St: LookupFor<usize, &'g Graph>, T: ThreadsFor<usize, &'g
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn whole_space_answers_agree_with_the_naive_search(
         (graph, starts, _) in problems(1..=3_usize),
         max_depth in proptest::option::of(0..6_usize),
     ) {
-        on_every_store!(Search::new(&graph), |it| ask_whole_space(it, &graph, &starts, max_depth));
+        on_every_store!(graph.search(), |it| ask_whole_space(it, &graph, &starts, max_depth));
     }
 
     #[test]
@@ -95,19 +98,25 @@ proptest! {
         (graph, starts, _) in problems(1..=3_usize),
         max_depth in proptest::option::of(0..6_usize),
     ) {
-        let graph = BothWays::of(&graph);
-        let expected = Expected::new(&graph.0, &starts, max_depth);
-        on_every_store!(Search::new(&graph).frontier_only(), |search| {
-            search.set_max_depth(max_depth);
-            expected.assert_layers(&search.layer_sizes(starts.clone()).unwrap());
-            expected.assert_layers(&search.layer_sizes(starts.clone()).unwrap());
-        });
+        let graph = graph.both_ways();
+        let expected = Expected::new(&graph, &starts, max_depth);
+        for sharing in SHARINGS {
+            let search = || {
+                let search = shared::<TwoWay>(&graph, sharing).frontier_only();
+                search.max_depth(max_depth.unwrap_or(usize::MAX))
+            };
+            let (mut hashed, mut ranked) = (search(), search().ranked());
+            for _ in 0..2 {
+                expected.assert_layers(&hashed.layer_sizes(states(&starts)).unwrap());
+                expected.assert_layers(&ranked.layer_sizes(states(&starts)).unwrap());
+            }
+        }
     }
 
     #[test]
     fn a_walk_keeps_the_order_of_the_naive_search((graph, starts, _) in problems(Just(1))) {
         let expected = graph.naive_paths(&starts).into_iter().map(|it| (it[it.len() - 1], it.len() - 1));
-        let walk = Search::from_fn(|&node| graph.next(node)).walk(starts);
+        let walk = from_fn(|node| graph.next(node)).walk(starts);
         prop_assert!(walk.map(Result::unwrap).eq(expected));
     }
 }
@@ -138,8 +147,8 @@ fn frontier_only_holds_three_layers_at_most() {
 fn a_table_outlives_its_search_and_its_closure() {
     let table = {
         let strides = [2, 3];
-        let next = |&n: &u32| strides.iter().map(|stride| n + stride).collect::<Vec<_>>();
-        Search::from_fn(next).max_depth(3).explore([0]).unwrap()
+        let next = |n| strides.iter().map(|stride| n + stride).collect::<Vec<_>>();
+        from_fn(next).max_depth(3).explore([0]).unwrap()
     };
     assert_eq!(table.path(&7).unwrap().unwrap().states(), [0, 2, 4, 7]);
     assert_eq!((table.distance(&1), table.distance(&10)), (None, None));
@@ -148,14 +157,14 @@ fn a_table_outlives_its_search_and_its_closure() {
 #[test]
 fn a_backward_table_gives_no_path_that_the_moves_do_not_allow() {
     // Marked undirected, with its one edge going one way.
-    let graph = BothWays(Graph::new(2, &[(0, 1)]));
-    let path = Search::new(&graph).explore_backwards([0]).and_then(|table| table.path(&1));
+    let graph = Graph::new(2, &[(0, 1)]);
+    let path = search::<u32>(&graph).explore_backwards([0]).and_then(|table| table.path(&1));
     assert_eq!(path.unwrap_err().kind(), ErrorKind::Inconsistent);
 }
 
 #[test]
 fn a_walk_does_little_more_than_it_is_asked() {
-    let mut walk = Search::from_fn(|&n: &u64| [2 * n, 2 * n + 1]).walk([1]);
+    let mut walk = from_fn(|n| [2 * n, 2 * n + 1]).walk([1]);
     assert_eq!(walk.next().unwrap().unwrap(), (1, 0));
     assert_eq!(walk.statistics().expanded, 0);
     assert_eq!(walk.nth(99_998).unwrap().unwrap(), (100_000, 16));

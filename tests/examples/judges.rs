@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::program::{command, output, refusal, run};
+use crate::support::program::{command, output, refusal, run};
 
 const PEGS: &str = "examples/data/solitaire.txt";
 const TOYS: &str = "examples/data/toy_grid.txt";
@@ -46,7 +46,7 @@ fn statistics_stay_off_the_judges_output() {
 
 #[test]
 fn bad_input_is_refused_after_the_answers_before_it() {
-    let run = run("solitaire", &format!("{ONE_JUMP}1 1 2 2 3 3 9 4\n"));
+    let run = run("solitaire", format!("{ONE_JUMP}1 1 2 2 3 3 9 4\n"));
     assert_eq!((run.status, run.out.as_str()), (Some(1), "YES\n"));
     assert!(run.err.contains("line 3: row 9 is off the board"), "{}", run.err);
     assert_eq!(refusal("toy_grid no-such-file", "", "cannot open no-such-file"), "");

@@ -1,6 +1,6 @@
 //! `maze`, `word_ladder`, `rush_hour` and `mutex`.
 
-use crate::program::{output, refusal};
+use crate::support::program::{output, refusal};
 
 #[test]
 fn maze_fetches_keys_before_doors() {
@@ -63,7 +63,8 @@ fn large_input_in_little_memory_is_answered_or_refused() {
         std::fs::write(&file, text).unwrap();
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &format!("ulimit -v 40000 && exec \"$0\" {arguments} \"$1\"")]);
-        let run = shell.arg(crate::program::command(example).get_program()).arg(file.path());
+        let run =
+            shell.arg(crate::support::program::command(example).get_program()).arg(file.path());
         let run = run.output().unwrap();
         (run.status.code(), String::from_utf8([run.stdout, run.stderr].concat()).unwrap())
     };

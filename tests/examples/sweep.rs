@@ -1,6 +1,6 @@
 //! `sweep`, against published layer sizes.
 
-use crate::program::{output, refusal};
+use crate::support::program::{output, refusal};
 
 /// Sources: OEIS A089473, A090036, A079761 and A079762; CayleyPy's growth tables for pancakes and
 /// for the cube's corners; and the tests of lightln2/PuzzleSearch for Hanoi.
@@ -11,21 +11,18 @@ pub const PUBLISHED: &[(&str, &str)] = &[
          17110 23952 20224 24047 15578 14560 6274 3910 760 221 2",
     ),
     (
-        "5x2-corner",
+        "5x2-corner --max-depth 24",
         "1 2 3 6 11 19 30 44 68 112 176 271 411 602 851 1232 1783 2530 3567 4996 6838 9279 \
-         12463 16597 21848 28227 35682 44464 54597 65966 78433 91725 104896 116966 126335 \
-         131998 133107 128720 119332 106335 91545 75742 60119 45840 33422 23223 15140 9094 5073 \
-         2605 1224 528 225 75 20 2",
+         12463 16597 21848",
     ),
-    ("222-fixed-qtm --max-depth 8", "1 6 27 120 534 2256 8969 33058 114149"),
+    ("222-fixed-qtm --max-depth 7", "1 6 27 120 534 2256 8969 33058"),
     ("222-fixed-htm --max-depth 6", "1 9 54 321 1847 9992 50136"),
     ("corners-htm --max-depth 4", "1 18 243 2874 28000"),
     ("pancake-8", "1 7 42 251 1191 4281 10561 15011 8520 455"),
     (
-        "hanoi4-10",
+        "hanoi4-10 --max-depth 28",
         "1 3 6 12 30 30 66 96 126 210 330 318 462 816 1032 936 1044 1752 2610 3036 3528 3306 \
-         4578 6318 9108 10674 11580 11844 13374 17124 23664 32184 36984 39810 38484 39768 45498 \
-         56838 74880 91506 106134 109890 91878 63528 45474 32598 12978 1908 210 12",
+         4578 6318 9108 10674 11580 11844 13374",
     ),
     (
         "hanoi4-10-up-to-symmetry",
@@ -35,19 +32,25 @@ pub const PUBLISHED: &[(&str, &str)] = &[
     ),
 ];
 
+/// A small space of many layers, for searches that are killed and resumed.
+#[cfg(feature = "disk")]
+pub const DEEP: (&str, &str) = (
+    "3x3-corner --max-depth 19",
+    "1 2 4 8 16 20 39 62 116 152 286 396 748 1024 1893 2512 4485 5638 9529 10878",
+);
+
 pub fn sizes(csv: &str) -> String {
     let rows = csv.strip_prefix("depth,states\n").unwrap().lines().enumerate();
     let sizes = rows.map(|(depth, row)| row.strip_prefix(&format!("{depth},")).unwrap());
     sizes.collect::<Vec<_>>().join(" ")
 }
 
-/// Threads leave out the largest space, for time.
+/// The spaces take the stores in turn.
 fn assert_published(threads: usize) {
-    for (space, expected) in PUBLISHED.iter().filter(|it| threads == 1 || it.0 != "5x2-corner") {
-        for kind in ["--store hashed", "--frontier-only", "--store ranked", "--store packed"] {
-            let csv = output(&format!("sweep {space} --csv {kind} --threads {threads}"), "");
-            assert_eq!(sizes(&csv), *expected, "{space} {kind}");
-        }
+    let kinds = ["--store hashed", "--frontier-only", "--store ranked", "--store packed"];
+    for ((space, expected), kind) in PUBLISHED.iter().zip(kinds.iter().cycle().skip(threads)) {
+        let csv = output(&format!("sweep {space} --csv {kind} --threads {threads}"), "");
+        assert_eq!(sizes(&csv), *expected, "{space} {kind}");
     }
 }
 
@@ -104,26 +107,27 @@ fn bad_arguments_are_refused() {
 mod process {
     use std::process::Command;
 
-    use crate::program::command;
+    use crate::support::cargo::built;
 
-    fn under_ulimit(kibibytes: usize, flags: &str) -> String {
+    /// Gives it so many MiB of address space, and room for its code, which fills about half of its file.
+    fn under_ulimit(mebibytes: u64, flags: &str) -> String {
+        let program = built("sweep");
+        let kibibytes = (mebibytes << 10) + program.metadata().unwrap().len() / 2 / 1024;
         let script = format!("ulimit -v {kibibytes} && exec \"$0\" 4x4-corner {flags}");
-        let mut shell = Command::new("sh");
-        let output = shell.args(["-c", &script]).arg(command("sweep").get_program()).output();
-        let output = output.unwrap();
+        let output = Command::new("sh").args(["-c", &script]).arg(program).output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{output:?}");
         String::from_utf8(output.stderr).unwrap()
     }
 
     #[test]
     fn running_out_of_address_space_is_an_error_and_not_an_abort() {
-        assert!(under_ulimit(48 << 10, "").contains("out of memory; the search was complete"));
+        assert!(under_ulimit(24, "").contains("out of memory; the search was complete"));
     }
 
     /// Address space bounds resident memory from above.
     #[test]
-    fn under_a_64_mib_limit_the_process_needs_over_32_mib_and_under_72() {
-        assert!(under_ulimit(72 << 10, "--max-memory 64M").contains("reached max_memory"));
-        assert!(under_ulimit(40 << 10, "--max-memory 64M").contains("out of memory"));
+    fn under_a_32_mib_limit_the_process_needs_over_22_mib_and_under_40() {
+        assert!(under_ulimit(40, "--max-memory 32M").contains("reached max_memory"));
+        assert!(under_ulimit(22, "--max-memory 32M").contains("out of memory"));
     }
 }

@@ -7,13 +7,17 @@ use std::{fs, thread};
 use fastrand::Rng;
 use tempfile::TempDir;
 
-use crate::program::{command, output, refusal};
-use crate::sweep::{PUBLISHED, sizes};
-use crate::together::{SECRET, addresses};
+use super::sweep::{DEEP, PUBLISHED, sizes};
+use crate::support::program::{command, output, refusal};
+use crate::support::together::{SECRET, addresses};
+
+fn hosts(count: usize) -> String {
+    Vec::from_iter(addresses(count).iter().map(ToString::to_string)).join(",")
+}
 
 /// The command of each process of a new cluster.
 fn commands(count: usize, arguments: &str) -> Vec<Command> {
-    let hosts = Vec::from_iter(addresses(count).iter().map(ToString::to_string)).join(",");
+    let hosts = hosts(count);
     let each = |index| command(&format!("sweep {arguments} --csv --hosts {hosts} --index {index}"));
     let mut commands = Vec::from_iter((0..count).map(each));
     commands.iter_mut().for_each(|command| _ = command.env("STATEWAVE_SECRET", SECRET));
@@ -24,7 +28,7 @@ fn commands(count: usize, arguments: &str) -> Vec<Command> {
 fn one_command_reproduces_published_layers_on_several_processes() {
     let folder = TempDir::new().unwrap();
     let on_disk = format!("--frontier-only --disk {}", folder.path().display());
-    for (at, count, mode) in [(0, 1, ""), (0, 3, &on_disk), (0, 3, &on_disk), (3, 2, "")] {
+    for (at, count, mode) in [(1, 1, ""), (1, 3, &on_disk), (1, 3, &on_disk), (3, 2, "")] {
         let (space, expected) = PUBLISHED[at];
         let line = format!("sweep {space} --csv --processes {count} {mode}");
         assert_eq!(sizes(&output(&line, "")), expected);
@@ -46,8 +50,8 @@ fn the_secret_is_the_same_from_the_environment_and_from_a_file_as_editors_save_i
 
 #[test]
 fn wrong_options_are_refused() {
-    let hosts = "sweep toy --hosts 127.0.0.1:1,127.0.0.1:2";
-    refusal(hosts, "", "--index");
+    let hosts = format!("sweep toy --hosts {}", hosts(2));
+    refusal(&hosts, "", "--index");
     refusal(&format!("{hosts} --index 0"), "", "STATEWAVE_SECRET");
     refusal(&format!("{hosts} --index 0 --secret-file -"), "short", "too short");
     refusal(&format!("{hosts} --index 2 --secret-file -"), SECRET, "the index is 2");
@@ -58,7 +62,7 @@ fn wrong_options_are_refused() {
 
 /// Kills one process or all, again and again until they end. Returns how many survivors named one.
 fn named_until_the_end(mode: &str, random: &mut Rng) -> usize {
-    let ((space, expected), mut named) = (PUBLISHED[0], 0);
+    let ((space, expected), mut named) = (DEEP, 0);
     let folders = [(); 3].map(|()| TempDir::new().unwrap());
     for round in 0.. {
         let commands = commands(3, &format!("{space} {mode} --connect-timeout 0.3"));
@@ -69,7 +73,7 @@ fn named_until_the_end(mode: &str, random: &mut Rng) -> usize {
             commands.into_iter().zip(&folders).map(start).map(Result::unwrap).collect();
         // They live longer each time, so that they end on a slow machine too.
         let life = Duration::from_micros(10_000 + random.usize(..10_000) as u64);
-        thread::sleep(life.mul_f64(1.2_f64.powi(round)));
+        thread::sleep(life.mul_f64(1.4_f64.powi(round)));
         let victim = random.usize(..4);
         let is_killed = |index| victim == index || victim == 3;
         (0..3).filter(|&it| is_killed(it)).for_each(|it| children[it].kill().unwrap());
@@ -109,7 +113,7 @@ fn processes_that_are_killed_again_and_again_give_the_published_layers() {
 
 #[test]
 fn processes_that_sweep_different_spaces_refuse_each_other() {
-    let hosts = Vec::from_iter(addresses(2).iter().map(ToString::to_string)).join(",");
+    let hosts = hosts(2);
     let children = [(0, "htm"), (1, "qtm")].map(|(index, turns)| {
         let line = format!("sweep 222-fixed-{turns} --max-depth 2 --hosts {hosts} --index {index}");
         command(&line).env("STATEWAVE_SECRET", SECRET).spawn().unwrap()

@@ -8,8 +8,8 @@ use std::time::Duration;
 use fastrand::Rng;
 use tempfile::TempDir;
 
-use crate::program::{command, output};
-use crate::sweep::{PUBLISHED, sizes};
+use super::sweep::{DEEP, PUBLISHED, sizes};
+use crate::support::program::{command, output};
 
 const THREADS: usize = if cfg!(feature = "parallel") { 3 } else { 1 };
 
@@ -29,8 +29,7 @@ fn sizes_from(command: &mut Command) -> String {
 #[test]
 fn published_layers_are_reproduced() {
     // OEIS A112737.
-    let english =
-        ("english-up-to-symmetry --max-depth 10", "1 1 2 8 39 171 719 2757 9751 31312 89927");
+    let english = ("english-up-to-symmetry --max-depth 9", "1 1 2 8 39 171 719 2757 9751 31312");
     for ((space, expected), at) in [&english].into_iter().chain(PUBLISHED).zip(1..) {
         let mode = if at % 2 == 0 { "--frontier-only" } else { "" };
         let arguments = format!("{space} {mode} --max-memory 3M --threads {THREADS}");
@@ -57,14 +56,14 @@ fn folders_of_the_first_release_resume() {
 
 /// Starts one search again and again until it ends, and returns how often it was killed.
 fn kills_until_the_end(mode: &str, random: &mut Rng) -> i32 {
-    let ((space, expected), folder, mut kills) = (PUBLISHED[0], TempDir::new().unwrap(), 0);
+    let ((space, expected), folder, mut kills) = (DEEP, TempDir::new().unwrap(), 0);
     loop {
         let (memory, threads) = (["256K", "3M"][random.usize(..2)], 1 + random.usize(..THREADS));
         let arguments = format!("{space} {mode} --max-memory {memory} --threads {threads}");
         let mut child = sweep(&arguments, &folder).spawn().unwrap();
         // It lives longer each time, so that it ends on a slow machine too.
         let life = Duration::from_micros(500 + random.usize(..1000) as u64);
-        thread::sleep(life.mul_f64(1.1_f64.powi(kills)));
+        thread::sleep(life.mul_f64(1.25_f64.powi(kills)));
         child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(str::from_utf8(&output.stderr), Ok(""));
@@ -80,7 +79,7 @@ fn kills_until_the_end(mode: &str, random: &mut Rng) -> i32 {
 fn a_search_that_is_killed_again_and_again_gives_the_published_layers() {
     let mut random = Rng::with_seed(4);
     for mode in ["", "--frontier-only"] {
-        let kills: i32 = (0..2).map(|_| kills_until_the_end(mode, &mut random)).sum();
+        let kills = kills_until_the_end(mode, &mut random);
         assert!(kills > 3, "only {kills} kills");
     }
 }

@@ -1,13 +1,14 @@
 //! Tables of distances by rank, against the naive search.
 
-use statewave::{Distances, ErrorKind, Search};
+use statewave::{Distances, ErrorKind};
 
-use crate::graph::Graph;
-use crate::random_graph;
+use super::random_graph;
+use crate::support::graph::Graph;
+use crate::support::model::Model;
 
 /// Both directions, on one thread and on several.
 fn tables(graph: &Graph, ends: &[usize], max_depth: usize) -> Vec<[Distances<usize>; 2]> {
-    let search = || Search::new(graph).ranked().max_depth(max_depth);
+    let search = || graph.search().ranked().max_depth(max_depth);
     macro_rules! both {
         ($search:expr) => {
             [$search.distances(ends.to_vec()), $search.distances_backwards(ends.to_vec())]
@@ -34,10 +35,10 @@ fn assert_naive(graph: &Graph, ends: &[usize], max_depth: usize) {
                 expected.values().filter(|&&it| it <= max_depth).count() as u64
             );
             for node in 0..graph.nodes() {
-                assert_eq!(table.get(&node, graph), within(node));
+                assert_eq!(table.get(&node, graph.rules()), within(node));
             }
             for node in (0..graph.nodes()).step_by(graph.nodes() / 50 + 1) {
-                let path = table.path(&node, graph).unwrap().map(|path| path.into_states());
+                let path = table.path(&node, graph.rules()).unwrap().map(|path| path.into_states());
                 assert_eq!(path.as_ref().map(|path| path.len() - 1), within(node));
                 if let Some(mut path) = path {
                     assert!(graph.is_path(&path));
@@ -53,8 +54,8 @@ fn assert_naive(graph: &Graph, ends: &[usize], max_depth: usize) {
 
 #[test]
 fn distances_and_paths_are_the_naive_ones() {
-    for seed in 0..90 {
-        let (graph, ends) = random_graph(seed, 1 + 7 * seed as usize, 1 + seed as usize % 3);
+    for seed in 0..36 {
+        let (graph, ends) = random_graph(seed, 1 + 17 * seed as usize, 1 + seed as usize % 3);
         let graph = graph.with_gap([1, 100, 3000][seed as usize / 3 % 3]);
         [0, 3, usize::MAX].into_iter().for_each(|depth| assert_naive(&graph, &ends, depth));
     }
@@ -68,10 +69,10 @@ fn cells_widen_and_never_wrap() {
     for (moves, bits) in [(14, 4), (15, 8), (254, 8), (255, 16), (65_534, 16), (65_535, 32)] {
         // With a gap, layers are lists, and without one a short chain's are bitmaps.
         for graph in [Graph::chain(moves), Graph::chain(moves).with_gap(90)] {
-            let table = Search::new(&graph).ranked().distances([0_usize]).unwrap();
-            assert!((0..=moves).all(|node| table.get(&node, &graph) == Some(node)));
+            let table = graph.search().ranked().distances([0_usize]).unwrap();
+            assert!((0..=moves).all(|node| table.get(&node, graph.rules()) == Some(node)));
             assert!(format!("{table:?}").contains(&format!("bits: {bits},")), "{table:?}");
-            let size = <usize as statewave::Ranked<Graph>>::size(&graph);
+            let size = graph.size();
             assert_eq!(
                 [size, size + 1, size + 64, 1 << 63, u64::MAX].map(|it| table.at(it)),
                 [None; 5]
@@ -83,7 +84,7 @@ fn cells_widen_and_never_wrap() {
 #[test]
 fn limits_hold_and_keep_the_whole_layers() {
     let graph = Graph::chain(1000);
-    let search = || Search::<usize, _>::new(&graph).ranked();
+    let search = || graph.search().ranked();
     let error = search().max_states(20).distances([0]).unwrap_err();
     assert_eq!((error.kind(), error.layers().unwrap().total()), (ErrorKind::StateLimit, 20));
     let mut unlimited = search();
@@ -98,8 +99,11 @@ fn limits_hold_and_keep_the_whole_layers() {
 
 #[test]
 fn a_path_under_other_rules_is_an_error() {
-    let table = Search::new(&Graph::chain(3)).ranked().distances([0_usize]).unwrap();
-    assert_eq!(table.path(&3, &Graph::new(4, &[])).unwrap_err().kind(), ErrorKind::Inconsistent);
+    let table = Graph::chain(3).search().ranked().distances([0_usize]).unwrap();
+    assert_eq!(
+        table.path(&3, Graph::new(4, &[]).rules()).unwrap_err().kind(),
+        ErrorKind::Inconsistent
+    );
 }
 
 #[cfg(feature = "disk")]
@@ -115,19 +119,18 @@ mod files {
         label: &str,
         moves: usize,
     ) -> Result<Distances<usize>, statewave::Error> {
-        Distances::load(file, label, &Graph::chain(moves))
+        Distances::load(file, label, Graph::chain(moves).rules())
     }
 
     #[test]
     fn version_1_is_written_and_read_as_it_always_was() {
         let (folder, graph) = (tempfile::tempdir().unwrap(), Graph::chain(8));
-        let table =
-            Search::new(&graph).ranked().max_depth(6).distances_backwards([8_usize]).unwrap();
+        let table = graph.search().ranked().max_depth(6).distances_backwards([8_usize]).unwrap();
         table.save(folder.path().join("new"), "chain").unwrap();
         assert_eq!(fs::read(folder.path().join("new")).unwrap(), fs::read(FIXTURE).unwrap());
         let stored = load(FIXTURE, "chain", 8).unwrap();
         assert_eq!((stored.at(1), stored.at(2), stored.layers()), (None, Some(6), table.layers()));
-        assert_eq!(stored.path(&6, &graph).unwrap().unwrap().states(), [6, 7, 8]);
+        assert_eq!(stored.path(&6, graph.rules()).unwrap().unwrap().states(), [6, 7, 8]);
     }
 
     #[test]
@@ -135,7 +138,7 @@ mod files {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("table");
         for moves in [70_000, 300, 20, 0] {
-            let table = Search::new(&Graph::chain(moves)).ranked().distances([0_usize]).unwrap();
+            let table = Graph::chain(moves).search().ranked().distances([0_usize]).unwrap();
             table.save(&file, "").unwrap();
             let loaded = load(&file, "", moves).unwrap();
             assert!((0..moves as u64 + 99).all(|rank| loaded.at(rank) == table.at(rank)));

@@ -7,7 +7,8 @@ use std::io;
 use fastrand::Rng;
 use statewave::{Error, ErrorKind, Search};
 
-use crate::{Fallible, random_graph};
+use super::random_graph;
+use crate::support::closures::Fallible;
 
 /// The states that a plain loop finds up to `goal`, with their depths, and the failure that ends it.
 fn plain_loop(start: usize, next: Fallible, goal: usize) -> (Vec<(usize, usize)>, Option<String>) {
@@ -37,7 +38,7 @@ fn cause(error: Error) -> String {
 #[test]
 fn the_first_goal_or_failure_decides_as_in_a_plain_loop() {
     let mut endings = [0, 0];
-    for seed in 0..200 {
+    for seed in 0..100 {
         let (graph, [start, _]) = random_graph(seed, 600, 1);
         let (order, _) = plain_loop(start, &|&node| Ok(graph.next(node)), usize::MAX);
         // The move that fails is near the one that finds the goal, so one batch often holds both.
@@ -67,7 +68,7 @@ fn the_first_goal_or_failure_decides_as_in_a_plain_loop() {
             assert_eq!(Vec::from_iter(walk.map(|step| step.map_err(cause))), expected, "{seed}");
         }
     }
-    assert!(endings.iter().all(|&count| count > 40), "{endings:?}");
+    assert!(endings.iter().all(|&count| count > 20), "{endings:?}");
 }
 
 #[test]

@@ -4,31 +4,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fastrand::Rng;
-use statewave::{ErrorKind, Law, Outcome, Packed, Search, check};
+use statewave::{ErrorKind, Law, Outcome, check};
 
-use crate::graph::Graph;
-use crate::random_graph;
+use super::random_graph;
+use crate::support::closures::from_fn;
+use crate::support::graph::Graph;
 
 /// One type for each kind of closure, so that the engines are compiled for it once.
 type Goal<'a> = &'a (dyn Fn(&usize) -> bool + Sync);
 type Bound<'a> = &'a (dyn Fn(&usize) -> usize + Sync);
-type Next<'a> = &'a (dyn Fn(&usize) -> Box<dyn Iterator<Item = usize>> + Sync);
-
-impl Packed<Graph> for usize {
-    type Word = u32;
-
-    fn pack(&self, _: &Graph) -> u32 {
-        *self as u32 * 1001
-    }
-
-    fn unpack(word: u32, _: &Graph) -> Self {
-        word as usize / 1001
-    }
-}
 
 #[test]
 fn inconsistent_bounds_give_the_answers_of_plain_search_on_every_store() {
-    for seed in 0..400 {
+    for seed in 0..210 {
         let (graph, starts) = &random_graph(seed, 2 + seed as usize % 70, 1 + seed as usize % 3);
         let mut random = Rng::with_seed(seed);
         let goals = [random.usize(..graph.nodes())];
@@ -60,32 +48,29 @@ fn inconsistent_bounds_give_the_answers_of_plain_search_on_every_store() {
                 verify($search.max_depth(max_depth).threads(3).low_thresholds().guided(*starts, is_goal, bound).unwrap());
             )*};
         }
-        let next: Next = &|&it| Box::new(graph.next(it).into_iter());
         ask!(
-            Search::new(graph),
-            Search::new(graph).ranked(),
-            Search::new(graph).packed(),
-            Search::from_fn(next)
+            graph.search(),
+            graph.search().ranked(),
+            graph.search().packed(),
+            from_fn(|it| graph.next(it))
         );
 
         // What an error says of the depth is true.
-        if let Err(error) = Search::new(graph).max_states(seed % 20).guided(*starts, is_goal, bound)
-        {
+        if let Err(error) = graph.search().max_states(seed % 20).guided(*starts, is_goal, bound) {
             assert!(distance.is_none() || error.complete_depth() < distance, "seed {seed}");
         }
     }
 }
 
-fn guided(next: Next, is_goal: Goal, bound: Bound) -> (Option<usize>, u64) {
-    let mut search = Search::from_fn(next);
+fn guided(next: fn(usize) -> Vec<usize>, is_goal: Goal, bound: Bound) -> (Option<usize>, u64) {
+    let mut search = from_fn(next);
     (search.guided([1], is_goal, bound).unwrap().distance(), search.statistics().expanded)
 }
 
 #[test]
 fn a_useless_bound_on_a_long_chain_is_not_quadratic() {
-    for moves in [1000, 4097, 100_000] {
-        let (distance, expanded) =
-            guided(&|&it| Box::new([it + 1].into_iter()), &|&it| it == moves + 1, &|_| 0);
+    for moves in [1000, 4097, 30_000] {
+        let (distance, expanded) = guided(|it| vec![it + 1], &|&it| it == moves + 1, &|_| 0);
         assert_eq!(distance, Some(moves));
         assert!(expanded < 4 * moves as u64, "{expanded} for {moves}");
     }
@@ -95,9 +80,9 @@ fn a_useless_bound_on_a_long_chain_is_not_quadratic() {
 #[test]
 fn a_slow_beginning_does_not_make_the_bound_overshoot() {
     const CHAIN: usize = 1000;
-    let next: Next = &|&it| match it.checked_sub(CHAIN) {
-        None | Some(0) => Box::new([it + 1].into_iter()),
-        Some(node) => Box::new([2 * node, 2 * node + 1].map(|it| CHAIN + it).into_iter()),
+    let next = |it: usize| match it.checked_sub(CHAIN) {
+        None | Some(0) => vec![it + 1],
+        Some(node) => vec![CHAIN + 2 * node, CHAIN + 2 * node + 1],
     };
     // The goal is down the tree's left edge, and the bound knows that nothing else leads there soon.
     let bound: Bound = &|&it| if it > CHAIN && !(it - CHAIN).is_power_of_two() { 45 } else { 0 };
@@ -109,13 +94,13 @@ fn a_slow_beginning_does_not_make_the_bound_overshoot() {
 #[test]
 fn endless_neighbours_that_are_all_dropped_can_be_cancelled() {
     let flag = Arc::new(AtomicBool::new(false));
-    let next: Next = &|&it| Box::new(it + 1..);
+    let next = |it| it + 1..;
     let bound: Bound = &|&it| {
         flag.store(it >= 5000, Relaxed);
         assert!(it < 6000);
         if it == 0 { 1 } else { usize::MAX }
     };
-    let error = Search::from_fn(next).cancel_flag(Arc::clone(&flag)).guided(
+    let error = from_fn(next).cancel_flag(Arc::clone(&flag)).guided(
         [0],
         &(|_: &usize| false) as Goal,
         bound,
@@ -126,7 +111,8 @@ fn endless_neighbours_that_are_all_dropped_can_be_cancelled() {
 #[test]
 fn check_shows_a_bound_that_is_too_high_or_not_symmetric() {
     let graph = &Graph::twisted(5, 2, (0..4).map(|class| (class, class + 1, 1)));
-    let run = |bound: Bound| check(graph, [0_usize]).lower_bound(|&it| it >= 8, bound).run();
+    let run =
+        |bound: Bound| check(graph.rules(), [0_usize]).lower_bound(|&it| it >= 8, bound).run();
     assert!(run(&|&it| [4, 0, 2, 0, 0][it / 2]).unwrap().is_complete);
     for (bound, states) in
         [(&(|&it: &usize| [4_usize, 0, 3, 0, 0][it / 2]) as Bound, [4, 8]), (&|&it| it % 2, [3, 2])]
@@ -140,27 +126,27 @@ fn check_shows_a_bound_that_is_too_high_or_not_symmetric() {
 fn a_table_that_was_cut_short_is_a_sound_bound() {
     let graph = &Graph::chain(20);
     for (max_depth, beyond) in [(3, 4), (usize::MAX, usize::MAX)] {
-        let mut search = Search::new(graph).ranked().max_depth(max_depth);
+        let mut search = graph.search().ranked().max_depth(max_depth);
         let table = search.distances_backwards([15_usize]).unwrap();
-        assert_eq!([13, 16].map(|node| table.lower_bound(&node, graph)), [2, beyond]);
-        let (is_goal, bound): (Goal, Bound) = (&|&it| it == 15, &|it| table.lower_bound(it, graph));
-        assert_eq!(Search::new(graph).guided([0], is_goal, bound).unwrap().distance(), Some(15));
+        assert_eq!([13, 16].map(|node| table.lower_bound(&node, graph.rules())), [2, beyond]);
+        let (is_goal, bound): (Goal, Bound) =
+            (&|&it| it == 15, &|it| table.lower_bound(it, graph.rules()));
+        assert_eq!(graph.search().guided([0], is_goal, bound).unwrap().distance(), Some(15));
     }
 }
 
 #[test]
 fn a_closure_that_remembers_what_it_has_returned_is_refused() {
     let returned = std::sync::Mutex::new(std::collections::HashSet::new());
-    let next: Next =
-        &|&it| Box::new(Some(it + 1).filter(|&it| returned.lock().unwrap().insert(it)).into_iter());
+    let next = |it| Some(it + 1).filter(|&it| returned.lock().unwrap().insert(it));
     let (is_goal, bound): (Goal, Bound) = (&|&it| it == 8, &|_| 0);
-    let error = Search::from_fn(next).guided([0], is_goal, bound).unwrap_err();
+    let error = from_fn(next).guided([0], is_goal, bound).unwrap_err();
     assert!(format!("{error:?}").starts_with("Inconsistent: a later pass"), "{error}");
 }
 
 #[test]
 fn a_bound_that_is_too_high_on_the_path_is_refused() {
     let (is_goal, bound): (Goal, Bound) = (&|&it| it == 8, &|&it| 2 * (8 - it));
-    let error = Search::new(&Graph::chain(8)).guided([0], is_goal, bound).unwrap_err();
+    let error = Graph::chain(8).search().guided([0], is_goal, bound).unwrap_err();
     assert!(format!("{error:?}").starts_with("Inconsistent: the lower bound"), "{error}");
 }

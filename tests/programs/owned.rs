@@ -5,7 +5,8 @@ use std::thread;
 
 use statewave::Search;
 
-use crate::random_graph;
+use super::random_graph;
+use crate::support::model::Model;
 
 #[test]
 fn owned_rules_give_the_answers_of_borrowed_ones() {
@@ -13,7 +14,7 @@ fn owned_rules_give_the_answers_of_borrowed_ones() {
         let (graph, [start, goal]) = random_graph(seed, 40, 3);
         let is_goal = |&node: &usize| graph.is_goal(node, &[goal]);
         let (mut owned, mut borrowed) =
-            (Search::from_arc(Arc::new(graph.clone())), Search::new(&graph));
+            (Search::from_arc(Arc::new(graph.clone()) as Arc<dyn Model>), graph.search());
         assert_eq!(owned.bfs([start], is_goal), borrowed.bfs([start], is_goal));
         assert_eq!(owned.bidirectional([start], [goal]), borrowed.bidirectional([start], [goal]));
         assert_eq!(
@@ -27,7 +28,7 @@ fn owned_rules_give_the_answers_of_borrowed_ones() {
 #[test]
 fn a_table_outlives_its_search_and_frees_its_rules() {
     let (graph, starts) = random_graph(1, 40, 3);
-    let (expected, rules) = (graph.naive_distances(&starts), Arc::new(graph));
+    let (expected, rules) = (graph.naive_distances(&starts), Arc::new(graph) as Arc<dyn Model>);
     let table = Search::from_arc(Arc::clone(&rules)).explore(starts).unwrap();
     assert_eq!(Arc::strong_count(&rules), 2);
     assert_eq!(thread::spawn(move || table.iter().collect()).join().ok(), Some(expected));

@@ -5,18 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use statewave::{ErrorKind, LookupFor, Search};
 
-use crate::graph::Graph;
-use crate::random_graph;
+use super::random_graph;
+use crate::support::closures::from_fn;
+use crate::support::graph::Graph;
+use crate::support::model::Rules;
 
 #[test]
 fn an_error_has_the_layers_that_fit() {
     for seed in 0..20 {
         let (graph, starts) = random_graph(seed, 30, 2);
-        let all = Search::new(&graph).layer_sizes(starts).unwrap();
+        let all = graph.search().layer_sizes(starts).unwrap();
         for limit in 0..all.total() {
             let fits = |&count: &usize| all.sizes()[..count].iter().sum::<u64>() <= limit;
             let whole = (1..all.sizes().len()).rfind(fits).map(|count| &all.sizes()[..count]);
-            let mut search = Search::new(&graph).max_states(limit);
+            let mut search = graph.search().max_states(limit);
             assert_eq!(search.bfs(starts, |_| false).unwrap_err().layers(), None);
             for error in [
                 search.layer_sizes(starts).unwrap_err(),
@@ -31,8 +33,8 @@ fn an_error_has_the_layers_that_fit() {
 }
 
 /// Walks to the end, checks the path to every node, and returns the error that ended the walk.
-fn walk<'g, St: LookupFor<usize, &'g Graph>>(
-    search: Search<usize, &'g Graph, St>,
+fn walk<'g, St: LookupFor<usize, Rules<'g>>>(
+    search: Search<usize, Rules<'g>, St>,
     graph: &Graph,
     starts: &[usize],
 ) -> Option<ErrorKind> {
@@ -62,7 +64,7 @@ fn walk<'g, St: LookupFor<usize, &'g Graph>>(
 fn a_walk_has_a_real_path_to_just_the_states_that_it_gave() {
     for seed in 0..60 {
         let (graph, starts) = random_graph(seed, 40, 3);
-        let search = || Search::new(&graph).max_states(seed);
+        let search = || graph.search().max_states(seed);
         let is_cut = graph.naive_distances(&starts).len() as u64 > seed;
         assert_eq!(walk(search(), &graph, &starts), is_cut.then_some(ErrorKind::StateLimit));
         assert_eq!(walk(search().ranked(), &graph, &starts).is_some(), is_cut);
@@ -78,7 +80,7 @@ fn tree(classes: usize) -> Graph {
 fn paths_outlast_a_memory_limit_wherever_it_strikes() {
     let graph = tree(400);
     for bytes in (0..12_000).step_by(100) {
-        let search = || Search::new(&graph).max_memory(bytes);
+        let search = || graph.search().max_memory(bytes);
         assert_eq!(walk(search(), &graph, &[1]), Some(ErrorKind::MemoryLimit), "{bytes}");
         walk(search().ranked(), &graph, &[1]);
     }
@@ -87,7 +89,7 @@ fn paths_outlast_a_memory_limit_wherever_it_strikes() {
 #[test]
 fn paths_outlast_a_cancellation_and_are_not_held_to_it() {
     let (graph, flag) = (tree(400), Arc::new(AtomicBool::new(false)));
-    let mut walk = Search::new(&graph).cancel_flag(Arc::clone(&flag)).walk([1]);
+    let mut walk = graph.search().cancel_flag(Arc::clone(&flag)).walk([1]);
     let (last, depth) = walk.nth(100).unwrap().unwrap();
     flag.store(true, Relaxed);
     assert_eq!(walk.find_map(Result::err).unwrap().kind(), ErrorKind::Cancelled);
@@ -97,7 +99,7 @@ fn paths_outlast_a_cancellation_and_are_not_held_to_it() {
 #[test]
 fn a_state_that_is_found_but_not_yet_given_has_no_path() {
     let graph = tree(7);
-    let mut walk = Search::new(&graph).walk([0]);
+    let mut walk = graph.search().walk([0]);
     assert_eq!(walk.nth(1), Some(Ok((2, 1))));
     assert_eq!((walk.statistics().visited, walk.path(&4)), (3, Ok(None)));
 }
@@ -105,8 +107,7 @@ fn a_state_that_is_found_but_not_yet_given_has_no_path() {
 #[test]
 fn the_layers_of_an_error_reach_its_complete_depth_under_any_memory_limit() {
     for bytes in (0..4000).step_by(8) {
-        let error =
-            Search::from_fn(|&n: &u32| [n + 1]).max_memory(bytes).layer_sizes([0]).unwrap_err();
+        let error = from_fn(|n| [n + 1]).max_memory(bytes).layer_sizes([0]).unwrap_err();
         let last = error.layers().map(|layers| layers.sizes().len() - 1);
         assert_eq!(error.complete_depth(), last, "{bytes} bytes");
     }

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use statewave::{LookupFor, Search, Table};
+use statewave::{LookupFor, Table};
 
-use crate::graph::Graph;
-use crate::random_graph;
+use super::random_graph;
+use crate::support::graph::Graph;
+use crate::support::model::Rules;
 
 /// Compares a clone of `table` with the real nodes that `walked` reaches within `max_depth`.
-fn compare<'g, St: LookupFor<usize, &'g Graph>>(
-    table: Table<usize, &'g Graph, St>,
+fn compare<'g, St: LookupFor<usize, Rules<'g>>>(
+    table: Table<usize, Rules<'g>, St>,
     (graph, walked): (&Graph, &Graph),
     starts: &[usize],
     max_depth: usize,
@@ -48,7 +49,7 @@ fn edges_equal_a_naive_enumeration() {
         let (graph, starts) = random_graph(seed, 1 + seed as usize % 40, 1 + seed as usize % 3);
         let (graph, reversed) = (graph.with_gap(1 + seed % 2 * 100_000), graph.reversed());
         for max_depth in [0, 1, 3, usize::MAX] {
-            let mut hashed = Search::new(&graph).max_depth(max_depth);
+            let mut hashed = graph.search().max_depth(max_depth);
             compare(hashed.explore(starts).unwrap(), (&graph, &graph), &starts, max_depth);
             let backward = hashed.explore_backwards(starts).unwrap();
             compare(backward, (&graph, &reversed), &starts, max_depth);
@@ -60,20 +61,20 @@ fn edges_equal_a_naive_enumeration() {
 #[test]
 fn a_table_may_be_empty() {
     let graph = Graph::chain(3);
-    compare(Search::new(&graph).explore([]).unwrap(), (&graph, &graph), &[], 0);
+    compare(graph.search().explore([]).unwrap(), (&graph, &graph), &[], 0);
 }
 
 #[test]
 fn a_repeated_move_is_one_edge() {
     let graph = Graph::new(20, &Vec::from_iter((0..1000).map(|count| (0, count * 7 % 20))));
-    let table = Search::new(&graph).explore([0]).unwrap();
+    let table = graph.search().explore([0]).unwrap();
     assert!(table.edges().eq((0..20).map(|to| (0, to))));
 }
 
 #[test]
 fn a_large_table_is_cloned_whole_and_lends_its_states() {
     let graph = Graph::chain(100_000);
-    let table = Search::new(&graph).explore([0]).unwrap().clone();
+    let table = graph.search().explore([0]).unwrap().clone();
     assert!((0..=100_000).all(|node| table.distance(&node) == Some(node)));
     assert!(table.path(&100_000).unwrap().unwrap().into_iter().eq(0..=100_000));
     assert!(table.states().all(|state| matches!(state, Cow::Borrowed(_))));

@@ -4,25 +4,16 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 use std::thread;
 
-use statewave::{ErrorKind, Search};
+use statewave::ErrorKind;
 
-use crate::random_graph;
-
-/// One type for every closure, so that the engines are compiled for it once. It is not `Clone`.
-type Step<'a> = Box<dyn Fn(&usize) -> Box<dyn Iterator<Item = usize>> + Sync + 'a>;
-
-fn step<'a, I>(next: impl Fn(usize) -> I + Sync + 'a) -> Step<'a>
-where
-    I: IntoIterator<Item = usize, IntoIter: 'static>,
-{
-    Box::new(move |&node| Box::new(next(node).into_iter()))
-}
+use super::random_graph;
+use crate::support::closures::{from_fn, from_fns};
 
 #[test]
 fn threads_change_no_answer() {
     for seed in 0..40 {
         let (graph, [start, goal]) = random_graph(seed, 500, 1);
-        let search = || Search::from_fns(step(|n| graph.next(n)), step(|n| graph.previous(n)));
+        let search = || from_fns(|n| graph.next(n), |n| graph.previous(n));
         let (mut one, mut many) = (search(), search().threads(3).low_thresholds());
         assert_eq!(many.bfs([start], |&n| n == goal), one.bfs([start], |&n| n == goal));
         assert_eq!(many.bidirectional([start], [goal]), one.bidirectional([start], [goal]));
@@ -33,12 +24,12 @@ fn threads_change_no_answer() {
 #[test]
 fn workers_do_call_the_closure() {
     let callers = Mutex::new(HashSet::new());
-    let next = step(|n| {
+    let search = from_fn(|n| {
         callers.lock().unwrap().insert(thread::current().id());
         [2 * n, 2 * n + 1]
     });
-    let layers = Search::from_fn(next).threads(2).max_depth(17).layer_sizes([1]).unwrap();
-    assert_eq!((layers.total(), callers.into_inner().unwrap().len()), ((1 << 18) - 1, 2));
+    let layers = search.threads(2).max_depth(15).layer_sizes([1]).unwrap();
+    assert_eq!((layers.total(), callers.lock().unwrap().len()), ((1 << 16) - 1, 2));
 }
 
 #[test]
@@ -50,7 +41,7 @@ fn a_walk_pauses_in_long_and_endless_iterators() {
         _ if n % 100 == 0 => 10 * n..10 * n + 3000,
         _ => n..n + 2,
     };
-    let search = || Search::from_fn(step(|n| moves(n).take_while(|_| true).flat_map(|n| vec![n])));
+    let search = || from_fn(|n| moves(n).take_while(|_| true).flat_map(|n| vec![n]));
     let walk = search().threads(3).low_thresholds().walk([0]).take(20_000);
     let states = walk.collect::<Result<Vec<_>, _>>().unwrap();
     assert!(search().walk([0]).take(20_000).map(Result::unwrap).eq(states));
@@ -59,10 +50,10 @@ fn a_walk_pauses_in_long_and_endless_iterators() {
 #[test]
 fn a_walk_notices_a_closure_that_does_not_repeat_itself() {
     let seen = Mutex::new(HashSet::new());
-    let next = step(|n| {
+    let search = from_fn(|n| {
         let end = if seen.lock().unwrap().insert(n) { 5000 } else { 0 };
         (1..end).flat_map(|n| vec![n])
     });
-    let error = Search::from_fn(next).threads(2).low_thresholds().walk([0]).find_map(Result::err);
+    let error = search.threads(2).low_thresholds().walk([0]).find_map(Result::err);
     assert_eq!(error.unwrap().kind(), ErrorKind::Inconsistent);
 }

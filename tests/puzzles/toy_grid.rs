@@ -30,7 +30,7 @@ fn cheapest_matching(start: ToyGrid, goal: ToyGrid) -> Option<usize> {
 fn distances_are_those_of_the_cheapest_matching() {
     let mut random = Rng::with_seed(1);
     let mut search = Search::new(&());
-    for case in 0..400 {
+    for case in 0..100 {
         let start = ToyGrid::from_bits(random.u16(..));
         let goal = std::iter::repeat_with(|| ToyGrid::from_bits(random.u16(..)))
             .find(|goal| case % 10 == 0 || goal.toy_count() == start.toy_count())

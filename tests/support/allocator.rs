@@ -9,8 +9,8 @@ use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Install it with `#[global_allocator]`. It counts only on a thread that is inside [`peak_of`] or
-/// [`rationed`], so tests may run side by side and timings are not disturbed.
+/// Install it with `#[global_allocator]`. It counts only on a thread that is inside one of the
+/// functions below, so tests may run side by side and timings are not disturbed.
 pub struct Counting;
 
 #[derive(Clone, Copy)]
@@ -18,7 +18,23 @@ struct Tally {
     live: isize,
     peak: isize,
     ration: isize,
+    /// The large allocations so far, and which of them is refused.
+    large: usize,
+    refused: usize,
 }
+
+impl Tally {
+    const UNLIMITED: Self =
+        Self { live: 0, peak: 0, ration: isize::MAX, large: 0, refused: usize::MAX };
+
+    fn over<T>(self, work: impl FnOnce() -> T) -> (Self, T) {
+        TALLY.set(Some(self));
+        let result = work();
+        (TALLY.take().expect("measurements do not nest"), result)
+    }
+}
+
+const LARGE: isize = 8 << 10;
 
 thread_local! {
     static TALLY: Cell<Option<Tally>> = const { Cell::new(None) };
@@ -31,9 +47,14 @@ pub fn peak_of<T>(work: impl FnOnce() -> T) -> (usize, T) {
 
 /// As [`peak_of`], but an allocation that would pass `bytes` fails.
 pub fn rationed<T>(bytes: usize, work: impl FnOnce() -> T) -> (usize, T) {
-    TALLY.set(Some(Tally { live: 0, peak: 0, ration: bytes as isize }));
-    let result = work();
-    (TALLY.take().expect("measurements do not nest").peak as usize, result)
+    let (tally, result) = Tally { ration: bytes as isize, ..Tally::UNLIMITED }.over(work);
+    (tally.peak as usize, result)
+}
+
+/// Refuses one allocation of 8 KiB or more, after so many. Returns whether it came to that.
+pub fn refusing_after<T>(allowed: usize, work: impl FnOnce() -> T) -> (bool, T) {
+    let (tally, result) = Tally { refused: allowed, ..Tally::UNLIMITED }.over(work);
+    (tally.large > allowed, result)
 }
 
 static COUNTS_ALL: AtomicBool = AtomicBool::new(false);
@@ -49,7 +70,7 @@ pub fn peak_of_all_threads<T>(work: impl FnOnce() -> T) -> (usize, T) {
     (ALL.lock().unwrap().1 as usize, result)
 }
 
-/// Records a change in live bytes, or returns false if it passes the ration.
+/// Records a change in live bytes, or returns false if it is refused.
 fn admit(change: isize) -> bool {
     if COUNTS_ALL.load(Relaxed)
         && let Ok(mut all) = ALL.lock()
@@ -57,12 +78,14 @@ fn admit(change: isize) -> bool {
         *all = (all.0 + change, all.1.max(all.0 + change));
     }
     let Some(mut tally) = TALLY.get() else { return true };
-    tally.live += change;
-    tally.peak = tally.peak.max(tally.live);
-    let allowed = tally.live <= tally.ration;
+    let is_refused = change >= LARGE && tally.large == tally.refused;
+    tally.large += usize::from(change >= LARGE);
+    let allowed = !is_refused && tally.live + change <= tally.ration;
     if allowed {
-        TALLY.set(Some(tally));
+        tally.live += change;
+        tally.peak = tally.peak.max(tally.live);
     }
+    TALLY.set(Some(tally));
     allowed
 }
 

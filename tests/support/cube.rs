@@ -1,8 +1,8 @@
 //! The corners of a cube, whose layers have the binomial coefficients as their sizes.
 
-#![allow(dead_code, reason = "each program uses a part")]
+use statewave::Search;
 
-use statewave::{Packed, Ranked, State, Undirected};
+use super::model::{Model, Rules, search};
 
 pub struct Cube<'a> {
     pub axes: u32,
@@ -15,6 +15,10 @@ impl Cube<'_> {
         Self { axes, on_expand: &|_| {} }
     }
 
+    pub fn search(&self) -> Search<u32, Rules<'_>> {
+        search(self)
+    }
+
     pub fn sizes(&self) -> Vec<u64> {
         let axes = u64::from(self.axes);
         let choices = (0..=axes)
@@ -23,38 +27,24 @@ impl Cube<'_> {
     }
 }
 
-impl State<Cube<'_>> for u32 {
-    fn neighbours(&self, cube: &Cube, emit: impl FnMut(Self)) {
-        (cube.on_expand)(*self);
-        (0..cube.axes).map(|axis| self ^ 1 << axis).for_each(emit);
-    }
-}
-
-impl Undirected<Cube<'_>> for u32 {}
-
-impl Ranked<Cube<'_>> for u32 {
-    fn size(cube: &Cube) -> u64 {
-        1 << cube.axes
+impl Model for Cube<'_> {
+    fn neighbours(&self, corner: usize, emit: &mut dyn FnMut(usize)) {
+        (self.on_expand)(corner as u32);
+        for axis in 0..self.axes {
+            emit(corner ^ 1 << axis);
+        }
     }
 
-    fn rank(&self, _: &Cube) -> u64 {
-        (*self).into()
+    fn size(&self) -> u64 {
+        1 << self.axes
     }
 
-    fn unrank(rank: u64, _: &Cube) -> Self {
-        rank as u32
-    }
-}
-
-/// Words lie far apart, so that each state is a group of its own and a small cube fills memory.
-impl Packed<Cube<'_>> for u32 {
-    type Word = u64;
-
-    fn pack(&self, _: &Cube) -> u64 {
-        u64::from(*self) * 4099
+    /// Words lie far apart, so that each state is a group of its own and a small cube fills memory.
+    fn pack(&self, corner: usize) -> u64 {
+        corner as u64 * 4099
     }
 
-    fn unpack(word: u64, _: &Cube) -> Self {
-        (word / 4099) as u32
+    fn unpack(&self, word: u64) -> usize {
+        (word / 4099) as usize
     }
 }

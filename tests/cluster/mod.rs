@@ -1,29 +1,19 @@
 //! What a search across processes does when something is wrong. `engines` checks its answers.
 
-#![cfg(all(feature = "cluster", feature = "disk"))]
-
-#[path = "../support/cube.rs"]
-mod cube;
 mod folders;
 mod joining;
-#[path = "../support/maze.rs"]
-mod maze;
 mod network;
 mod other_rules;
 mod stopping;
-#[path = "../support/temporary.rs"]
-mod temporary;
-#[path = "../../src/cluster/together.rs"]
-mod together;
 
 use std::fmt::Debug;
 
-use statewave::{Cluster, Error, ErrorKind, Layers, Search};
+use statewave::{Cluster, Error, ErrorKind, Layers};
 
-use crate::cube::Cube;
+use crate::support::cube::Cube;
 
 fn count(cube: &Cube<'_>, cluster: Cluster) -> Result<Layers, Error> {
-    Search::new(cube).packed().across(cluster).layer_sizes([0])
+    cube.search().packed().across(cluster).layer_sizes([0])
 }
 
 /// Checks that `result` is an error of this kind, about `peer`, whose message holds `text`.

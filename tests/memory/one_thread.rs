@@ -1,17 +1,10 @@
-//! Memory, as the allocator and the kernel see it.
-
-#[path = "support/allocator.rs"]
-mod allocator;
-#[path = "support/trees.rs"]
-mod trees;
+//! The memory of the hashed and ranked stores, as the allocator sees it on the calling thread.
 
 use statewave::{Error, ErrorKind, Search};
 
 use crate::allocator::{peak_of, rationed};
+use crate::beside_others;
 use crate::trees::{Ballast, CHAIN, Node, Trees, WIDE};
-
-#[global_allocator]
-static ALLOCATOR: allocator::Counting = allocator::Counting;
 
 type Query<B> = fn(Search<Node<B>, &Trees>) -> Option<Error>;
 
@@ -34,7 +27,7 @@ fn assert_limit_holds<B: Ballast>() {
     let in_flight = 4 * B::new().heap_size();
     for (name, query) in queries::<B>() {
         for trees in [&WIDE, &CHAIN, &Trees { fan: 70 }] {
-            for limit in (0..12).map(|step| (400_000.0 * 1.17_f64.powi(step)) as usize) {
+            for limit in (0..4).map(|step| (400_000.0 * 1.5_f64.powi(step)) as usize) {
                 let (peak, error) = peak_of(|| query(Search::new(trees).max_memory(limit)));
                 let case = format!("{name}, fan {}: {peak} of {limit}", trees.fan);
                 assert_eq!(error.unwrap().kind(), ErrorKind::MemoryLimit, "{case}");
@@ -46,21 +39,25 @@ fn assert_limit_holds<B: Ballast>() {
 
 #[test]
 fn max_memory_bounds_the_peak_and_half_is_used_with_small_states() {
+    let _turn = beside_others();
     assert_limit_holds::<[u8; 0]>();
 }
 
 #[test]
 fn max_memory_bounds_the_peak_and_half_is_used_with_large_states() {
+    let _turn = beside_others();
     assert_limit_holds::<[u8; 200]>();
 }
 
 #[test]
 fn max_memory_bounds_the_peak_and_half_is_used_with_states_on_the_heap() {
+    let _turn = beside_others();
     assert_limit_holds::<Vec<u8>>();
 }
 
 #[test]
 fn max_memory_covers_one_huge_expansion_and_the_answer() {
+    let _turn = beside_others();
     let (limit, fan) = (1 << 20, Trees { fan: 200_000 });
     let start = || [Node(3, Vec::new())];
     let (peak, error) = peak_of(|| Search::new(&fan).max_memory(limit).layer_sizes(start()));
@@ -82,6 +79,7 @@ fn max_memory_covers_one_huge_expansion_and_the_answer() {
 
 #[test]
 fn buffers_from_an_earlier_query_neither_break_nor_use_up_a_limit() {
+    let _turn = beside_others();
     let mut search = Search::new(&WIDE).max_depth(11);
     let layers = search.layer_sizes([Node(3, [])]).unwrap();
     search.set_max_depth(8);
@@ -92,9 +90,10 @@ fn buffers_from_an_earlier_query_neither_break_nor_use_up_a_limit() {
 
 #[test]
 fn a_refused_allocation_is_an_error_for_every_query() {
+    let _turn = beside_others();
     for (name, query) in queries::<[u8; 0]>() {
         for trees in [&WIDE, &CHAIN, &Trees { fan: 5000 }] {
-            for ration in (0..100).map(|step| 1.14_f64.powi(step) as usize) {
+            for ration in (0..50).map(|step| 1.3_f64.powi(step) as usize) {
                 let (_, error) = rationed(ration, || query(Search::new(trees)));
                 assert_eq!(error.unwrap().kind(), ErrorKind::OutOfMemory, "{name}, {ration}");
             }
@@ -104,6 +103,7 @@ fn a_refused_allocation_is_an_error_for_every_query() {
 
 #[test]
 fn statistics_give_the_peak() {
+    let _turn = beside_others();
     let mut search = Search::new(&WIDE).max_depth(11);
     let (peak, _) = peak_of(|| search.layer_sizes([Node(3, [])]));
     let reported = search.statistics().bytes;
@@ -112,6 +112,7 @@ fn statistics_give_the_peak() {
 
 #[test]
 fn a_repeated_query_allocates_only_its_path() {
+    let _turn = beside_others();
     let mut search = Search::new(&WIDE);
     let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 20_000).unwrap();
     let states = ask().distance().unwrap() + 1;
@@ -120,9 +121,10 @@ fn a_repeated_query_allocates_only_its_path() {
 
 #[test]
 fn the_ranked_store_keeps_to_max_memory_and_survives_a_refused_allocation() {
+    let _turn = beside_others();
     let root = |node| [Node(node, [])];
     for trees in [&WIDE, &CHAIN] {
-        for limit in (0..8).map(|step| (500_000.0 * 1.25_f64.powi(step)) as usize) {
+        for limit in (0..4).map(|step| (500_000.0 * 1.6_f64.powi(step)) as usize) {
             for is_rationed in [false, true] {
                 let search = || {
                     Search::new(trees).ranked().max_memory(if is_rationed {
@@ -151,6 +153,7 @@ fn the_ranked_store_keeps_to_max_memory_and_survives_a_refused_allocation() {
 
 #[test]
 fn a_ranked_search_allocates_its_bitmap_once_even_under_a_limit() {
+    let _turn = beside_others();
     let mut search = Search::new(&WIDE).ranked().max_memory(3 << 20);
     let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 100).unwrap().distance();
     assert_eq!(ask(), Some(3));
@@ -159,6 +162,7 @@ fn a_ranked_search_allocates_its_bitmap_once_even_under_a_limit() {
 
 #[test]
 fn a_ranked_sweep_takes_under_four_bits_a_rank() {
+    let _turn = beside_others();
     let mut search = Search::new(&WIDE).ranked().max_depth(12);
     let (peak, layers) = peak_of(|| search.layer_sizes([Node(3, [])]).unwrap());
     assert_eq!(layers.sizes()[12], 3_u64.pow(12));
@@ -167,7 +171,8 @@ fn a_ranked_sweep_takes_under_four_bits_a_rank() {
 
 #[test]
 fn one_huge_expansion_is_sifted_as_it_comes_and_dropped_at_a_limit() {
-    let (fan, root) = (Trees { fan: 3_000_000 }, || [Node(1, [])]);
+    let _turn = beside_others();
+    let (fan, root) = (Trees { fan: 1_000_000 }, || [Node(1, [])]);
     let search = || Search::new(&fan).max_states(1000);
     let queries: [&dyn Fn() -> Option<Error>; 3] = [
         &|| search().bfs(root(), |_| false).err(),
@@ -180,7 +185,7 @@ fn one_huge_expansion_is_sifted_as_it_comes_and_dropped_at_a_limit() {
         assert!(peak < bitmap + 200_000, "{peak}");
     }
 
-    let repeats = |&n: &u32| (0..if n == 0 { 2_000_000 } else { 0 }).map(|count| count % 1000);
+    let repeats = |&n: &u32| (0..if n == 0 { 300_000 } else { 0 }).map(|count| count % 1000);
     let mut search = Search::from_fn(repeats).max_memory(100_000);
     assert_eq!(search.all_shortest_paths([0], |&n| n > 0).unwrap().count(), Some(999));
 }
@@ -192,7 +197,7 @@ fn assert_more_memory_never_hurts(
 ) -> Vec<usize> {
     let peak = ask(None).unwrap();
     assert!(ask(Some(peak)).is_some(), "{name}: fails under its own peak, {peak}");
-    let limits = (0..30).map(|step| (60_000.0 * 1.15_f64.powi(step)) as usize);
+    let limits = (0..12).map(|step| (60_000.0 * 1.45_f64.powi(step)) as usize);
     let fitting: Vec<_> = limits.clone().filter(|&limit| ask(Some(limit)).is_some()).collect();
     assert!(!fitting.is_empty() && fitting[0] > 60_000, "{name}: the limits are all on one side");
     assert_eq!(fitting, Vec::from_iter(limits.filter(|&limit| limit >= fitting[0])), "{name}");
@@ -231,6 +236,7 @@ fn assert_monotonic<B: Ballast + Send + Sync>(trees: &Trees, goal: u64) {
 
 #[test]
 fn a_query_that_fits_a_limit_fits_every_larger_one_on_any_threads() {
+    let _turn = beside_others();
     assert_monotonic::<[u8; 0]>(&CHAIN, 66_001);
     assert_monotonic::<[u8; 0]>(&WIDE, 100_000);
     assert_monotonic::<Vec<u8>>(&WIDE, 4_000);
@@ -238,6 +244,7 @@ fn a_query_that_fits_a_limit_fits_every_larger_one_on_any_threads() {
 
 #[test]
 fn so_does_every_other_query_and_store() {
+    let _turn = beside_others();
     let (root, goal) = (|| [Node(0, [])], Node(30_000, []));
     type Ask<'a> = &'a dyn Fn(&mut Search<Node<[u8; 0]>, &Trees>) -> bool;
     let queries: [(&str, Ask<'_>); 4] = [

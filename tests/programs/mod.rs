@@ -3,9 +3,6 @@
 
 mod distances;
 mod failing;
-#[path = "../engines/graph.rs"]
-#[allow(dead_code, reason = "these tests need only a part")]
-mod graph;
 mod guided;
 mod owned;
 mod partial;
@@ -16,7 +13,7 @@ mod threads;
 
 use fastrand::Rng;
 
-use self::graph::Graph;
+use crate::support::graph::Graph;
 
 /// A graph with loops, repeated edges and dead ends, and two starts.
 fn random_graph(seed: u64, classes: usize, copies: usize) -> (Graph, [usize; 2]) {
@@ -28,6 +25,3 @@ fn random_graph(seed: u64, classes: usize, copies: usize) -> (Graph, [usize; 2])
     let starts = [(); 2].map(|()| random.usize(..graph.nodes()));
     (graph, starts)
 }
-
-/// One type for every closure that can fail, so that the engines are compiled for it once.
-type Fallible<'a> = &'a (dyn Fn(&usize) -> Result<Vec<usize>, String> + Sync);

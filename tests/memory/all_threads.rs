@@ -1,29 +1,13 @@
-//! Memory over all threads. It is one test, alone in its program, so that nothing else allocates.
+//! Memory over all threads.
 
-#![cfg(feature = "parallel")]
-
-#[path = "support/allocator.rs"]
-mod allocator;
-#[path = "support/cube.rs"]
-mod cube;
-#[path = "support/temporary.rs"]
-#[cfg(feature = "disk")]
-mod temporary;
-#[path = "../src/cluster/together.rs"]
-#[cfg(all(feature = "cluster", feature = "disk"))]
-mod together;
-#[path = "support/trees.rs"]
-mod trees;
-
-#[cfg(all(feature = "cluster", feature = "disk"))]
-use statewave::Cluster;
 use statewave::{ErrorKind, Search};
 
 use crate::allocator::peak_of_all_threads;
+use crate::alone;
+use crate::support::cube::Cube;
+#[cfg(feature = "disk")]
+use crate::support::temporary::temporary;
 use crate::trees::{Ballast, Node, Trees};
-
-#[global_allocator]
-static ALLOCATOR: allocator::Counting = allocator::Counting;
 
 /// What the system keeps for the threads, and the states that they are building.
 const UNCOUNTED: usize = 64 << 10;
@@ -42,15 +26,15 @@ fn assert_limit_holds<B: Ballast + Send + Sync>(fan: u64, limit: usize) {
     assert!((limit / 2..limit + UNCOUNTED).contains(&peak), "ranked, {fan}: {peak} of {limit}");
 }
 
-/// The neighbours of the widest layer would take 3 MiB.
+/// The neighbours of the widest layer would take 1.5 MiB.
 #[cfg(feature = "disk")]
 fn assert_disk_keeps_to(limit: usize) {
-    let (cube, folders) = (cube::Cube::of(16), [(); 2].map(|()| temporary::temporary()));
-    let search = |folder| Search::new(&cube).on_disk(folder, "cube").threads(3).max_memory(limit);
+    let (cube, folders) = (Cube::of(15), [(); 2].map(|()| temporary()));
+    let search = |folder| cube.search().on_disk(folder, "cube").threads(3).max_memory(limit);
     let (mut all, mut frontier) = (search(&folders[0]), search(&folders[1]).frontier_only());
     let (peak, ()) = peak_of_all_threads(|| {
-        assert_eq!(frontier.layer_sizes([0]).unwrap().total(), 1 << 16);
-        for depth in [8, 16] {
+        assert_eq!(frontier.layer_sizes([0]).unwrap().total(), 1 << 15);
+        for depth in [8, 15] {
             let goal = (1 << depth) - 1;
             assert_eq!(all.bfs([0], |&at| at == goal).unwrap().distance(), Some(depth));
         }
@@ -61,16 +45,16 @@ fn assert_disk_keeps_to(limit: usize) {
 
 /// Whatever the limit, the query ends with an answer or an error, and within it.
 fn assert_packed_keeps_to_its_limits(threads: usize) {
-    let cube = cube::Cube::of(17);
+    let cube = Cube::of(15);
     let ask = |limit: usize| {
-        let mut search = Search::new(&cube).packed().threads(threads).max_memory(limit);
-        let (peak, outcome) = peak_of_all_threads(|| search.bfs([0], |&at| at == (1 << 17) - 1));
+        let mut search = cube.search().packed().threads(threads).max_memory(limit);
+        let (peak, outcome) = peak_of_all_threads(|| search.bfs([0], |&at| at == (1 << 15) - 1));
         let counted = search.statistics().bytes;
         assert!(counted <= limit && peak <= counted + UNCOUNTED / 4, "{peak}, {counted}, {limit}");
         (peak, counted, outcome.map(|outcome| outcome.distance()))
     };
     let (peak, needed, distance) = ask(usize::MAX);
-    assert_eq!(distance, Ok(Some(17)));
+    assert_eq!(distance, Ok(Some(15)));
     assert!(needed < 2 * peak, "{needed} for {peak}");
     for limit in [0, 1000, needed / 20, needed / 3, needed / 2] {
         let error = ask(limit).2.unwrap_err();
@@ -85,12 +69,12 @@ fn assert_packed_keeps_to_its_limits(threads: usize) {
 /// Each process sends the other some megabytes, and one of them is slow to take them.
 #[cfg(all(feature = "cluster", feature = "disk"))]
 fn assert_cluster_keeps_to(limit: usize) {
-    let cube = cube::Cube::of(19);
+    let cube = Cube::of(18);
     let (peak, _) = peak_of_all_threads(|| {
-        together::together(2, |cluster, index| {
-            let folder = temporary::temporary();
+        crate::support::together::together(2, |cluster, index| {
+            let folder = temporary();
             let pause = std::time::Duration::from_millis(20 * index as u64);
-            let search = Search::new(&cube).on_disk(&folder, "cube").max_memory(limit);
+            let search = cube.search().on_disk(&folder, "cube").max_memory(limit);
             let mut search = search.across(cluster).progress(|_| std::thread::sleep(pause));
             assert_eq!(search.layer_sizes([0]).unwrap().sizes(), cube.sizes());
         })
@@ -112,18 +96,37 @@ fn assert_unreported_heap_keeps_to(limit: usize, threads: usize) {
 }
 
 #[test]
-fn max_memory_bounds_the_peak_of_all_threads() {
-    [1, 3].into_iter().for_each(|threads| assert_unreported_heap_keeps_to(16 << 20, threads));
-    #[cfg(feature = "disk")]
-    [256 << 10, 700 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
-    #[cfg(all(feature = "cluster", feature = "disk"))]
-    assert_cluster_keeps_to(7 << 20);
-    [1, 3].into_iter().for_each(assert_packed_keeps_to_its_limits);
-    for limit in [2 << 20, 5 << 20] {
-        for fan in [3, 70] {
-            assert_limit_holds::<[u8; 0]>(fan, limit);
-            assert_limit_holds::<[u8; 200]>(fan, limit);
-            assert_limit_holds::<Vec<u8>>(fan, limit);
-        }
+fn max_memory_bounds_the_hashed_and_ranked_stores() {
+    let _turn = alone();
+    for (fan, limit) in [(3, 2 << 20), (70, 5 << 20)] {
+        assert_limit_holds::<[u8; 0]>(fan, limit);
+        assert_limit_holds::<[u8; 200]>(fan, limit);
+        assert_limit_holds::<Vec<u8>>(fan, limit);
     }
+}
+
+#[test]
+fn max_memory_bounds_the_packed_store() {
+    let _turn = alone();
+    [1, 3].into_iter().for_each(assert_packed_keeps_to_its_limits);
+}
+
+#[test]
+#[cfg(feature = "disk")]
+fn max_memory_bounds_the_disk_store() {
+    let _turn = alone();
+    [256 << 10, 700 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
+}
+
+#[test]
+#[cfg(all(feature = "cluster", feature = "disk"))]
+fn max_memory_bounds_each_process_of_a_cluster() {
+    let _turn = alone();
+    assert_cluster_keeps_to(7 << 20);
+}
+
+#[test]
+fn max_memory_bounds_states_that_report_no_heap() {
+    let _turn = alone();
+    [1, 3].into_iter().for_each(|threads| assert_unreported_heap_keeps_to(8 << 20, threads));
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use statewave::{Ranked, Reversible, State, Undirected};
+use statewave::Search;
+
+use super::model::{Model, Rules, search};
 
 /// A directed graph whose nodes come in classes of `copies` equivalent ones.
 ///
@@ -66,6 +68,21 @@ impl Graph {
         graph
     }
 
+    /// The graph whose edges may be followed both ways.
+    pub fn both_ways(&self) -> Self {
+        let edges = self.out.iter().zip(&self.back).map(|(out, back)| [&out[..], back].concat());
+        let edges: Vec<_> = edges.collect();
+        Self { out: edges.clone(), back: edges, ..*self }
+    }
+
+    pub fn rules(&self) -> Rules<'_> {
+        self
+    }
+
+    pub fn search(&self) -> Search<usize, Rules<'_>> {
+        search(self)
+    }
+
     pub fn nodes(&self) -> usize {
         self.out.len() * self.copies
     }
@@ -74,17 +91,22 @@ impl Graph {
         node - node % self.copies
     }
 
-    fn follow(&self, edges: &[Vec<(usize, usize)>], node: usize) -> Vec<usize> {
-        let end = |&(class, twist)| class * self.copies + (node + twist) % self.copies;
-        edges[node / self.copies].iter().map(end).collect()
+    fn follow(&self, edges: &[Vec<(usize, usize)>], node: usize, emit: &mut dyn FnMut(usize)) {
+        for &(class, twist) in &edges[node / self.copies] {
+            emit(class * self.copies + (node + twist) % self.copies);
+        }
     }
 
     pub fn next(&self, node: usize) -> Vec<usize> {
-        self.follow(&self.out, node)
+        let mut next = Vec::new();
+        self.neighbours(node, &mut |to| next.push(to));
+        next
     }
 
     pub fn previous(&self, node: usize) -> Vec<usize> {
-        self.follow(&self.back, node)
+        let mut previous = Vec::new();
+        self.predecessors(node, &mut |from| previous.push(from));
+        previous
     }
 
     pub fn is_goal(&self, node: usize, goals: &[usize]) -> bool {
@@ -125,83 +147,34 @@ impl Graph {
     }
 }
 
-impl State<Graph> for usize {
-    fn neighbours(&self, graph: &Graph, emit: impl FnMut(Self)) {
-        graph.next(*self).into_iter().for_each(emit);
+impl Model for Graph {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        self.follow(&self.out, node, emit);
     }
 
-    fn canonical(self, graph: &Graph) -> Self {
-        graph.form(self)
-    }
-}
-
-impl Reversible<Graph> for usize {
-    fn predecessors(&self, graph: &Graph, emit: impl FnMut(Self)) {
-        graph.previous(*self).into_iter().for_each(emit);
-    }
-}
-
-impl Ranked<Graph> for usize {
-    fn size(graph: &Graph) -> u64 {
-        graph.out.len() as u64 * graph.gap
+    fn predecessors(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        self.follow(&self.back, node, emit);
     }
 
-    fn rank(&self, graph: &Graph) -> u64 {
-        assert_eq!(*self, graph.form(*self), "only canonical states have ranks");
-        let class = match graph.collision {
-            Some([class, other]) if class == self / graph.copies => other,
-            _ => self / graph.copies,
+    fn canonical(&self, node: usize) -> usize {
+        self.form(node)
+    }
+
+    fn size(&self) -> u64 {
+        self.out.len() as u64 * self.gap
+    }
+
+    fn rank(&self, node: usize) -> u64 {
+        assert_eq!(node, self.form(node), "only canonical states have ranks");
+        let class = match self.collision {
+            Some([class, other]) if class == node / self.copies => other,
+            _ => node / self.copies,
         };
-        (class + 1) as u64 * graph.gap - 1
+        (class + 1) as u64 * self.gap - 1
     }
 
-    fn unrank(rank: u64, graph: &Graph) -> Self {
-        assert_eq!((rank + 1) % graph.gap, 0, "a gap was unranked");
-        (rank / graph.gap) as usize * graph.copies
+    fn unrank(&self, rank: u64) -> usize {
+        assert_eq!((rank + 1) % self.gap, 0, "a gap was unranked");
+        (rank / self.gap) as usize * self.copies
     }
-}
-
-/// A graph whose edges may be followed both ways.
-pub struct BothWays(pub Graph);
-
-impl BothWays {
-    pub fn of(graph: &Graph) -> Self {
-        let edges = graph.out.iter().zip(&graph.back).map(|(out, back)| [&out[..], back].concat());
-        let edges: Vec<_> = edges.collect();
-        Self(Graph { out: edges.clone(), back: edges, ..*graph })
-    }
-}
-
-impl State<BothWays> for usize {
-    fn neighbours(&self, graph: &BothWays, emit: impl FnMut(Self)) {
-        self.neighbours(&graph.0, emit);
-    }
-
-    fn canonical(self, graph: &BothWays) -> Self {
-        graph.0.form(self)
-    }
-}
-
-impl Undirected<BothWays> for usize {}
-
-impl Ranked<BothWays> for usize {
-    fn size(graph: &BothWays) -> u64 {
-        Self::size(&graph.0)
-    }
-
-    fn rank(&self, graph: &BothWays) -> u64 {
-        self.rank(&graph.0)
-    }
-
-    fn unrank(rank: u64, graph: &BothWays) -> Self {
-        Self::unrank(rank, &graph.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Question<'a> {
-    pub graph: &'a Graph,
-    pub starts: &'a [usize],
-    pub goals: &'a [usize],
-    pub max_depth: Option<usize>,
 }

@@ -1,7 +1,5 @@
 //! Spaces that grow until memory stops them.
 
-#![allow(dead_code, reason = "each program uses a part")]
-
 use std::fmt::Debug;
 
 use statewave::{Ranked, Reversible, State};

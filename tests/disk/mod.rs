@@ -1,0 +1,10 @@
+//! What the disk store promises beyond its answers, which `engines` checks.
+
+mod both_ways;
+mod costs;
+mod damage;
+mod folders;
+mod format;
+mod limits;
+mod other_rules;
+mod resuming;

@@ -1,0 +1,22 @@
+//! Every test but those of `memory`, which need an allocator of their own.
+//!
+//! They are one program because each program compiles the generic stores again.
+
+mod api;
+mod check;
+#[cfg(all(feature = "cluster", feature = "disk"))]
+mod cluster;
+#[cfg(feature = "disk")]
+mod disk;
+mod engines;
+mod examples;
+mod programs;
+mod puzzles;
+mod rank;
+#[cfg(all(feature = "cluster", feature = "disk", feature = "parallel"))]
+mod refusals;
+#[cfg(feature = "serde")]
+mod serde;
+mod support;
+#[allow(dead_code, reason = "here it is only type-checked")]
+mod wasm;

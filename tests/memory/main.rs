@@ -1,0 +1,32 @@
+//! `max_memory` and failed allocations, under an allocator that counts.
+//!
+//! Every test here begins with [`alone`] or [`beside_others`].
+
+#[cfg(feature = "parallel")]
+mod all_threads;
+#[path = "../support/allocator.rs"]
+mod allocator;
+#[cfg(feature = "disk")]
+mod on_disk;
+mod one_thread;
+#[path = "../support/mod.rs"]
+mod support;
+mod trees;
+
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+#[global_allocator]
+static ALLOCATOR: allocator::Counting = allocator::Counting;
+
+static TURN: RwLock<()> = RwLock::new(());
+
+/// For a test that measures all threads, or resident memory.
+#[cfg(feature = "parallel")]
+fn alone() -> std::sync::RwLockWriteGuard<'static, ()> {
+    TURN.write().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a test that measures only its own thread.
+fn beside_others() -> RwLockReadGuard<'static, ()> {
+    TURN.read().unwrap_or_else(PoisonError::into_inner)
+}

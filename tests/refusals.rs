@@ -1,0 +1,132 @@
+//! The combinations that must not compile, all in one run of the compiler.
+//!
+//! A typing mistake would be an error too. So each combination is also compiled one half at a time,
+//! and only the two together may fail, with a message that names the refused method.
+
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::support::cargo::built;
+use crate::support::temporary::temporary;
+
+const PLAIN: &str = "Search::<ToyGrid>::new(&())";
+
+const HASHER: &str = ".hasher(std::hash::RandomState::new())";
+const RANKED: &str = ".ranked()";
+const PACKED: &str = ".packed()";
+const ON_DISK: &str = r#".on_disk("folder", "label")"#;
+const ACROSS: &str = ".across(cluster.clone())";
+const FRONTIER: &str = ".frontier_only()";
+const THREADS: &str = ".threads(2)";
+
+const BFS: &str = ".bfs([start], |_| true)";
+const MEET: &str = ".bidirectional([start], [start])";
+const EXPLORE: &str = ".explore([start])";
+const BACKWARDS: &str = ".explore_backwards([start])";
+const ALL_PATHS: &str = ".all_shortest_paths([start], |_| true)";
+const WALK: &str = ".walk([start])";
+const GUIDED: &str = ".guided([start], |_| true, |_| 0)";
+const DISTANCES: &str = ".distances([start])";
+const EDGES: &str = ".explore([start]).unwrap().edges()";
+
+const CLOSURE: &str = "Search::from_fn(|&board: &ToyGrid| [board])";
+const CLOSURES: &str = "Search::from_fns(|&board: &ToyGrid| [board], |&board| [board])";
+const FALLIBLE: &str = "Search::try_from_fn(|&board: &ToyGrid| Ok::<_, String>([board]))";
+const NOT_FN: &str = "Search::from_fn({ let mut last = start; \
+    let next = move |&board: &ToyGrid| [std::mem::replace(&mut last, board)]; next })";
+const NOT_SYNC: &str = "Search::from_fn({ let last = std::cell::Cell::new(start); \
+    let next = move |&board: &ToyGrid| [last.replace(board)]; next })";
+
+/// Each chain of calls, and the method that must be refused, if any.
+#[derive(Default)]
+struct Chains(Vec<(String, Option<&'static str>)>);
+
+impl Chains {
+    /// `search` refuses each of `calls`, which the search `control` takes.
+    fn unlike(&mut self, control: &[&str], search: &[&str], calls: &[&'static str]) {
+        self.0.push((search.concat(), None));
+        for call in calls {
+            let last_method = call[1..].rsplit(").").next().unwrap().split('(').next();
+            self.0.extend([(control.concat() + call, None), (search.concat() + call, last_method)]);
+        }
+    }
+
+    fn refuses(&mut self, search: &[&str], calls: &[&'static str]) {
+        self.unlike(&[PLAIN], search, calls);
+    }
+}
+
+fn chains() -> Chains {
+    let mut all = Chains::default();
+    all.refuses(&[PLAIN, HASHER], &[RANKED, ON_DISK]);
+    all.refuses(&[PLAIN, RANKED], &[HASHER, ON_DISK]);
+    all.refuses(&[PLAIN, PACKED], &[HASHER, RANKED, ON_DISK, EXPLORE, ALL_PATHS, WALK]);
+    all.refuses(&[PLAIN, ON_DISK], &[HASHER, RANKED, PACKED]);
+    all.refuses(&[PLAIN, ON_DISK], &[EXPLORE, BACKWARDS, ALL_PATHS, WALK, GUIDED]);
+    all.unlike(&[PLAIN, THREADS], &[PLAIN, ON_DISK, THREADS], &[ALL_PATHS, GUIDED]);
+    all.refuses(&[PLAIN, PACKED, ACROSS], &[RANKED, EXPLORE, WALK, GUIDED, ALL_PATHS]);
+    for search in [&[PLAIN][..], &[PLAIN, PACKED], &[PLAIN, RANKED, FRONTIER]] {
+        all.unlike(&[PLAIN, RANKED], search, &[DISTANCES]);
+    }
+    for search in [&[PLAIN][..], &[PLAIN, RANKED], &[PLAIN, PACKED, ACROSS]] {
+        all.unlike(&[PLAIN, PACKED], search, &[ACROSS]);
+    }
+    all.refuses(&[PLAIN, FRONTIER], &[BFS, MEET, EXPLORE, BACKWARDS, ALL_PATHS, WALK, GUIDED]);
+    for option in [THREADS, ON_DISK] {
+        all.unlike(&[PLAIN, option], &[PLAIN, FRONTIER, option], &[BFS]);
+    }
+    all.refuses(&[CLOSURE], &[RANKED, PACKED, ON_DISK, FRONTIER, MEET, EDGES]);
+    all.refuses(&[CLOSURES], &[RANKED, ON_DISK, FRONTIER, BACKWARDS]);
+    all.refuses(&[FALLIBLE], &[RANKED, ON_DISK, FRONTIER, MEET]);
+    all.refuses(&[NOT_FN], &[THREADS]);
+    all.refuses(&[NOT_SYNC], &[THREADS]);
+    all
+}
+
+/// The compiler's errors in `source`, as a library that uses this crate.
+fn compile(source: &str) -> Vec<Value> {
+    let (folder, library) = (temporary(), built("statewave"));
+    fs::write(folder.path().join("chains.rs"), source).unwrap();
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.args(["chains.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"]);
+    rustc.args(["--error-format=json", "--cap-lints=allow"]);
+    rustc.arg(format!("--extern=statewave={}", library.display()));
+    rustc.arg(format!("-Ldependency={}", library.parent().unwrap().display()));
+    let said = String::from_utf8(rustc.current_dir(&folder).output().unwrap().stderr).unwrap();
+    said.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+}
+
+fn is_on_line(error: &Value, line: usize) -> bool {
+    let mut spans = error["spans"].as_array().unwrap().iter();
+    spans.any(|span| span["file_name"] == "chains.rs" && span["line_start"] == line)
+}
+
+/// An error names a method in its first line, or in the note "required by a bound in".
+fn names(error: &Value, method: &str) -> bool {
+    let mut parts = error["children"].as_array().unwrap().iter().chain([error]);
+    let forms = [format!("`{method}`"), format!("::{method}`")];
+    parts.any(|part| forms.iter().any(|form| part["message"].as_str().unwrap().contains(form)))
+}
+
+#[test]
+fn what_the_manual_rules_out_does_not_compile() {
+    let Chains(chains) = chains();
+    // A function for each chain, so that no error hides another. Chain n is on line n.
+    let function = |(line, (chain, _)): (usize, &(String, _))| {
+        format!("fn line_{line}(start: ToyGrid, cluster: Cluster) {{ let _ = {chain}; }}\n")
+    };
+    let imports = "use statewave::{Cluster, Search, puzzles::ToyGrid};";
+    let errors = compile(&(String::from_iter((1..).zip(&chains).map(function)) + imports));
+
+    for (line, (chain, refused)) in (1..).zip(&chains) {
+        let own = Vec::from_iter(errors.iter().filter(|error| is_on_line(error, line)));
+        let is_as_expected = match refused {
+            Some(method) => own.iter().any(|error| names(error, method)),
+            None => own.is_empty(),
+        };
+        let said = String::from_iter(own.iter().filter_map(|error| error["rendered"].as_str()));
+        assert!(is_as_expected, "{chain} should refuse {refused:?}, and gave:\n{said}");
+    }
+}
