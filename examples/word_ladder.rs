@@ -18,7 +18,7 @@ use statewave::Search;
 struct Arguments {
     from: String,
     to: String,
-    /// The words, apart by white space, in at most 16 MiB of UTF-8; standard input if it is left out
+    /// The words, apart by white space, in at most 16 MiB of text; standard input if it is left out
     list: Option<PathBuf>,
     /// Go through names and possessives too
     #[arg(long)]

@@ -8,24 +8,32 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 /// The most that is read whole.
 const MAX_TEXT_MIB: u64 = 16;
 
 pub const OUT_OF_MEMORY: &str = "out of memory; the input is too large for this process";
 
-/// Opens `file`, or standard input if there is none or it is `-`.
+/// Opens `file`, or standard input if there is none or it is `-`, and drops its byte-order mark.
+///
+/// UTF-16 with a mark comes out as UTF-8. All else passes unchanged, so the caller must refuse what is
+/// not UTF-8.
 pub fn open(file: Option<&Path>) -> Result<Box<dyn BufRead>, String> {
-    match file.filter(|path| *path != Path::new("-")) {
-        None => Ok(Box::new(io::stdin().lock())),
-        Some(path) if path.is_dir() => Err(format!("{} is a folder", path.display())),
+    let input: Box<dyn Read> = match file.filter(|path| *path != Path::new("-")) {
+        None => Box::new(io::stdin().lock()),
+        Some(path) if path.is_dir() => return Err(format!("{} is a folder", path.display())),
         Some(path) => match File::open(path) {
-            Ok(file) => Ok(Box::new(BufReader::new(file))),
-            Err(error) => Err(format!("cannot open {}: {error}", path.display())),
+            Ok(file) => Box::new(file),
+            Err(error) => return Err(format!("cannot open {}: {error}", path.display())),
         },
-    }
+    };
+    // Without `utf8_passthru`, invalid bytes after a UTF-8 mark would be replaced in silence.
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+    Ok(Box::new(BufReader::new(text)))
 }
 
-/// The whole of a UTF-8 input, without a byte-order mark, and with `\n` for every line end.
+/// The whole of an input, with `\n` for every line end.
 pub fn read_text(file: Option<&Path>) -> Result<String, String> {
     let (mut bytes, limit) = (Vec::new(), MAX_TEXT_MIB << 20);
     let mut input = open(file)?;
@@ -47,10 +55,9 @@ pub fn read_text(file: Option<&Path>) -> Result<String, String> {
         !is_second_half
     });
     bytes.shrink_to_fit();
+    // ASCII in UTF-32, or in UTF-16 without a mark, is also valid UTF-8, with zero bytes between.
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let mut text = text.ok_or("the input is not UTF-8 text; save it as UTF-8")?;
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    Ok(text)
+    Ok(text.ok_or("the input is not UTF-8 text; save it as UTF-8")?)
 }
 
 /// The lines of `text`. Their list can take many times the memory of the text itself.

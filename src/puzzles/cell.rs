@@ -2,7 +2,7 @@
 
 use std::{fmt, iter};
 
-use super::board_error::{BoardError, Flaw};
+use super::BoardError;
 
 /// A cell, counted from 1 as the judges do: `(1,1)` is the top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,12 +39,13 @@ pub(super) fn mask_of(cells: impl IntoIterator<Item = Cell>, side: u8) -> Result
     for cell in cells {
         for (axis, value) in [("row", cell.row), ("column", cell.column)] {
             if !(1..=side).contains(&value) {
-                return Err(Flaw::OffBoard { axis, value: value.to_string(), side }.into());
+                return Err(BoardError::off_board(axis, value, side));
             }
         }
         let bit = 1 << ((cell.row - 1) * side + cell.column - 1);
         if mask & bit != 0 {
-            return Err(Flaw::SharedCell { row: cell.row, column: cell.column }.into());
+            let cause = format!("two pieces stand on {cell}; each needs a cell of its own");
+            return Err(BoardError(cause));
         }
         mask |= bit;
     }

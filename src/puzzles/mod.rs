@@ -12,7 +12,7 @@
 //! goal, in memory that does not grow with the file. They take files as people save them:
 //!
 //! - LF, CRLF or CR, with or without a last newline or a closing Ctrl-Z;
-//! - UTF-8, UTF-16 or UTF-32, with or without a byte-order mark;
+//! - UTF-8, with or without a byte-order mark;
 //! - any spaces and tabs, and extra or missing blank lines.
 //!
 //! Anything else, an empty file, or a line over 1 MiB, is a [`ReadError`] that names the line. It
@@ -21,17 +21,18 @@
 //! A blank line inside a board may mean that part of the board is missing, which would shift every
 //! case after it. So those cases are held back until a blank line, or the end of the file, falls
 //! between two boards.
+//!
+//! For UTF-16, wrap the input in a decoder, such as `DecodeReaderBytes` of the crate `encoding_rs_io`.
 
-mod board_error;
 mod cell;
+mod error;
 #[cfg(feature = "serde")]
 mod serialize;
 mod solitaire;
 mod text;
 mod toy_grid;
 
-pub use board_error::BoardError;
 pub use cell::{Cell, Direction, Move};
+pub use error::{BoardError, ReadError};
 pub use solitaire::Solitaire;
-pub use text::ReadError;
 pub use toy_grid::ToyGrid;

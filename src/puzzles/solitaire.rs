@@ -4,9 +4,9 @@ use std::fmt;
 use std::io::BufRead;
 use std::str::FromStr;
 
-use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
-use super::text::{self, Notation, ReadError, Values};
+use super::text::{self, Notation};
+use super::{BoardError, ReadError};
 use crate::{Labelled, Packed, Ranked, State, Undirected};
 
 const SIDE: u8 = 8;
@@ -50,7 +50,10 @@ impl Solitaire {
     ///
     /// Unless the four bytes are below 64 and rise from the lowest byte to the highest.
     pub fn from_bits(bits: u32) -> Result<Self, BoardError> {
-        if is_board(bits) { Ok(Self(bits)) } else { Err(Flaw::NotSortedCells(bits).into()) }
+        let cause = "is not four cells below 64, rising from the lowest byte";
+        is_board(bits)
+            .then_some(Self(bits))
+            .ok_or_else(|| BoardError(format!("{bits:#010x} {cause}")))
     }
 
     /// A byte for each peg, `8 * (row - 1) + column - 1`, with the least in the lowest byte.
@@ -201,18 +204,18 @@ impl Notation for Solitaire {
     const UNIT: &str = "numbers";
     const MAY_BE_COUNTED: bool = true;
 
-    fn scan(text: &str, values: &mut Values) -> Result<(), BoardError> {
+    fn scan(text: &str, values: &mut Vec<u8>) -> Result<(), BoardError> {
         let is_separator = |c: char| c.is_whitespace() || ",()[]{}".contains(c);
         for number in text.split(is_separator).filter(|word| !word.is_empty()) {
             if let Some(found) = number.chars().find(|c| !c.is_ascii_digit()) {
                 let expected = "a board is the row and column of each of four pegs, from 1 to 8";
-                return Err(Flaw::Unexpected { found, expected }.into());
+                return Err(BoardError(format!("found {found:?}; {expected}")));
             }
             let Ok(value @ 1..=SIDE) = number.parse() else {
                 let axis = ["row", "column"][values.len() % 2];
                 let value =
                     if number.len() > 20 { format!("{number:.20}…") } else { number.into() };
-                return Err(Flaw::OffBoard { axis, value, side: SIDE }.into());
+                return Err(BoardError::off_board(axis, value, SIDE));
             };
             values.push(value);
         }

@@ -4,9 +4,9 @@ use std::fmt;
 use std::io::BufRead;
 use std::str::FromStr;
 
-use super::board_error::{BoardError, Flaw};
 use super::cell::{Cell, Move, mask_of, set_bits};
-use super::text::{self, Notation, ReadError, Values};
+use super::text::{self, Notation};
+use super::{BoardError, ReadError};
 use crate::{Labelled, Packed, Ranked, State, Undirected};
 
 const SIDE: u8 = 4;
@@ -143,9 +143,10 @@ impl Notation for ToyGrid {
     const UNIT: &str = "digits";
     const MAY_BE_COUNTED: bool = false;
 
-    fn scan(text: &str, values: &mut Values) -> Result<(), BoardError> {
+    fn scan(text: &str, values: &mut Vec<u8>) -> Result<(), BoardError> {
         let row = usize::from(SIDE);
         let before = values.len();
+        let wrong_row = |digits| BoardError(format!("a row has 4 digits, but this has {digits}"));
         for word in text.split_whitespace() {
             let in_row = values.len() % row;
             for digit in word.chars() {
@@ -154,19 +155,19 @@ impl Notation for ToyGrid {
                     '1' => 1,
                     found => {
                         let expected = "a cell is 0 (empty) or 1 (a toy)";
-                        return Err(Flaw::Unexpected { found, expected }.into());
+                        return Err(BoardError(format!("found {found:?}; {expected}")));
                     }
                 });
             }
             let whole_rows = in_row == 0 && word.len() % row == 0;
             if in_row + word.len() > row && !whole_rows {
-                return Err(Flaw::RowLength(in_row + word.len()).into());
+                return Err(wrong_row(in_row + word.len()));
             }
         }
         // Two rows on a line could as well be two boards side by side, so that is refused.
         match values.len() - before {
             digits if digits == row || digits % Self::VALUES == 0 => Ok(()),
-            digits if digits <= 2 * row => Err(Flaw::RowLength(digits).into()),
+            digits if digits <= 2 * row => Err(wrong_row(digits)),
             digits => Err(Self::wrong_length(digits)),
         }
     }

@@ -1,5 +1,6 @@
 //! The examples, run as programs.
 
+mod encodings;
 #[cfg(feature = "disk")]
 mod fifteen;
 mod judges;

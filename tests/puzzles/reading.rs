@@ -5,6 +5,8 @@ use std::io::{self, BufReader, Read};
 use fastrand::Rng;
 use statewave::puzzles::{ReadError, Solitaire, ToyGrid};
 
+use crate::support::encodings::{utf_16, utf_32};
+
 const TOYS: &str = "1100\n0000\n0110\n0001\n\n0011\n1000\n0100\n0010\n\n\
                     1000\n0000\n0000\n0000\n\n0000\n0000\n0000\n0001\n";
 const PEGS: &str = "1 2 3 4 5 6 7 8\n8 1 7 2 6 3 5 4\n1 1 1 2 2 1 2 2\n7 7 7 8 8 7 8 8\n";
@@ -33,17 +35,9 @@ fn pegs(bytes: &[u8]) -> Reading {
     collect(Solitaire::read_cases(BufReader::with_capacity(1, bytes)))
 }
 
-fn encodings(text: &str) -> Vec<Vec<u8>> {
-    let encode = |text: &str| {
-        [
-            text.bytes().collect(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
-        ]
-    };
-    [encode(text), encode(&format!("\u{feff}{text}"))].concat()
+/// With a byte-order mark and without.
+fn markings(text: &str) -> [Vec<u8>; 2] {
+    [text.into(), format!("\u{feff}{text}").into()]
 }
 
 fn savings(text: &str) -> Vec<Vec<u8>> {
@@ -61,10 +55,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
     ];
     let line_ends =
         |text: String| ["\n", "\r\n", "\r", "\r\r\n"].map(|end| text.replace('\n', end));
-    let mut files: Vec<_> =
-        layouts.into_iter().flat_map(line_ends).flat_map(|it| encodings(&it)).collect();
-    files.extend(encodings(text).into_iter().map(|bytes| [bytes, vec![0x1a]].concat()));
-    files
+    layouts.into_iter().flat_map(line_ends).flat_map(|it| markings(&it)).collect()
 }
 
 #[test]
@@ -85,7 +76,7 @@ fn solitaire_files_read_alike_however_they_are_saved() {
     let a_peg_a_line = PEGS.replacen("1 2 3 4 5 6 7 8", "1 2\n3 4\n5 6\n7 8", 1);
     let mut files: Vec<_> =
         [PEGS, &PEGS.replace(' ', ","), &in_brackets, &a_peg_a_line].map(savings).concat();
-    files.extend(encodings(&format!("\n2\r\n\r\n{PEGS}")));
+    files.extend(markings(&format!("\n2\r\n\r\n{PEGS}")));
     for file in files {
         assert_eq!(pegs(&file), (cases.map(String::from).into(), None), "{file:?}");
     }
@@ -144,8 +135,21 @@ fn a_broken_solitaire_file_is_refused_at_its_line() {
     ] {
         assert_refused(pegs(PEGS.replacen(old, new, 1).as_bytes()), answered, message);
     }
-    assert_refused(pegs(&[PEGS.as_bytes(), b"\xff\n"].concat()), 2, "line 5: not valid UTF-8");
-    assert_refused(pegs(b"\xff\xfe1\0 \0\x00\xd8"), 0, "line 1: not valid UTF-16");
+}
+
+#[test]
+fn what_is_not_utf_8_is_refused_as_such() {
+    assert_refused(pegs(&[PEGS.as_bytes(), b"\xff\n"].concat()), 2, "line 5: not UTF-8");
+    for mark in ["", "\u{feff}"] {
+        let saved = |text| {
+            let text = format!("{mark}{text}");
+            [utf_16(&text), utf_32(&text)].concat()
+        };
+        for (toy_file, peg_file) in saved(TOYS).iter().zip(saved(PEGS)) {
+            assert_refused(toys(toy_file), 0, "line 1: not UTF-8");
+            assert_refused(pegs(&peg_file), 0, "line 1: not UTF-8");
+        }
+    }
 }
 
 #[test]
@@ -202,7 +206,7 @@ fn a_failed_read_is_reported() {
 #[test]
 fn arbitrary_bytes_give_cases_or_an_error_with_a_line() {
     let mut random = Rng::with_seed(1);
-    let seeds = [encodings(TOYS), encodings(PEGS), vec![Vec::new(); 5]].concat();
+    let seeds = [markings(TOYS), markings(PEGS), markings("")].concat();
     for _ in 0..20_000 {
         let mut bytes = seeds[random.usize(..seeds.len())].clone();
         for _ in 0..=random.usize(..12) {

@@ -6,6 +6,7 @@ pub mod boards;
 pub mod cargo;
 pub mod closures;
 pub mod cube;
+pub mod encodings;
 pub mod files;
 pub mod graph;
 pub mod maze;

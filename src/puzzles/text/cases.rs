@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
+use super::Notation;
 use super::lines::Lines;
-use super::read_error::{Fault, ReadError};
-use super::{Notation, Values};
+use crate::puzzles::ReadError;
 
 /// The most cases that are held back after a blank line inside a board.
 const MAX_IN_DOUBT: usize = 4096;
@@ -26,7 +26,7 @@ struct Count {
 pub(crate) struct Cases<B, R> {
     lines: Lines<R>,
     /// The unfinished board, and the last line that held values.
-    values: Values,
+    values: Vec<u8>,
     last_line: Option<u64>,
     start: Option<B>,
     /// Finished cases. The first `ready` of them may be returned.
@@ -43,7 +43,7 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
     pub(crate) fn new(input: R) -> Self {
         Self {
             lines: Lines::new(input),
-            values: Values::new(),
+            values: Vec::new(),
             last_line: None,
             start: None,
             queue: VecDeque::new(),
@@ -65,7 +65,8 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
         if text.is_empty() {
             self.take_blank();
         } else if B::MAY_BE_COUNTED && is_first && text.bytes().all(|c| c.is_ascii_digit()) {
-            let cases = text.parse().map_err(|_| Fault::HugeCount.on_line(line))?;
+            let too_large = |_| ReadError::new(line, "this count of cases is too large");
+            let cases = text.parse().map_err(too_large)?;
             self.count = Some(Count { cases, line });
         } else {
             self.take_values(line, text)?;
@@ -83,7 +84,7 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
     }
 
     fn short_board(&self, values: usize) -> ReadError {
-        Fault::Board(B::wrong_length(values)).on_line(self.last_line.unwrap_or(1))
+        ReadError::new(self.last_line.unwrap_or(1), B::wrong_length(values))
     }
 
     fn take_blank(&mut self) {
@@ -98,7 +99,7 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
     }
 
     fn take_values(&mut self, line: u64, text: &str) -> Result<(), ReadError> {
-        let on_line = |error| Fault::Board(error).on_line(line);
+        let on_line = |error| ReadError::new(line, error);
         let before = self.values.len();
         B::scan(text, &mut self.values).map_err(on_line)?;
         // A line that ends one board and begins another has lost or gained a value somewhere.
@@ -111,9 +112,12 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
         }
         self.last_line = Some(line);
         for board in self.values.chunks(B::VALUES) {
-            if let Some(count) = self.count.as_ref().filter(|count| count.cases == self.found) {
-                let fault = Fault::TooManyCases { counted: count.cases, on_line: count.line };
-                return Err(fault.on_line(line));
+            if let Some(Count { cases, line: first }) = self.count
+                && cases == self.found
+            {
+                let cause =
+                    format!("this is past the last case; the count on line {first} is {cases}");
+                return Err(ReadError::new(line, cause));
             }
             if board.len() < B::VALUES {
                 return Ok(());
@@ -137,11 +141,17 @@ impl<B: Notation, R: BufRead> Cases<B, R> {
         }
         self.ready = self.queue.len();
         match (&self.count, self.last_line) {
-            (_, Some(line)) if self.start.is_some() => Err(Fault::NoGoal.on_line(line)),
-            (Some(Count { cases, line }), _) if *cases != self.found => {
-                Err(Fault::TooFewCases { counted: *cases, found: self.found }.on_line(*line))
+            (_, Some(line)) if self.start.is_some() => {
+                Err(ReadError::new(line, "the input ends after this start board, with no goal"))
             }
-            (None, None) => Err(Fault::Empty.on_line(1)),
+            (Some(Count { cases, line }), _) if *cases != self.found => {
+                let cause =
+                    format!("the count of cases is {cases}, but the input holds {}", self.found);
+                Err(ReadError::new(*line, cause))
+            }
+            (None, None) => {
+                Err(ReadError::new(1, "no cases; expected a start board and a goal board"))
+            }
             _ => Ok(()),
         }
     }

@@ -2,16 +2,9 @@
 
 mod cases;
 mod lines;
-mod read_error;
-
-use smallvec::SmallVec;
 
 pub(super) use self::cases::Cases;
-pub use self::read_error::ReadError;
-use super::board_error::{BoardError, Flaw};
-
-/// The digits or numbers read so far. A case written on one line fits without allocating.
-pub(super) type Values = SmallVec<[u8; 32]>;
+use super::BoardError;
 
 /// How a kind of board is written.
 pub(super) trait Notation: Copy {
@@ -22,13 +15,13 @@ pub(super) trait Notation: Copy {
     const MAY_BE_COUNTED: bool;
 
     /// Appends the values in `text` to those of the unfinished board.
-    fn scan(text: &str, values: &mut Values) -> Result<(), BoardError>;
+    fn scan(text: &str, values: &mut Vec<u8>) -> Result<(), BoardError>;
 
     /// Builds a board from exactly `VALUES` scanned values.
     fn build(values: &[u8]) -> Result<Self, BoardError>;
 
     fn parse(text: &str) -> Result<Self, BoardError> {
-        let mut values = Values::new();
+        let mut values = Vec::new();
         Self::scan(text, &mut values)?;
         if values.len() != Self::VALUES {
             return Err(Self::wrong_length(values.len()));
@@ -37,6 +30,6 @@ pub(super) trait Notation: Copy {
     }
 
     fn wrong_length(found: usize) -> BoardError {
-        Flaw::BoardLength { found, expected: Self::VALUES, unit: Self::UNIT }.into()
+        BoardError(format!("a board has {} {}, but this has {found}", Self::VALUES, Self::UNIT))
     }
 }
