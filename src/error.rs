@@ -2,12 +2,11 @@
 
 use std::collections::TryReserveError;
 use std::fmt;
-use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::answer::Layers;
+use crate::counts::Layers;
 
 /// A query stopped before it had an answer. The [`Search`](crate::Search) is still usable.
 ///
@@ -100,7 +99,7 @@ impl Error {
                 ErrorKind::MemoryLimit
             }
             Stop::Timeout(_) | Stop::TimeoutBeforeLayer(_) => ErrorKind::Timeout,
-            Stop::Cancelled | Stop::Interrupted => ErrorKind::Cancelled,
+            Stop::Cancelled => ErrorKind::Cancelled,
             Stop::OutOfMemory | Stop::LayersTooLarge(None) => ErrorKind::OutOfMemory,
             Stop::StoreFull => ErrorKind::StoreFull,
             Stop::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
@@ -192,9 +191,7 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match &self.stop {
-            Stop::Failed(failure) if failure.kind == ErrorKind::MoveFailed => {
-                Some(&*failure.error.0)
-            }
+            Stop::Failed(failure) if failure.kind == ErrorKind::MoveFailed => Some(&*failure.error),
             _ => None,
         }
     }
@@ -205,8 +202,6 @@ impl std::error::Error for Error {
 /// Only `Failed` and `Peer` own memory, so running out of it can be reported.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// The engine has what it asked for: a goal, or enough of a walk. No user sees this.
-    Interrupted,
     Failed(Arc<Failure>),
     /// Another process has failed, and this one's files can still be trusted.
     Peer(Arc<Failure>),
@@ -247,8 +242,7 @@ pub struct Failure {
     kind: ErrorKind,
     file: Option<PathBuf>,
     peer: Option<usize>,
-    /// It is only ever read, so a panic cannot leave it half changed.
-    error: AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>,
+    error: Box<dyn std::error::Error + Send + Sync>,
 }
 
 impl Stop {
@@ -258,14 +252,13 @@ impl Stop {
         file: Option<&Path>,
         error: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Self {
-        let (file, error) = (file.map(PathBuf::from), AssertUnwindSafe(error.into()));
+        let (file, error) = (file.map(PathBuf::from), error.into());
         Self::Failed(Arc::new(Failure { kind, file, peer: None, error }))
     }
 
     #[cfg(feature = "cluster")]
     pub(crate) fn of_peer(kind: ErrorKind, peer: usize, text: String) -> Self {
-        let (peer, error) = (Some(peer), AssertUnwindSafe(text.into()));
-        Self::Peer(Arc::new(Failure { kind, file: None, peer, error }))
+        Self::Peer(Arc::new(Failure { kind, file: None, peer: Some(peer), error: text.into() }))
     }
 }
 
@@ -282,11 +275,11 @@ impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Failed(failure) | Self::Peer(failure) => match &failure.file {
-                Some(file) => write!(f, "{}: {}", file.display(), failure.error.0),
+                Some(file) => write!(f, "{}: {}", file.display(), failure.error),
                 None if failure.kind == ErrorKind::MoveFailed => {
-                    write!(f, "a move failed: {}", failure.error.0)
+                    write!(f, "a move failed: {}", failure.error)
                 }
-                None => failure.error.0.fmt(f),
+                None => failure.error.fmt(f),
             },
             Self::StateLimit(states) => write!(f, "reached max_states ({states})"),
             Self::MemoryLimit(bytes) => write!(f, "reached max_memory ({bytes} bytes)"),
@@ -303,7 +296,7 @@ impl fmt::Display for Stop {
                 "reached the timeout ({time:?}) before a new layer was whole, so nothing was \
                  saved; resume with a longer timeout"
             ),
-            Self::Cancelled | Self::Interrupted => f.write_str("cancelled"),
+            Self::Cancelled => f.write_str("cancelled"),
             Self::OutOfMemory => f.write_str("out of memory"),
             Self::StoreFull => write!(f, "the store is full ({} states)", u32::MAX),
             Self::RankOutOfRange { rank, size } => {

@@ -77,20 +77,20 @@
 //!
 //! # Compatibility
 //!
-//! Programs, folders, saved tables and serialised values from one release work with every later one.
-//! The private traits behind the sealed ones, such as [`Store`] and [`Space`], are not part of that,
-//! nor are their methods and types.
+//! A program that follows the docs of one release keeps working with the next, unless `CHANGELOG.md`
+//! gives an upgrade step. Folders, saved tables and serialised values open with every later release.
+//! What the docs do not show may change: the hidden items of sealed traits such as [`Store`] and
+//! [`Space`], the size of a batch, the number of calls to your code, and the order of drops.
 
 #![warn(missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod answer;
 mod check;
-#[cfg(feature = "cluster")]
-mod cluster;
+mod counts;
 mod engine;
 mod error;
-mod meter;
+mod limits;
 pub mod puzzles;
 pub mod rank;
 mod raw;
@@ -100,23 +100,22 @@ mod state;
 mod store;
 mod threads;
 
-pub use answer::{Distances, Layers, Outcome, Path, ShortestPaths, Statistics, Table, TableIter};
+pub use answer::{Distances, Outcome, Path, ShortestPaths, Table, TableIter};
 pub use check::{Check, Coverage, Law, Violation, check};
-#[cfg(feature = "cluster")]
-pub use cluster::Cluster;
-#[cfg(feature = "parallel")]
-pub use engine::Threads;
-pub use engine::{OneThread, ThreadsFor};
+pub use counts::{Layers, Statistics};
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "parallel")]
+pub use search::Threads;
 pub use search::{
-    AllLayers, FrontierOnly, Keep, Search, Walk, bfs, bfs_fn, bidirectional_bfs, bounded_bfs,
+    AllLayers, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk, bfs, bfs_fn,
+    bidirectional_bfs, bounded_bfs,
 };
 pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn};
 pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Word};
-#[cfg(feature = "cluster")]
-pub use store::Across;
 #[cfg(feature = "disk")]
 pub use store::OnDisk;
+#[cfg(feature = "cluster")]
+pub use store::{Across, Cluster};
 pub use store::{ByRank, ByWord, Hashed, HashedBy, LookupFor, Store, StoreFor};
 
 /// Compiles and runs the code in the manual.

@@ -80,7 +80,7 @@ fn chains() -> Chains {
     all.refuses(&[CLOSURE], &[RANKED, PACKED, ON_DISK, FRONTIER, MEET, EDGES]);
     all.refuses(&[CLOSURES], &[RANKED, ON_DISK, FRONTIER, BACKWARDS]);
     all.refuses(&[FALLIBLE], &[RANKED, ON_DISK, FRONTIER, MEET]);
-    all.refuses(&[NOT_FN], &[THREADS]);
+    all.unlike(&[NOT_FN], &[NOT_FN, THREADS], &[BFS]);
     all.refuses(&[NOT_SYNC], &[THREADS]);
     all
 }

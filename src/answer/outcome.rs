@@ -1,6 +1,6 @@
 //! The answer to a query for a path.
 
-use crate::answer::Path;
+use super::path::Path;
 
 /// What a search for a path proved. These three variants are all that there will be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -145,3 +145,10 @@ impl<'a, S> IntoIterator for &'a Path<S> {
         self.iter()
     }
 }
+
+/// Whether a table was built from starts over `neighbours`, or from goals over `predecessors`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Origin {
+    Starts,
+    Goals,
+}

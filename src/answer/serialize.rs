@@ -6,7 +6,8 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::answer::{Layers, Path};
+use super::path::Path;
+use crate::counts::Layers;
 
 /// A sequence of states.
 impl<S: Serialize> Serialize for Path<S> {

@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::Verdict;
-use super::violation::{Finding, Law};
+use super::violation::{Finding, Law, Verdict};
 use crate::state::State;
 
 const UNLIKE: Finding = Finding {

@@ -4,8 +4,7 @@
 use std::hash::{Hash, Hasher};
 use std::mem;
 
-use super::Verdict;
-use super::violation::{Finding, Law};
+use super::violation::{Finding, Law, Verdict};
 use crate::state::State;
 
 const TOO_LITTLE: Finding = Finding {

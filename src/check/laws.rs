@@ -1,9 +1,8 @@
 //! The laws that can be tested on one state, by `check` and by the audit that queries run. They
 //! compare with `==` alone, as `Hash` may be wrong.
 
-use super::Verdict;
-use super::violation::{Finding, Law, Violation};
-use crate::space::{Canonicaliser, Packer, Ranker};
+use super::violation::{Finding, Law, Verdict, Violation};
+use crate::space::Canonicaliser;
 use crate::state::{Labelled, Packed, Ranked, Reversible, State};
 
 pub(crate) const MISSING_PREDECESSOR: Finding = Finding {
@@ -230,11 +229,14 @@ pub(super) fn ranks_are_sound<Rules: ?Sized, S: Ranked<Rules>>(
     if form.rank(rules) >= S::size(rules) {
         return Err(OUT_OF_RANGE.shown_by([&form]));
     }
-    rank_round_trips(&form, &rules)
+    rank_round_trips(&form, rules)
 }
 
 /// A rank that is out of range passes. A store reports that itself, if it ever meets the state.
-pub(crate) fn rank_round_trips<S: Clone + Eq>(form: &S, rules: &impl Ranker<S>) -> Verdict<S> {
+pub(crate) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
+    form: &S,
+    rules: &Rules,
+) -> Verdict<S> {
     const SHARED: Finding = Finding {
         law: Law::Ranks,
         what: "A and B have the same rank",
@@ -245,12 +247,12 @@ pub(crate) fn rank_round_trips<S: Clone + Eq>(form: &S, rules: &impl Ranker<S>) 
         what: "`unrank` turns the rank of A into B",
         cause: "`rank` and `unrank` take the digits in different orders, or with different radices",
     };
-    match rules.rank(form) {
-        rank if rank >= rules.size() => Ok(()),
+    match form.rank(rules) {
+        rank if rank >= S::size(rules) => Ok(()),
         rank => round_trips(
             (form, rank),
-            |it| rules.rank(it),
-            |it| rules.unrank(it),
+            |it| it.rank(rules),
+            |it| S::unrank(it, rules),
             [&SHARED, &NOT_INVERSE],
         ),
     }
@@ -260,10 +262,13 @@ pub(super) fn words_are_sound<Rules: ?Sized, S: Packed<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
-    word_round_trips(&state.clone().canonical(rules), &rules)
+    word_round_trips(&state.clone().canonical(rules), rules)
 }
 
-pub(crate) fn word_round_trips<S: Clone + Eq>(form: &S, rules: &impl Packer<S>) -> Verdict<S> {
+pub(crate) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
+    form: &S,
+    rules: &Rules,
+) -> Verdict<S> {
     const SHARED: Finding = Finding {
         law: Law::Packing,
         what: "A and B pack into the same word",
@@ -275,9 +280,9 @@ pub(crate) fn word_round_trips<S: Clone + Eq>(form: &S, rules: &impl Packer<S>) 
         cause: "`pack` and `unpack` disagree on where a field lies, or on how wide it is",
     };
     round_trips(
-        (form, rules.pack(form)),
-        |it| rules.pack(it),
-        |it| rules.unpack(it),
+        (form, form.pack(rules)),
+        |it| it.pack(rules),
+        |it| S::unpack(it, rules),
         [&SHARED, &NOT_INVERSE],
     )
 }

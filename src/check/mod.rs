@@ -11,7 +11,7 @@ use std::fmt;
 use self::bound::BoundLaw;
 use self::heap::HeapLaw;
 use self::sample::Sample;
-pub(crate) use self::violation::Finding;
+pub(crate) use self::violation::{Finding, Verdict};
 pub use self::violation::{Law, Violation};
 use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected};
 
@@ -52,7 +52,6 @@ pub fn check<Rules: ?Sized, S: State<Rules>>(
     Check { rules, starts, sample_size: 10_000, laws: Vec::new(), heap: None, bound: None }
 }
 
-pub(crate) type Verdict<S> = Result<(), Violation<S>>;
 type ExtraLaw<'a, S, Rules> = Box<dyn FnMut(&S, &Rules) -> Verdict<S> + 'a>;
 
 /// A check that is ready to [`run`](Self::run). See [`check`].

@@ -5,9 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use smallvec::SmallVec;
 
-use super::Verdict;
 use super::laws::{first_difference, neighbours, repeatable_neighbours};
-use super::violation::{Finding, Law};
+use super::violation::{Finding, Law, Verdict};
 use crate::state::State;
 
 /// A new state is compared with this many earlier ones, in case an equal one hashed differently.

@@ -43,6 +43,8 @@ pub struct Violation<S> {
     states: Vec<S>,
 }
 
+pub(crate) type Verdict<S> = Result<(), Violation<S>>;
+
 /// One way to break a law. `what` calls the states A, B and C.
 pub(crate) struct Finding {
     pub(super) law: Law,

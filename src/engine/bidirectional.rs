@@ -2,102 +2,89 @@
 
 use std::hash::Hash;
 
-use super::audit::{Aim, Claim};
-use super::concretise::{Starts, concretise};
-use super::wave::{Step, Wave};
-use super::{Dispatch, Ends, Query, Undoing};
-use crate::answer::{Outcome, Path};
+use super::audit::Extent;
+use super::examiner::{Scope, Undoing};
+use super::wave::{Ends, History, Layer, Wave};
+use crate::answer::{Outcome, Path, Starts, concretise};
 use crate::error::Stop;
-use crate::space::{Backwards, Forwards, MovesBack};
-use crate::store::{Far, Side, Trace, Visitor};
+use crate::limits::{List, Meter};
+use crate::space::Moves;
+use crate::store::{Aim, Far, Trace};
+use crate::threads::Executor;
 
-pub(crate) fn bidirectional<
-    S: Clone + Eq + Hash,
-    Sp: MovesBack<S>,
-    V: Trace<S, Sp::Canonicaliser>,
->(
+pub(crate) fn bidirectional<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<S, M::Rules>>(
     [ahead, behind]: [&mut V; 2],
-    mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
-    given: Ends<'_, S>,
-    goals: Ends<'_, S>,
+    (forth, back): &(Executor<M>, Executor<impl Moves<State = S, Rules = M::Rules>>),
+    [undoing, backwards]: [Undoing<S, M::Rules>; 2],
+    ends: [Ends<'_, S>; 2],
+    meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    query.undoing = Undoing::ByPredecessors(Sp::PREDECESSORS);
-    let mut forward = Wave::new(false);
-    let outcome = meet([ahead, behind], &mut forward, &mut query, given, goals)?;
-    query.audit_answer(&forward, ahead, Aim::all(), Claim::of(&outcome))?;
+    let forward = &mut Wave {
+        history: &mut History::new(),
+        undoing: &undoing,
+        store: ahead,
+        executor: forth,
+    };
+    let backward = &mut Wave {
+        history: &mut History::new(),
+        undoing: &backwards,
+        store: behind,
+        executor: back,
+    };
+    let outcome = meet(forward, backward, ends, meter)?;
+    forward.audit_answer(Extent::of(&outcome), Scope::all(), meter)?;
     Ok(outcome)
 }
 
-fn meet<S: Clone + Eq + Hash, Sp: MovesBack<S>, V: Trace<S, Sp::Canonicaliser>>(
-    [ahead, behind]: [&mut V; 2],
-    forward: &mut Wave<S>,
-    query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
-    given: Ends<'_, S>,
-    goals: Ends<'_, S>,
+fn meet<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<S, M::Rules>>(
+    forward: &mut Wave<'_, V, M>,
+    backward: &mut Wave<'_, V, impl Moves<State = S, Rules = M::Rules>>,
+    [given, goals]: [Ends<'_, S>; 2],
+    meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    let (mut backward, mut starts, threads) = (Wave::new(true), Starts::NONE, query.threads);
-    ahead.take_side(Side::Starts);
-    behind.take_side(Side::Goals);
-    let mut step = forward.begin(ahead, query, (given, Some(&mut starts)), None)?;
-    if let Step::Advanced = step {
-        let Query { space, rules, meter, undoing, .. } = &mut *query;
-        let add =
-            &mut |form, visitor: &mut Visitor<S>| behind.add_goal(form, rules, ahead, visitor);
-        step = match backward.add_starts(
-            (goals, None),
-            (rules, undoing, V::ROUND_TRIP),
-            None,
-            meter,
-            add,
-        )? {
-            Some(met) => met,
-            None => backward.advance(None, meter, |it| {
-                let far = Some(Far { store: &*ahead, is_last_layer: false });
-                threads.expand_along::<Backwards>(behind, space, rules, far, it)
-            })?,
-        };
+    let mut starts = Starts::default();
+    let mut layer = forward.begin(given, Some(&mut starts), &mut Aim::Nothing, meter)?;
+    if let Layer::Whole(_) = layer {
+        let far = Far { store: &*forward.store, is_last_layer: false };
+        layer = backward.begin(goals, None, &mut Aim::HeldBy(far), meter)?;
     }
     let meeting = loop {
-        let depth = match step {
-            Step::Met(meeting) => break meeting,
-            Step::Exhausted => return Ok(Outcome::Unreachable),
-            Step::Advanced => forward.depth() + backward.depth(),
+        let depth = match layer {
+            Layer::Met(meeting) => break meeting,
+            Layer::Empty => return Ok(Outcome::Unreachable),
+            Layer::Whole(_) => forward.depth() + backward.depth(),
         };
-        query.meter.complete(depth);
-        if depth == query.meter.limits.max_depth {
+        meter.complete(depth);
+        if depth == meter.limits.max_depth {
             return Ok(Outcome::BeyondDepth);
         }
         // A whole layer at a time: taking turns state by state can meet on a longer path first.
         // The side that has visited fewer goes: by frontier, an endless ray would never give way.
-        let is_last_layer = depth + 1 == query.meter.limits.max_depth;
-        step = if forward.tally.visited <= backward.tally.visited {
-            query.audit_layer(forward, ahead, Aim::all())?;
-            let far = || Some(Far { store: &*behind, is_last_layer });
-            forward.advance(None, query.meter, |it| {
-                threads.expand_along::<Forwards>(ahead, query.space, &query.rules, far(), it)
-            })
+        let is_last_layer = depth + 1 == meter.limits.max_depth;
+        layer = if forward.history.visited <= backward.history.visited {
+            forward.audit_layer(Scope::all(), meter)?;
+            forward
+                .advance(&mut Aim::HeldBy(Far { store: backward.store, is_last_layer }), meter)?
         } else {
-            query.audit_layer(&mut backward, behind, Aim::all())?;
-            let far = || Some(Far { store: &*ahead, is_last_layer });
-            backward.advance(None, query.meter, |it| {
-                threads.expand_along::<Backwards>(behind, query.space, &query.rules, far(), it)
-            })
-        }?;
+            backward.audit_layer(Scope::all(), meter)?;
+            backward
+                .advance(&mut Aim::HeldBy(Far { store: forward.store, is_last_layer }), meter)?
+        };
     };
-    let Query { space, rules, meter, .. } = query;
-    let distance = forward.tally.layers + backward.tally.layers - 1;
-    meter.statistics.depth = distance;
+    let distance = forward.history.layers + backward.history.layers - 1;
+    meter.counts.depth = distance;
 
-    let mut states = Vec::new();
-    meter.reserve(&mut states, distance + 1)?;
-    let start = threads.trace(ahead, &meeting, rules, &mut states, meter)?;
-    starts.concretise(&mut states, start, rules, meter)?;
+    let mut states = List::with_capacity(distance + 1, meter)?;
+    let start = forward.store.trace(&meeting, forward.executor, &mut states, meter)?;
+    starts.concretise(&mut states, start, forward.rules(), meter)?;
     // The backward half begins with the meeting state again, in canonical form. It came from
     // `predecessors`, so each of its steps has to be found among the real neighbours.
     let middle = states.len() - 1;
     let real_meeting = states.remove(middle);
-    threads.trace_backwards(behind, space, &meeting, rules, &mut states, meter)?;
+    backward.store.trace(&meeting, backward.executor, &mut states, meter)?;
     states[middle] = real_meeting;
-    concretise(&mut states[middle..], meter, |from, form| space.step(from, form, meter))?;
-    Ok(Outcome::Found(Path::new(states)))
+    concretise(&mut states[middle..], meter, |from, form| {
+        forward.executor.moves.step(from, form, meter)
+    })?;
+    Ok(Outcome::Found(Path::new(states.into_vec())))
 }

@@ -3,79 +3,71 @@
 use std::hash::Hash;
 use std::slice;
 
-use super::audit::{Aim, Claim, Keeps};
-use super::concretise::Starts;
-use super::wave::{Step, Wave};
-use super::{Dispatch, Ends, Query};
-use crate::answer::{Outcome, Path};
+use super::audit::Extent;
+use super::examiner::{Keeps, Scope};
+use super::wave::{Ends, History, Layer, Wave};
+use crate::answer::{Outcome, Path, Starts};
 use crate::error::Stop;
+use crate::limits::{List, Meter};
 use crate::space::Moves;
-use crate::store::{Layer, Test, Trace, Visitor};
+use crate::store::{Aim, Test, Trace};
+use crate::threads::Executor;
 
-pub(crate) fn forward<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
-    store: &mut V,
-    mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+pub(crate) fn forward<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    store: &mut impl Trace<S, M::Rules>,
+    executor: &Executor<M>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
+    meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    let (threads, mut wave) = (query.threads, Wave::new(false));
-    let outcome = forward_by(
-        (store, &mut wave),
-        &mut query,
-        given,
-        first_goal,
-        None,
-        |store, space, rules, visitor| threads.expand(store, space, rules, visitor),
-    )?;
-    query.audit_answer(&wave, store, Aim::at(first_goal), Claim::of(&outcome))?;
+    let history = &mut History::new();
+    let wave = &mut Wave::new(store, executor, history);
+    let outcome = seek(wave, given, first_goal, None, meter)?;
+    wave.audit_answer(Extent::of(&outcome), Scope::up_to(first_goal), meter)?;
     Ok(outcome)
 }
 
-/// The same with `expand` in the store's place. If that drops states, `keeps` says which it does not.
+/// For moves that drop states: which they keep, and what is to be told the depth of each layer before it
+/// is filled, and `None` before the path is traced.
+pub(super) type Pruning<'a, S> = (&'a Keeps<'a, S>, &'a dyn Fn(Option<usize>));
+
 #[inline]
-pub(super) fn forward_by<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
-    (store, wave): (&mut V, &mut Wave<S>),
-    query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+pub(super) fn seek<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    wave: &mut Wave<'_, impl Trace<S, M::Rules>, M>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
-    keeps: Option<&Keeps<'_, S>>,
-    mut expand: impl FnMut(&mut V, &mut Sp, &Sp::Canonicaliser, &mut Visitor<S>) -> Result<Layer, Stop>,
+    pruning: Option<Pruning<'_, S>>,
+    meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    let mut starts = Starts::NONE;
-    let mut step = wave.begin(store, query, (given, Some(&mut starts)), Some(first_goal))?;
-    if let Step::Advanced = step {
-        starts.confirm_no_goal(first_goal, query.meter)?;
-    }
-    if keeps.is_none() && !wave.audit.is_needed() {
-        wave.tally.unattended = query.meter.limits.max_depth;
+    let (keeps, enter) = pruning.unwrap_or((&|_, _| true, &|_| {}));
+    let unattended = if pruning.is_some() { 0 } else { meter.limits.max_depth };
+    let mut starts = Starts::default();
+    let mut layer =
+        wave.begin(given, Some(&mut starts), &mut Aim::Picked(first_goal, &mut 0), meter)?;
+    if let Layer::Whole(_) = layer {
+        starts.confirm_no_goal(first_goal, meter)?;
     }
     let goal = loop {
-        match step {
-            Step::Met(goal) => break goal,
-            Step::Exhausted => return Ok(Outcome::Unreachable),
-            Step::Advanced => query.meter.complete(wave.depth()),
+        match layer {
+            Layer::Met(goal) => break goal,
+            Layer::Empty => return Ok(Outcome::Unreachable),
+            Layer::Whole(_) => meter.complete(wave.depth()),
         }
-        if wave.depth() == query.meter.limits.max_depth {
+        if wave.depth() == meter.limits.max_depth {
             return Ok(Outcome::BeyondDepth);
         }
-        query.audit_layer(
-            wave,
-            store,
-            Aim { keeps: keeps.unwrap_or(&|_, _| true), ..Aim::at(first_goal) },
-        )?;
-        step = wave.advance(Some(first_goal), query.meter, |it| {
-            expand(store, query.space, &query.rules, it)
-        })?;
+        wave.audit_layer(Scope { keeps, first_goal: Some(first_goal) }, meter)?;
+        enter(Some(wave.depth() + 1));
+        layer = wave.advance_far(first_goal, unattended, meter)?;
     };
-    let Query { rules, threads, meter, .. } = query;
-    meter.statistics.depth = wave.tally.layers;
+    meter.counts.depth = wave.history.layers;
     meter.count_visited(1)?;
 
-    let mut states = Vec::new();
-    meter.reserve(&mut states, wave.tally.layers + 1)?;
-    let start = threads.trace(store, &goal, rules, &mut states, meter)?;
-    starts.concretise(&mut states, start, rules, meter)?;
-    let path = Path::new(states);
+    enter(None);
+    let mut states = List::with_capacity(wave.history.layers + 1, meter)?;
+    let start = wave.store.trace(&goal, wave.executor, &mut states, meter)?;
+    starts.concretise(&mut states, start, wave.rules(), meter)?;
+    let path = Path::new(states.into_vec());
     if *path.end() != goal && first_goal(slice::from_ref(path.end()), meter)?.is_none() {
         return Err(Stop::GoalNotSymmetric);
     }

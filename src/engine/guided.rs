@@ -4,177 +4,73 @@
 //! Any pass that meets a goal has found a shortest path. That goal is within the bound, so no state of
 //! a shortest path was dropped. The choice of bounds therefore decides only the cost.
 
-use std::borrow::BorrowMut;
-use std::cell::RefCell;
 use std::hash::Hash;
-use std::marker::PhantomData;
-use std::ops::ControlFlow::{Break, Continue};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::audit::{Aim, Claim};
-use super::forward::forward_by;
-use super::wave::Wave;
-use super::{Dispatch, Ends, Query};
+use super::audit::Extent;
+use super::examiner::Scope;
+use super::forward::seek;
+use super::pruned::{DEAD, Pruned};
+use super::wave::{Ends, History, Wave};
 use crate::answer::Outcome;
 use crate::error::Stop;
-use crate::meter::{Call, Meter, Silent};
-use crate::space::{Canonicaliser, Direction, Emit, Moves};
-use crate::store::{Layer, Test, Trace, Visitor};
+use crate::limits::{Call, List, Meter};
+use crate::space::{Canonicaliser, Moves};
+use crate::store::{Test, Trace};
+use crate::threads::Executor;
 
-/// The lower bound of a dead end.
-const DEAD: usize = usize::MAX;
-
-/// What one layer of a pass keeps.
-pub(crate) struct Cutoff<'a> {
-    depth: usize,
-    /// The least lower bound that is dropped.
-    too_high: usize,
-    /// The least sum that the pass has dropped, or `DEAD`.
-    dropped: &'a AtomicUsize,
-    /// Whether the pass has seen a move to a state that is no dead end.
-    has_moves: &'a AtomicBool,
-    /// A store polls only for what it is given.
-    meter: &'a Silent,
-}
-
-/// A space `Sp`, or a reference to one, that gives only the neighbours within a cutoff.
-pub(crate) struct Pruned<'a, Sp, L, H> {
-    pub(crate) space: L,
-    pub(crate) lower_bound: H,
-    pub(crate) cutoff: &'a Cutoff<'a>,
-    pub(crate) kind: PhantomData<fn(Sp)>,
-}
-
-#[cfg(feature = "parallel")]
-impl<'a, Sp, H> Pruned<'a, Sp, Sp, H> {
-    pub(crate) fn owning(space: Sp, lower_bound: H, cutoff: &'a Cutoff<'a>) -> Self {
-        Self { space, lower_bound, cutoff, kind: PhantomData }
-    }
-}
-
-impl<Sp, L: Clone, H: Clone> Clone for Pruned<'_, Sp, L, H> {
-    fn clone(&self) -> Self {
-        Self { space: self.space.clone(), lower_bound: self.lower_bound.clone(), ..*self }
-    }
-}
-
-pub(crate) enum Guided {}
-
-impl<S, Sp: Moves<S>, L: BorrowMut<Sp>, H: FnMut(&S) -> usize> Direction<S, Pruned<'_, Sp, L, H>>
-    for Guided
-{
-    #[inline(always)]
-    fn expand(
-        pruned: &mut Pruned<'_, Sp, L, H>,
-        state: &S,
-        mut emit: impl Emit<S>,
-    ) -> Result<(), Stop> {
-        let &Cutoff { depth, too_high, dropped, has_moves, meter } = pruned.cutoff;
-        let (mut least, mut count, mut stop, mut has_kept) = (DEAD, 0_u32, None, false);
-        let moved = pruned.space.borrow_mut().neighbours(
-            state,
-            #[inline(always)]
-            |next| {
-                if stop.is_some() {
-                    return Break(());
-                }
-                let left = (pruned.lower_bound)(&next);
-                if left < too_high {
-                    has_kept = true;
-                    return emit(next);
-                }
-                (least, count) = (least.min(left), count.wrapping_add(1));
-                if count.is_multiple_of(512) {
-                    stop = Meter::poll(meter).err().map(Box::new);
-                }
-                Continue(())
-            },
-        );
-        let sum = depth.saturating_add(least).min(DEAD - 1);
-        if least != DEAD && sum < dropped.load(Relaxed) {
-            dropped.fetch_min(sum, Relaxed);
-        }
-        if !has_moves.load(Relaxed) && (has_kept || least != DEAD) {
-            has_moves.store(true, Relaxed);
-        }
-        stop.map_or(moved, |stop| Err(*stop))
-    }
-}
-
-/// Gives the lower bound of a start, and expands within a cutoff.
-pub(crate) trait Guide<S, Sp: Moves<S>, V> {
-    fn lower_bound(&mut self, state: &S) -> usize;
-
-    fn expand(
-        &mut self,
-        store: &mut V,
-        space: (&mut Sp, &Sp::Canonicaliser),
-        cutoff: &Cutoff<'_>,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop>;
-}
-
-pub(crate) fn guided<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>>(
-    store: &mut V,
-    mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+pub(crate) fn guided<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    store: &mut impl Trace<S, M::Rules>,
+    executor: &Executor<Pruned<M, impl Fn(&S) -> usize>>,
     given: Ends<'_, S>,
     first_goal: &mut Test<'_, S>,
-    guide: &mut dyn Guide<S, Sp, V>,
+    meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    let (mut starts, inherited) = (Vec::new(), query.meter.held());
+    let (pruned, lower_bound, mut starts) =
+        (&executor.moves, &executor.moves.lower_bound, List::default());
     for start in given {
-        query.meter.poll_before(Call::Expansion)?;
-        if let left @ ..DEAD = guide.lower_bound(&start) {
-            query.meter.claim(query.rules.heap_size(&start))?;
-            query.meter.push(&mut starts, (start, left))?;
+        meter.poll_before(Call::Expansion)?;
+        if let left @ ..DEAD = lower_bound(&start) {
+            starts.add_owner(pruned.rules().heap_size(&start), (start, left), meter)?;
         }
     }
-    let (own, watch) = (query.meter.held() - inherited, query.meter.fork());
-    let max_depth = query.meter.limits.max_depth;
     let mut schedule = Schedule::from(starts.iter().map(|&(_, left)| left).min().unwrap_or(DEAD));
-    let (guide, mut had_moves) = (RefCell::new(guide), false);
+    let mut had_moves = false;
     while schedule.least < DEAD {
-        if schedule.least > max_depth {
+        if schedule.least > meter.limits.max_depth {
             return Ok(Outcome::BeyondDepth);
         }
-        let (bound, budget) = schedule.next(max_depth);
+        let (bound, budget) = schedule.next(meter.limits.max_depth);
         let late = starts.iter().map(|&(_, left)| left).filter(|&left| left > bound);
-        let dropped = &AtomicUsize::new(late.min().unwrap_or(DEAD));
-        let mut ends =
-            starts.iter().filter(|&&(_, left)| left <= bound).map(|(start, _)| start.clone());
-        query.meter.begin_pass(own + store.bytes(), budget);
+        let early =
+            &mut starts.iter().filter(|&&(_, left)| left <= bound).map(|(start, _)| start.clone());
+        pruned.dropped.store(late.min().unwrap_or(DEAD), Relaxed);
+        pruned.has_moves.store(false, Relaxed);
+        meter.begin_pass(budget);
         // The highest bound of all drops only dead ends, or there would be none to follow it.
         let too_high =
             |depth| if bound == DEAD - 1 { DEAD } else { (bound + 1).saturating_sub(depth) };
-        let keeps = &|state: &S, depth| guide.borrow_mut().lower_bound(state) < too_high(depth);
-        let (mut wave, has_moves) = (Wave::new(false), &AtomicBool::new(false));
-        let outcome = forward_by(
-            (store, &mut wave),
-            &mut query,
-            &mut ends,
-            first_goal,
-            Some(keeps),
-            |store, space, rules, it| {
-                let depth = it.tally.layers;
-                let cutoff =
-                    Cutoff { depth, too_high: too_high(depth), dropped, has_moves, meter: &watch };
-                guide.borrow_mut().expand(store, (space, rules), &cutoff, it)
-            },
-        );
+        let keeps = &|state: &S, depth| lower_bound(state) < too_high(depth);
+        let enter =
+            |depth: Option<usize>| pruned.enter(depth.unwrap_or(0), depth.map_or(DEAD, too_high));
+
+        let history = &mut History::new();
+        let wave = &mut Wave::new(store, executor, history);
+        let outcome = seek(wave, early, first_goal, Some((keeps, &enter)), meter);
         // No goal is nearer than the least sum that a whole pass has dropped.
-        query.meter.complete_depth = query.meter.complete_depth.max(schedule.least.checked_sub(1));
-        let aim = Aim { keeps, ..Aim::at(first_goal) };
+        meter.complete_depth = meter.complete_depth.max(schedule.least.checked_sub(1));
+        let scope = Scope { keeps, first_goal: Some(first_goal) };
         match outcome {
             Ok(Outcome::Unreachable) => {
                 // A higher bound keeps all that a lower one did, unless the moves have changed.
-                let visited = query.meter.statistics.visited;
-                if visited < schedule.last || had_moves && !has_moves.load(Relaxed) {
+                let (visited, has_moves) = (meter.counts.visited, pruned.has_moves.load(Relaxed));
+                if visited < schedule.last || had_moves && !has_moves {
                     return Err(Stop::PassShrank);
                 }
-                had_moves = has_moves.load(Relaxed);
-                schedule.note_whole(dropped.load(Relaxed), visited);
+                had_moves = has_moves;
+                schedule.note_whole(pruned.dropped.load(Relaxed), visited);
                 if schedule.least == DEAD {
-                    query.audit_answer(&wave, store, aim, Claim::Proof)?;
+                    wave.audit_answer(Extent::Proof, scope, meter)?;
                 }
             }
             Err(Stop::StateLimit(_) | Stop::MemoryLimit(_)) if bound > schedule.least => {
@@ -183,15 +79,13 @@ pub(crate) fn guided<S: Clone + Eq + Hash, Sp: Moves<S>, V: Trace<S, Sp::Canonic
             outcome => {
                 let outcome = outcome?;
                 let backwards = outcome.path().into_iter().flat_map(|path| path.iter().rev());
-                if backwards.enumerate().any(|(left, it)| guide.borrow_mut().lower_bound(it) > left)
-                {
+                if backwards.enumerate().any(|(left, state)| lower_bound(state) > left) {
                     return Err(Stop::BoundTooHigh);
                 }
-                return query
-                    .audit_answer(&wave, store, aim, Claim::of(&outcome))
-                    .map(|()| outcome);
+                return wave.audit_answer(Extent::of(&outcome), scope, meter).map(|()| outcome);
             }
         }
+        // What a pass that was too costly has taken must not decide whether the next one fits.
         store.clear();
         store.trim();
     }

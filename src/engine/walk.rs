@@ -2,27 +2,29 @@
 
 use std::hash::Hash;
 use std::mem;
+use std::sync::Mutex;
 
-use super::audit::{Aim, Claim};
-use super::concretise::Starts;
-use super::wave::{Step, Wave, step};
-use super::{Dispatch, Ends, Query};
-use crate::answer::Path;
+use super::audit::Extent;
+use super::examiner::Scope;
+use super::wave::{Ends, History, Layer, Wave};
+use crate::answer::{Path, Starts};
 use crate::error::Stop;
-use crate::meter::Meter;
+use crate::limits::{List, Meter};
+use crate::raw::lock;
 use crate::space::{Canonicaliser, Moves};
-use crate::store::Lookup;
+use crate::store::{Aim, Lookup, Numbering};
+use crate::threads::Executor;
 
 /// How far a walk has come.
 pub(crate) struct Walker<S> {
-    wave: Wave<S>,
+    history: History<S>,
     starts: Starts<S>,
     /// The states that have been returned, and the depth of the wave's others.
     returned: u64,
     depth: usize,
     next: Next,
-    /// Whether an error has been returned. One that strikes as the store grows leaves it no index.
-    has_failed: bool,
+    /// The returned states, as far as paths have been asked for, where the store cannot look them up.
+    positions: Mutex<Numbering>,
 }
 
 /// What follows the states that are yet to be returned.
@@ -36,70 +38,59 @@ enum Next {
 }
 
 impl Next {
-    fn after<S>(step: Result<Option<Step<S>>, Stop>) -> Self {
+    fn after<S>(step: Result<Option<Layer<S>>, Stop>) -> Self {
         match step {
-            Ok(None) | Err(Stop::Interrupted) => Self::Batch,
-            Ok(Some(Step::Advanced)) => Self::Layer,
-            Ok(Some(Step::Exhausted | Step::Met(_))) => Self::Exhausted,
+            Ok(None) => Self::Batch,
+            Ok(Some(Layer::Whole(_))) => Self::Layer,
+            Ok(Some(Layer::Empty | Layer::Met(_))) => Self::Exhausted,
             Err(stop) => Self::Error(stop),
         }
     }
 }
 
-impl<S: Clone> Walker<S> {
-    pub(crate) fn begin<Sp: Moves<S>, V: Lookup<S, Sp::Canonicaliser>>(
-        store: &mut V,
-        mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
+impl<S: Clone + Eq + Hash> Walker<S> {
+    pub(crate) fn begin<R: Canonicaliser<S>>(
+        store: &mut impl Lookup<S, R>,
+        executor: &Executor<impl Moves<State = S, Rules = R>>,
         given: Ends<'_, S>,
-    ) -> Self
-    where
-        S: Eq,
-    {
-        query.space.allow_pauses();
-        let (mut wave, mut starts) = (Wave::new(false), Starts::NONE);
-        let first = wave.begin(store, &mut query, (given, Some(&mut starts)), None);
-        let next = Next::after(first.map(Some));
-        Self { wave, starts, returned: 0, depth: 0, next, has_failed: false }
+        meter: &mut Meter<'_>,
+    ) -> Self {
+        store.allow_pauses();
+        let (mut history, mut starts) = (History::new(), Starts::default());
+        let wave = &mut Wave::new(store, executor, &mut history);
+        let next =
+            Next::after(wave.begin(given, Some(&mut starts), &mut Aim::Nothing, meter).map(Some));
+        Self { history, starts, returned: 0, depth: 0, next, positions: Mutex::default() }
     }
 
     /// Whether [`take`](Self::take) has a state to give.
     #[inline]
     pub(crate) fn has_next(&self) -> bool {
-        self.returned < self.wave.tally.visited
+        self.returned < self.history.visited
     }
 
     /// Searches on until there is a next state, or none will come. After an error there are no more.
-    pub(crate) fn advance<Sp: Moves<S>, V: Lookup<S, Sp::Canonicaliser>>(
+    pub(crate) fn advance<R: Canonicaliser<S>>(
         &mut self,
-        store: &mut V,
-        mut query: Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
-    ) -> Result<(), Stop>
-    where
-        S: Eq + Hash,
-    {
+        store: &mut impl Lookup<S, R>,
+        executor: &Executor<impl Moves<State = S, Rules = R>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
         while !self.has_next() {
+            let wave = &mut Wave::new(store, executor, &mut self.history);
             // If the user's code panics, the walk is left ended.
             self.next = match mem::replace(&mut self.next, Next::End) {
-                Next::Batch => Next::after(step(&mut self.wave.tally, None, query.meter, |it| {
-                    query.threads.expand(store, query.space, &query.rules, it)
-                })),
+                Next::Batch => Next::after(wave.step(&mut Aim::Nothing, meter)),
                 Next::Layer => {
-                    query.meter.complete(self.depth);
+                    meter.complete(self.depth);
                     self.depth += 1;
-                    if self.depth > query.meter.limits.max_depth {
+                    if self.depth > meter.limits.max_depth {
                         return Ok(());
                     }
-                    query
-                        .audit_layer(&mut self.wave, store, Aim::all())
-                        .map_or_else(Next::Error, |()| Next::Batch)
+                    wave.audit_layer(Scope::all(), meter).map_or_else(Next::Error, |()| Next::Batch)
                 }
-                Next::Exhausted => {
-                    return query.audit_answer(&self.wave, store, Aim::all(), Claim::Proof);
-                }
-                Next::Error(stop) => {
-                    self.has_failed = true;
-                    return Err(stop);
-                }
+                Next::Exhausted => return wave.audit_answer(Extent::Proof, Scope::all(), meter),
+                Next::Error(stop) => return Err(stop),
                 Next::End => return Ok(()),
             };
         }
@@ -108,7 +99,11 @@ impl<S: Clone> Walker<S> {
 
     /// The next state and its depth, if it has been found.
     #[inline]
-    pub(crate) fn take<R>(&mut self, store: &impl Lookup<S, R>, rules: &R) -> Option<(S, usize)> {
+    pub(crate) fn take<R: Canonicaliser<S>>(
+        &mut self,
+        store: &impl Lookup<S, R>,
+        rules: &R,
+    ) -> Option<(S, usize)> {
         self.has_next().then(|| {
             self.returned += 1;
             (store.state(self.returned - 1, rules).into_owned(), self.depth)
@@ -122,19 +117,20 @@ impl<S: Clone> Walker<S> {
         state: &S,
         rules: &R,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Path<S>>, Stop>
-    where
-        S: Eq,
-    {
+    ) -> Result<Option<Path<S>>, Stop> {
         let form = rules.canonical(state.clone());
-        let mut position = store.position(&form, rules);
-        if position.is_none() && (self.has_failed || matches!(self.next, Next::Error(_))) {
-            position = (0..self.returned).rfind(|&at| *store.state(at, rules) == form);
-        }
-        let Some(position) = position.filter(|&at| at < self.returned) else { return Ok(None) };
-        let mut states = Vec::new();
-        let start = store.follow_parents_from(position, rules, &mut states, meter)?;
+        let position = if store.is_indexed() {
+            store.position(&form, rules).filter(|&at| at < self.returned)
+        } else {
+            let (positions, list) =
+                (&mut *lock(&self.positions), |at| store.state(at as u64, rules));
+            positions.catch_up::<S, _>(self.returned as usize, list, meter)?;
+            positions.find(&form, list).map(|at| at as u64)
+        };
+        let Some(position) = position else { return Ok(None) };
+        let mut states = List::default();
+        let start = store.follow_parents(position, rules, &mut states, meter)?;
         self.starts.concretise(&mut states, Some(start), rules, meter)?;
-        Ok(Some(Path::new(states)))
+        Ok(Some(Path::new(states.into_vec())))
     }
 }

@@ -1,136 +1,198 @@
 //! One side of a search, spreading out from its starts a layer at a time.
 
-use super::audit::{Audit, Laws};
-use super::concretise::Starts;
-use super::{Dispatch, Ends, Query};
-use crate::error::Stop;
-use crate::meter::Meter;
-use crate::space::{Canonicaliser, Moves};
-use crate::store::{Layer, Layered, Tally, Test, Visitor};
+use std::hash::Hash;
 
-type Add<'a, S> = dyn FnMut(S, &mut Visitor<S>) -> Result<bool, Stop> + 'a;
+use super::audit::{Audit, Extent};
+use super::examiner::{Laws, Scope, Undoing};
+use crate::answer::Starts;
+use crate::error::Stop;
+use crate::limits::Meter;
+use crate::space::{Canonicaliser, Moves};
+use crate::store::{Aim, Layered, Start, Step, Test};
+use crate::threads::Executor;
+
+/// The starts or the goals of a query, with their iterator's type erased.
+pub(crate) type Ends<'a, S> = &'a mut dyn Iterator<Item = S>;
 
 /// How a layer ended.
-pub(super) enum Step<S> {
-    /// A new state passed the test. It is not counted as visited.
+pub(super) enum Layer<S> {
+    /// A new state was aimed at. It is not counted as visited.
     Met(S),
-    /// The layer is empty.
-    Exhausted,
-    /// The layer is whole.
-    Advanced,
+    Empty,
+    /// It has so many states.
+    Whole(u64),
 }
 
-/// It borrows nothing, so a walk can keep it beside its store.
-pub(super) struct Wave<S> {
-    pub(super) tally: Tally,
-    pub(super) audit: Audit<S>,
+/// How far a wave has come. It borrows nothing, so a walk can keep it beside its store.
+pub(super) struct History<S> {
+    /// The layers that are whole, which is the depth of the one that is being filled.
+    pub(super) layers: usize,
+    pub(super) visited: u64,
+    audit: Audit<S>,
 }
 
-impl<S> Wave<S> {
+impl<S: Clone + Eq + Hash> History<S> {
     #[inline]
-    pub(super) fn new(is_backwards: bool) -> Self {
-        Self { tally: Tally::default(), audit: Audit::new(is_backwards) }
+    pub(super) fn new() -> Self {
+        Self { layers: 0, visited: 0, audit: Audit::new() }
+    }
+}
+
+pub(super) struct Wave<'a, V, M: Moves> {
+    pub(super) store: &'a mut V,
+    pub(super) executor: &'a Executor<M>,
+    pub(super) undoing: &'a Undoing<M::State, M::Rules>,
+    pub(super) history: &'a mut History<M::State>,
+}
+
+impl<'a, S: Clone + Eq + Hash, V: Layered<S, M::Rules>, M: Moves<State = S>> Wave<'a, V, M> {
+    /// One that relies on no move being undone.
+    #[inline(always)]
+    pub(super) fn new(
+        store: &'a mut V,
+        executor: &'a Executor<M>,
+        history: &'a mut History<S>,
+    ) -> Self {
+        Self { store, executor, undoing: &Undoing::NotAtAll, history }
+    }
+
+    #[inline(always)]
+    fn laws(&self) -> Laws<'a, S, M::Rules> {
+        Laws { rules: self.rules(), undoing: self.undoing, round_trip: V::ROUND_TRIP }
+    }
+
+    #[inline(always)]
+    pub(super) fn rules(&self) -> &'a M::Rules {
+        self.executor.moves.rules()
     }
 
     /// The depth of the last whole layer.
-    #[inline]
+    #[inline(always)]
     pub(super) fn depth(&self) -> usize {
-        self.tally.layers - 1
+        self.history.layers - 1
     }
 
-    /// Fills layer 0, up to the first state that `test` picks. Notes the starts as they were given
-    /// in `record`.
-    pub(super) fn begin<Sp: Moves<S>, V: Layered<S, Sp::Canonicaliser>>(
+    /// Fills layer 0, and notes in `record` the starts that are not canonical.
+    pub(super) fn begin(
         &mut self,
-        store: &mut V,
-        query: &mut Query<'_, '_, S, Sp, impl Dispatch<S, Sp, V>>,
-        starts: (Ends<'_, S>, Option<&mut Starts<S>>),
-        mut test: Option<&mut Test<'_, S>>,
-    ) -> Result<Step<S>, Stop>
-    where
-        S: Clone + Eq,
-    {
-        let Query { space, rules, threads, meter, undoing, .. } = query;
-        let add = &mut |form, visitor: &mut Visitor<S>| store.add_start(form, rules, visitor);
-        let laws = (&*rules, &*undoing, V::ROUND_TRIP);
-        match self.add_starts(starts, laws, reborrow(&mut test), meter, add)? {
-            Some(met) => Ok(met),
-            None => {
-                self.advance(test, meter, |visitor| threads.expand(store, space, rules, visitor))
+        starts: Ends<'_, S>,
+        mut record: Option<&mut Starts<S>>,
+        aim: &mut Aim<'_, S, V>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Layer<S>, Stop> {
+        let rules = self.rules();
+        for start in starts {
+            meter.poll()?;
+            let (form, position) = (rules.canonical(start.clone()), self.history.visited);
+            self.history.audit.start([&start, &form], self.laws(), meter)?;
+            let is_alias = record.is_some() && start != form;
+            let added =
+                self.counting(meter, |store, meter| store.add_start(form, rules, aim, meter))?;
+            if let Some(record) =
+                record.as_mut().filter(|_| is_alias && !matches!(added, Start::Known))
+            {
+                // A walk must not give a start whose path it could not begin.
+                record
+                    .add_alias(position, start, rules, meter)
+                    .inspect_err(|_| self.history.visited = position)?;
+            }
+            if let Start::Met(form) = added {
+                return Ok(Layer::Met(form));
             }
         }
+        self.advance(aim, meter)
     }
 
-    /// The first half of [`begin`](Self::begin), with `add` in the store's place.
-    pub(super) fn add_starts<R: Canonicaliser<S>>(
-        &mut self,
-        (starts, mut record): (Ends<'_, S>, Option<&mut Starts<S>>),
-        laws @ (rules, ..): Laws<'_, S, R>,
-        test: Option<&mut Test<'_, S>>,
-        meter: &mut Meter<'_>,
-        add: &mut Add<'_, S>,
-    ) -> Result<Option<Step<S>>, Stop>
-    where
-        S: Clone + Eq,
-    {
-        step(&mut self.tally, test, meter, |visitor| {
-            for start in starts {
-                visitor.meter.poll()?;
-                let (form, position) = (rules.canonical(start.clone()), visitor.tally.visited);
-                self.audit.start([&start, &form], laws, visitor.meter)?;
-                let is_alias = record.is_some() && start != form;
-                let is_new = add(form, visitor);
-                if let Some(record) = record.as_mut().filter(|_| is_alias && is_new != Ok(false)) {
-                    // A walk must not give a start whose path it could not begin.
-                    let added = record.add_alias(position, start, rules, visitor.meter);
-                    added.inspect_err(|_| visitor.tally.visited = position)?;
-                }
-                is_new?;
-            }
-            Ok(Layer::Partial)
-        })
-    }
-
-    /// Fills a layer by calls of `expand`, up to the first state that `test` picks.
+    /// Fills the next layer, up to the first state that is aimed at.
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
-        test: Option<&mut Test<'_, S>>,
+        aim: &mut Aim<'_, S, V>,
         meter: &mut Meter<'_>,
-        mut expand: impl FnMut(&mut Visitor<S>) -> Result<Layer, Stop>,
-    ) -> Result<Step<S>, Stop> {
-        let whole_layer = |visitor: &mut Visitor<S>| {
-            while expand(visitor)? == Layer::Partial {}
-            Ok(Layer::Whole)
-        };
-        Ok(step(&mut self.tally, test, meter, whole_layer)?.expect("the layer has ended"))
-    }
-}
-
-/// Has `work` add states to the layer. Returns how the layer ended, if it has.
-#[inline(always)]
-pub(super) fn step<S>(
-    tally: &mut Tally,
-    mut test: Option<&mut Test<'_, S>>,
-    meter: &mut Meter<'_>,
-    work: impl FnOnce(&mut Visitor<S>) -> Result<Layer, Stop>,
-) -> Result<Option<Step<S>>, Stop> {
-    let mut visitor = Visitor { meter, test: reborrow(&mut test), met: None, tally };
-    match (work(&mut visitor), visitor.met) {
-        (Err(Stop::Interrupted), Some(state)) => Ok(Some(Step::Met(state))),
-        (Err(stop), _) => Err(stop),
-        (Ok(Layer::Partial), _) => Ok(None),
-        (Ok(Layer::Whole), _) if tally.visited == tally.settled => Ok(Some(Step::Exhausted)),
-        (Ok(Layer::Whole), _) => {
-            tally.end_layer();
-            Ok(Some(Step::Advanced))
+    ) -> Result<Layer<S>, Stop> {
+        loop {
+            if let Some(layer) = self.step(aim, meter)? {
+                return Ok(layer);
+            }
         }
     }
-}
 
-#[inline(always)]
-pub(super) fn reborrow<'a, S>(
-    test: &'a mut Option<&mut Test<'_, S>>,
-) -> Option<&'a mut Test<'a, S>> {
-    test.as_mut().map(|test| &mut **test as &mut Test<'a, S>)
+    /// Fills more of the layer. Returns how it ended, if it has.
+    #[inline(always)]
+    pub(super) fn step(
+        &mut self,
+        aim: &mut Aim<'_, S, V>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Layer<S>>, Stop> {
+        let executor = self.executor;
+        let step = self.counting(meter, |store, meter| store.expand(executor, aim, meter))?;
+        Ok(match step {
+            Step::Partial => None,
+            Step::Met(state) => Some(Layer::Met(state)),
+            Step::Whole(0) => Some(Layer::Empty),
+            Step::Whole(size) => {
+                self.history.layers += 1;
+                Some(Layer::Whole(size))
+            }
+        })
+    }
+
+    /// Fills the next layer, and any more through `max_depth` that the store likes to, unless the audit
+    /// or a report of progress has to come between them.
+    #[inline(always)]
+    pub(super) fn advance_far(
+        &mut self,
+        first_goal: &mut Test<'_, S>,
+        max_depth: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Layer<S>, Stop> {
+        let is_attended = self.history.audit.is_needed() || meter.has_callback();
+        let allowed = if is_attended { 0 } else { max_depth.saturating_sub(self.history.layers) };
+        let (mut left, depth) = (allowed, self.depth());
+        let layer = self.advance(&mut Aim::Picked(first_goal, &mut left), meter);
+        if left < allowed {
+            self.history.layers += allowed - left;
+            meter.complete(depth + (allowed - left));
+        }
+        layer
+    }
+
+    /// The meter counts the states of both sides, and this those that `work` adds, also if it fails.
+    #[inline(always)]
+    fn counting<T>(
+        &mut self,
+        meter: &mut Meter<'_>,
+        work: impl FnOnce(&mut V, &mut Meter<'_>) -> T,
+    ) -> T {
+        let before = meter.counts.visited;
+        let outcome = work(self.store, meter);
+        self.history.visited += meter.counts.visited - before;
+        outcome
+    }
+
+    /// Examines a sample of the newest layer, which is about to be expanded.
+    #[inline(always)]
+    pub(super) fn audit_layer(
+        &mut self,
+        scope: Scope<'_, S>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        let (depth, laws, History { visited, audit, .. }) =
+            (self.depth(), self.laws(), &mut *self.history);
+        match audit.wants_layer(depth, *visited) {
+            true => audit.layer((depth, *visited), (&*self.store, laws), scope, meter),
+            false => Ok(()),
+        }
+    }
+
+    /// Examines a small search whole, before it answers. This is the side of its starts.
+    #[inline]
+    pub(super) fn audit_answer(
+        &self,
+        extent: Extent,
+        scope: Scope<'_, S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.history.audit.answer(extent, self.laws(), scope, meter)
+    }
 }

@@ -1,6 +1,7 @@
 //! Prefetching and the vector compare, for x86-64 and 64-bit Arm, and their portable forms.
 
-/// Asks for `list[index]` to be brought into cache. The index need not be in range.
+/// Asks for `list[index]` to be brought into the second-level cache, which keeps more reads in flight
+/// than the first. The index need not be in range.
 #[inline(always)]
 pub(crate) fn prefetch<T>(list: &[T], index: usize) {
     prefetch_at(list.as_ptr().wrapping_add(index));
@@ -21,14 +22,14 @@ pub(crate) fn equal_bytes(bytes: &[u8; 16], byte: u8) -> u32 {
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod native {
     use std::arch::x86_64::{
-        _MM_HINT_T0, _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_prefetch,
+        _MM_HINT_T1, _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_prefetch,
         _mm_set1_epi8,
     };
 
     #[inline(always)]
     pub(super) fn prefetch(address: *const u8) {
         // SAFETY: SSE is enabled, and a prefetch neither reads nor faults, whatever its address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 
     #[inline(always)]
@@ -53,7 +54,7 @@ mod native {
     pub(super) fn prefetch(address: *const u8) {
         // SAFETY: `prfm` is a hint. It neither reads nor faults, whatever its address.
         unsafe {
-            asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags))
+            asm!("prfm pldl2keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags))
         }
     }
 

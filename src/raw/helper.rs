@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::{io, mem};
 
-use crate::threads::Mailbox;
+use super::mailbox::Mailbox;
 
 type Task<'a> = &'a mut (dyn FnMut() + Send + 'a);
 

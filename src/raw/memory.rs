@@ -3,12 +3,12 @@
 use std::alloc::{self, Layout};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicUsize;
-#[cfg(feature = "parallel")]
-use std::sync::atomic::{AtomicU8, AtomicU32};
 use std::{ptr, slice};
 
 pub(crate) type Line = [u8; 64];
 const LINE: usize = size_of::<Line>();
+
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Cache lines that begin as zeros.
 ///
@@ -42,11 +42,6 @@ impl Lines {
         Some(Self { block, len: count, first: start.addr().wrapping_neg() % LINE })
     }
 
-    #[inline]
-    pub(crate) fn bytes(&self) -> usize {
-        self.block.len()
-    }
-
     /// Becomes `count` lines of zeros, or returns false if the block is too small for that.
     #[inline]
     pub(crate) fn reset(&mut self, count: usize) -> bool {
@@ -54,22 +49,6 @@ impl Lines {
         self.len = if fits { count } else { 0 };
         self.fill([0; LINE]);
         fits
-    }
-
-    #[cfg(feature = "parallel")]
-    pub(crate) fn atomic_bytes(&mut self) -> &[[AtomicU8; LINE]] {
-        // SAFETY: an atomic has the size and the valid values of its integer, and the exclusive
-        // borrow rules out any other kind of access meanwhile.
-        unsafe { slice::from_raw_parts(self.as_mut_ptr().cast_const().cast(), self.len) }
-    }
-
-    #[cfg(feature = "parallel")]
-    pub(crate) fn atomic_quads(&mut self) -> &[[AtomicU32; LINE / 4]] {
-        if self.len == 0 {
-            return &[];
-        }
-        // SAFETY: as in `atomic_bytes`, and lines that exist are aligned to their size.
-        unsafe { slice::from_raw_parts(self.as_mut_ptr().cast_const().cast(), self.len) }
     }
 }
 
@@ -103,6 +82,20 @@ impl DerefMut for Lines {
     }
 }
 
+/// Appends `item` if it `is_wanted` and there is room. For an item that needs no dropping, being wanted
+/// takes no branch.
+#[inline(always)]
+pub(crate) fn push_if<T>(list: &mut Vec<T>, item: T, is_wanted: bool) {
+    let len = list.len();
+    if len != list.capacity() && (is_wanted || !std::mem::needs_drop::<T>()) {
+        // SAFETY: there is room for the item, which is written before the length covers it.
+        unsafe {
+            list.as_mut_ptr().add(len).write(item);
+            list.set_len(len + usize::from(is_wanted));
+        }
+    }
+}
+
 /// Lets several threads, or several loops of one, write to `words`.
 #[inline]
 pub(crate) fn atomic_words(words: &mut [usize]) -> &[AtomicUsize] {
@@ -121,7 +114,6 @@ pub(crate) fn advise_huge_pages<T>(list: &Vec<T>) {
 #[cfg(all(target_os = "linux", not(miri)))]
 #[inline]
 pub(super) fn advise(start: *const u8, bytes: usize) {
-    const HUGE_PAGE: usize = 2 << 20;
     if bytes < HUGE_PAGE {
         return;
     }

@@ -2,64 +2,53 @@
 //!
 //! A `Vec` that grows may be held twice for a moment, so under a memory limit it either wastes half
 //! the room or has to guess how to spend the last of it. Here only the first segment moves, until it
-//! has 64 KiB. Each doubling of the length then takes four segments, so a long list wastes a
-//! quarter at most.
+//! has 64 KiB. Segments then double until one fills a huge page, and in the end each doubling of the
+//! length takes four of them, so a long list wastes a quarter at most.
 //!
 //! A list of `Vec`s would be safe code, but a lookup in it takes twice the instructions.
 
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::{Index, IndexMut, Range};
-use std::{fmt, ptr, slice};
+use std::{fmt, iter, mem, ptr, slice};
 
-use super::memory::advise;
+use super::memory::{HUGE_PAGE, advise};
 
 /// Where a segment's position 0 would lie. Only the positions that it covers may be used.
 #[derive(Clone, Copy)]
-struct Base(*mut u8);
+pub(super) struct Base(*mut u8);
 
-// SAFETY: it is only an address. A `Segmented<T>` takes its auto traits from `T`.
+// SAFETY: it is only an address. What holds one takes its auto traits from the items.
 unsafe impl Send for Base {}
 // SAFETY: likewise.
 unsafe impl Sync for Base {}
 
 pub struct Segmented<T> {
-    blocks: Blocks,
+    /// The positions below `len` hold items, and those below `capacity` are allocated.
+    pub(super) len: usize,
+    capacity: usize,
+    head: Base,
+    /// A base for each `HEAD` positions. Empty while the first segment is the only one, and otherwise
+    /// that has its full length.
+    directory: Vec<Base>,
     items: PhantomData<T>,
 }
 
-/// It has no type parameter, so that the items may borrow what is dropped first, as a `Vec`'s may.
-struct Blocks {
-    /// The positions below this hold items.
-    len: usize,
-    /// The positions that the open segment has room for. `len` is one of them, or their end.
-    open: Range<usize>,
-    base: Base,
-    /// A base for each `HEAD` positions that are allocated. Empty while the first segment is the
-    /// only one. Otherwise that has its full length.
-    directory: Vec<Base>,
-    free: unsafe fn(&mut Blocks),
-}
-
-impl Drop for Blocks {
+impl<T> Default for Segmented<T> {
     #[inline]
-    fn drop(&mut self) {
-        // SAFETY: `free` is for the items' type, and the blocks are not used again.
-        unsafe { (self.free)(self) }
+    fn default() -> Self {
+        let head = Base(ptr::dangling_mut::<T>().cast());
+        Self { len: 0, capacity: 0, head, directory: Vec::new(), items: PhantomData }
     }
 }
 
 impl<T> Segmented<T> {
-    pub(crate) const EMPTY: Self = {
-        let (base, free) = (Base(ptr::dangling_mut::<T>().cast()), Self::free as _);
-        let blocks = Blocks { len: 0, open: 0..0, base, directory: Vec::new(), free };
-        Self { blocks, items: PhantomData }
-    };
-
     /// The full length of the first segment, and the room that it begins with.
     const HEAD: usize = Self::items_in(64 << 10, 2, 1 << 14);
     const FIRST: usize = Self::items_in(1 << 10, 1, 1 << 6);
+
+    /// The shortest segment that fills a huge page. Lookups at random are much slower without those.
+    const HUGE: usize = Self::items_in(2 * HUGE_PAGE - 1, Self::HEAD, HUGE_PAGE);
 
     const fn items_in(bytes: usize, least: usize, most: usize) -> usize {
         match bytes.checked_div(size_of::<T>()) {
@@ -72,84 +61,87 @@ impl<T> Segmented<T> {
     /// The positions of the segment that holds `position`.
     #[inline]
     fn span(position: usize) -> Range<usize> {
-        let length = 1 << (position / 4).max(Self::HEAD).ilog2();
-        let start = position / length * length;
+        let length = 1 << (position / 4).max(position.clamp(Self::HEAD, Self::HUGE)).ilog2();
+        let start = position & !(length - 1);
         start..start.saturating_add(length)
     }
 
+    #[inline]
     fn layout(items: usize) -> Option<Layout> {
         let layout = Layout::array::<T>(items).ok()?;
-        Layout::from_size_align(layout.size().max(1), layout.align()).ok()
+        let align = if layout.size() < HUGE_PAGE { 1 } else { HUGE_PAGE };
+        Layout::from_size_align(layout.size().max(1), layout.align().max(align)).ok()
     }
 
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
-        self.blocks.len
+        self.len
     }
 
-    /// The length that may be reached before [`grow`](Self::grow).
     #[inline(always)]
     pub(crate) fn capacity(&self) -> usize {
-        self.blocks.open.end
+        self.capacity
     }
 
-    #[inline]
-    pub(crate) fn bytes(&self) -> usize {
-        let Blocks { open, directory, .. } = &self.blocks;
-        let items = open.end.max(directory.len() * Self::HEAD);
-        items * size_of::<T>() + directory.capacity() * size_of::<Base>()
+    #[inline(always)]
+    pub(super) fn bases(&self) -> &[Base] {
+        if self.directory.is_empty() { slice::from_ref(&self.head) } else { &self.directory }
     }
 
-    /// Gives a full list more room. `claim` is asked first for the bytes that are to be allocated.
-    /// Returns those that were freed, or `None` if the allocator refuses.
+    /// # Safety
+    ///
+    /// `bases` must be those of a list whose capacity is above `position`.
+    #[inline(always)]
+    pub(super) unsafe fn address(bases: &[Base], position: usize) -> *mut T {
+        // SAFETY: every allocated position has a base.
+        unsafe { bases.get_unchecked(position / Self::HEAD) }.0.cast::<T>().wrapping_add(position)
+    }
+
+    /// Takes one step towards room for `wanted` items. `claim` is asked first for the bytes that are to
+    /// be allocated. Returns those that were freed, or `None` if the allocator refuses.
     #[inline]
     pub(crate) fn grow<E>(
         &mut self,
+        wanted: usize,
         claim: impl FnOnce(usize) -> Result<(), E>,
     ) -> Result<Option<usize>, E> {
-        let len = self.len();
-        assert!(len == self.capacity());
-        if len < Self::HEAD {
-            let (capacity, old) = ((4 * len).clamp(Self::FIRST, Self::HEAD), self.bytes());
+        if self.capacity < Self::HEAD {
+            let capacity = wanted.max(4 * self.capacity).clamp(Self::FIRST, Self::HEAD);
             claim(capacity * size_of::<T>())?;
-            return Ok(self.grow_head(capacity).map(|()| old));
+            return Ok(self.move_head(capacity));
         }
-        let (span, directory) = (Self::span(len), &self.blocks.directory);
-        let (entries, mut freed) = (span.end / Self::HEAD, Some(0));
-        if directory.len() < entries {
-            claim(span.len().saturating_mul(size_of::<T>()) + entries * size_of::<Base>())?;
-            freed = self.add_segment(span.clone());
-        }
-        if freed.is_some() {
-            (self.blocks.open, self.blocks.base) = (span, self.blocks.directory[entries - 1]);
-        }
-        Ok(freed)
+        let span = Self::span(self.capacity);
+        claim(
+            span.len().saturating_mul(size_of::<T>()) + span.end / Self::HEAD * size_of::<Base>(),
+        )?;
+        Ok(self.add_segment(span))
     }
 
+    /// Returns the bytes of the old head.
     #[inline]
-    fn grow_head(&mut self, capacity: usize) -> Option<()> {
+    fn move_head(&mut self, capacity: usize) -> Option<usize> {
         let start = Self::allocate(capacity)?;
-        let Blocks { len, open, base, .. } = &mut self.blocks;
-        if *len > 0 {
-            // SAFETY: the old block is full, has the layout for its length, and is not used again.
+        let old = mem::replace(&mut self.capacity, capacity);
+        if old > 0 {
+            // SAFETY: the old block holds `len` items, was allocated for `old`, and is not used again.
             unsafe {
-                start.copy_from_nonoverlapping(base.0.cast(), *len);
-                alloc::dealloc(base.0, Self::layout(*len).unwrap_unchecked());
+                start.copy_from_nonoverlapping(self.head.0.cast(), self.len);
+                alloc::dealloc(self.head.0, Self::layout(old).unwrap_unchecked());
             }
         }
-        (*open, *base) = (0..capacity, Base(start.cast()));
-        Some(())
+        self.head = Base(start.cast());
+        Some(old * size_of::<T>())
     }
 
     /// Returns the bytes of the old directory.
     #[cold]
     fn add_segment(&mut self, span: Range<usize>) -> Option<usize> {
-        let Blocks { base: head, directory, .. } = &mut self.blocks;
-        let (old, entries) = (directory.len(), span.end / Self::HEAD);
-        directory.try_reserve_exact(entries - old).ok()?;
+        let (old, entries) = (self.directory.len(), span.end / Self::HEAD);
+        self.directory.try_reserve_exact(entries - old).ok()?;
         let base = Base(Self::allocate(span.len())?.wrapping_sub(span.start).cast());
-        directory.resize(old.max(1), *head);
-        directory.resize(entries, base);
+        self.directory.resize(old.max(1), self.head);
+        self.directory.resize(entries, base);
+        self.capacity = span.end;
         Some(old * size_of::<Base>())
     }
 
@@ -162,145 +154,96 @@ impl<T> Segmented<T> {
         Some(start.cast())
     }
 
-    /// # Safety
-    ///
-    /// `blocks` must be a `Segmented<T>`'s, and must not be used again.
-    unsafe fn free(blocks: &mut Blocks) {
-        // SAFETY: the caller vouches for the type.
-        unsafe { Self::cut(blocks, 0) };
-        let free = |base: Base, span: Range<usize>| {
-            let start = base.0.cast::<T>().wrapping_add(span.start).cast();
-            // SAFETY: `allocate` gave this block for so many items.
-            unsafe { alloc::dealloc(start, Self::layout(span.len()).unwrap_unchecked()) }
-        };
-        if blocks.directory.is_empty() && !blocks.open.is_empty() {
-            free(blocks.base, blocks.open.clone());
-        }
-        let mut span = 0..0;
-        while let Some(&base) = blocks.directory.get(span.end / Self::HEAD) {
-            span = Self::span(span.end);
-            free(base, span.clone());
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `blocks` must be a `Segmented<T>`'s.
-    #[inline]
-    unsafe fn cut(blocks: &mut Blocks, len: usize) {
-        while len < blocks.len {
-            if blocks.len == blocks.open.start {
-                blocks.open = Self::span(blocks.len - 1);
-                blocks.base = blocks.directory[blocks.open.start / Self::HEAD];
-            }
-            let first = len.max(blocks.open.start);
-            let count = std::mem::replace(&mut blocks.len, first) - first;
-            let start = blocks.base.0.cast::<T>().wrapping_add(first);
-            // SAFETY: these items lie in the open segment, and have just left the list.
-            unsafe { ptr::slice_from_raw_parts_mut(start, count).drop_in_place() };
-        }
-    }
-
     /// Keeps the memory.
     #[inline]
     pub(crate) fn truncate(&mut self, len: usize) {
-        // SAFETY: they are this list's blocks.
-        unsafe { Self::cut(&mut self.blocks, len) }
-    }
-
-    /// The room that is left in the open segment.
-    #[inline(always)]
-    pub(super) fn spare(&mut self) -> &mut [MaybeUninit<T>] {
-        let Blocks { len, ref open, base, .. } = self.blocks;
-        let start = base.0.cast::<MaybeUninit<T>>().wrapping_add(len);
-        // SAFETY: these positions lie in the open segment, and hold nothing.
-        unsafe { slice::from_raw_parts_mut(start, open.end - len) }
-    }
-
-    /// # Safety
-    ///
-    /// The first `count` slots of [`spare`](Self::spare) must have been written.
-    #[cfg(feature = "parallel")]
-    pub(super) unsafe fn keep(&mut self, count: usize) {
-        self.blocks.len += count;
+        while mem::needs_drop::<T>() && len < self.len {
+            let first = len.max(Self::span(self.len - 1).start);
+            let count = mem::replace(&mut self.len, first) - first;
+            // SAFETY: these items lie in one segment, and have just left the list.
+            unsafe {
+                ptr::slice_from_raw_parts_mut(Self::address(self.bases(), first), count)
+                    .drop_in_place();
+            }
+        }
+        self.len = self.len.min(len);
     }
 
     /// There must be room.
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) {
-        let len = self.len();
-        self.spare().first_mut().expect("the list has room").write(item);
-        self.blocks.len = len + 1;
-    }
-
-    /// The items since the last [`grow`](Self::grow) at least.
-    #[inline(always)]
-    pub(crate) fn newest(&self) -> &[T] {
-        let Blocks { len, ref open, base, .. } = self.blocks;
-        let start = base.0.cast::<T>().wrapping_add(open.start);
-        // SAFETY: these positions lie in the open segment, and hold items.
-        unsafe { slice::from_raw_parts(start, len - open.start) }
-    }
-
-    /// The position must be in the list. Its branch goes one way for all of them.
-    #[inline(always)]
-    fn address(&self, position: usize) -> *mut T {
-        let Blocks { base, directory, .. } = &self.blocks;
-        let base = if directory.is_empty() { *base } else { directory[position / Self::HEAD] };
-        base.0.cast::<T>().wrapping_add(position)
+        let len = self.len;
+        assert!(len < self.capacity, "the list has room");
+        // SAFETY: this position is allocated, and holds nothing.
+        unsafe { Self::address(self.bases(), len).write(item) };
+        self.len = len + 1;
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, position: usize) -> Option<&T> {
         // SAFETY: a position below the length holds an item.
-        (position < self.len()).then(|| unsafe { &*self.address(position) })
+        (position < self.len).then(|| unsafe { &*Self::address(self.bases(), position) })
     }
 
-    /// A lookup for a hot loop, which gives the last item for a position past it. There must be one.
+    /// A lookup without a branch, which gives the last item for a position past it. There must be one.
     #[inline(always)]
     pub(crate) fn nearest<'a>(&'a self) -> impl Fn(usize) -> &'a T + Copy {
-        let Blocks { len, base, directory, .. } = &self.blocks;
-        let last = len.checked_sub(1).expect("the list has an item");
-        let bases = if directory.is_empty() { slice::from_ref(base) } else { directory };
-        move |position| {
-            let position = position.min(last);
-            // SAFETY: a position below the length has a base, and holds an item.
-            unsafe {
-                let base = bases.get_unchecked(position / Self::HEAD);
-                &*base.0.cast::<T>().wrapping_add(position)
-            }
-        }
+        let (bases, last) = (self.bases(), self.len.checked_sub(1).expect("the list has an item"));
+        // SAFETY: a position below the length holds an item.
+        move |position| unsafe { &*Self::address(bases, position.min(last)) }
     }
 
-    /// Up to `most` items from `position` on, as many as lie together.
+    /// The items at `positions`, in slices of those that lie together.
     #[inline]
-    pub(crate) fn run(&self, position: usize, most: usize) -> &[T] {
-        assert!(position < self.len());
-        let count = self.len().min(Self::span(position).end) - position;
-        // SAFETY: these positions lie in one segment, and hold items.
-        unsafe { slice::from_raw_parts(self.address(position), count.min(most)) }
+    pub(crate) fn runs(&self, mut positions: Range<usize>) -> impl Iterator<Item = &[T]> {
+        assert!(positions.end <= self.len);
+        iter::from_fn(move || {
+            let first = Some(positions.start).filter(|&it| it < positions.end)?;
+            let is_short = first / Self::HEAD == positions.end / Self::HEAD;
+            positions.start = if is_short { positions.end } else { Self::span(first).end };
+            let count = positions.start.min(positions.end) - first;
+            // SAFETY: these positions lie in one segment, and hold items.
+            Some(unsafe { slice::from_raw_parts(Self::address(self.bases(), first), count) })
+        })
     }
 
     /// Drops the first `count` items, and moves the others up.
     pub(crate) fn remove_first(&mut self, count: usize) {
-        let kept = self.len().checked_sub(count).expect("the list has so many");
-        // SAFETY: both positions hold items.
-        (0..kept).for_each(|to| unsafe { ptr::swap(self.address(to), self.address(to + count)) });
+        let (kept, bases) =
+            (self.len.checked_sub(count).expect("the list has so many"), self.bases());
+        for to in 0..kept {
+            // SAFETY: both positions hold items.
+            unsafe { ptr::swap(Self::address(bases, to), Self::address(bases, to + count)) }
+        }
         self.truncate(kept);
+    }
+}
+
+impl<T> Drop for Segmented<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.truncate(0);
+        let mut span = 0..self.capacity.min(Self::HEAD);
+        while span.start < self.capacity {
+            // SAFETY: `allocate` gave this block for so many items, which have been dropped.
+            unsafe {
+                let start = Self::address(self.bases(), span.start).cast();
+                alloc::dealloc(start, Self::layout(span.len()).unwrap_unchecked());
+            }
+            span = if span.end < self.capacity { Self::span(span.end) } else { span.end..span.end };
+        }
     }
 }
 
 impl<T: Clone> Clone for Segmented<T> {
     fn clone(&self) -> Self {
-        let mut copy = Self::EMPTY;
-        while copy.len() < self.len() {
-            let items = self.run(copy.len(), usize::MAX);
-            if !matches!(copy.grow(|_| Ok::<_, ()>(())), Ok(Some(_))) {
-                alloc::handle_alloc_error(Layout::for_value(items));
+        let mut copy = Self::default();
+        while copy.capacity < self.len {
+            if !matches!(copy.grow(self.len, |_| Ok::<_, ()>(())), Ok(Some(_))) {
+                alloc::handle_alloc_error(Self::layout(self.len).unwrap_or(Layout::new::<T>()));
             }
-            let room = copy.capacity() - copy.len();
-            items.iter().take(room).for_each(|item| copy.push(item.clone()));
         }
+        self.runs(0..self.len).flatten().for_each(|item| copy.push(item.clone()));
         copy
     }
 }
@@ -319,7 +262,7 @@ impl<T> IndexMut<usize> for Segmented<T> {
     fn index_mut(&mut self, position: usize) -> &mut T {
         assert!(position < self.len());
         // SAFETY: a position below the length holds an item.
-        unsafe { &mut *self.address(position) }
+        unsafe { &mut *Self::address(self.bases(), position) }
     }
 }
 
@@ -335,15 +278,9 @@ mod tests {
 
     use super::*;
 
-    /// Pushes, and keeps an account of the bytes.
-    fn push<T>(list: &mut Segmented<T>, item: T, held: &mut usize) {
+    fn push<T>(list: &mut Segmented<T>, item: T) {
         if list.len() == list.capacity() {
-            let claim = |bytes| {
-                *held += bytes;
-                Ok::<_, ()>(())
-            };
-            let freed = list.grow(claim).unwrap().unwrap();
-            *held -= freed;
+            list.grow(list.len() + 1, |_| Ok::<_, ()>(())).unwrap().unwrap();
         }
         list.push(item);
     }
@@ -352,37 +289,36 @@ mod tests {
     fn it_behaves_as_a_vec_and_wastes_a_quarter_at_most() {
         // So large an item makes the segments short.
         type Item = ([usize; 2047], Rc<()>);
-        let (mut list, mut model, owners) = (Segmented::<Item>::EMPTY, Vec::new(), Rc::new(()));
-        let (mut next, mut held) = (0.., 0);
+        let (mut list, mut model, owners) = (Segmented::<Item>::default(), Vec::new(), Rc::new(()));
+        let (mut next, mut longest) = (0.., 0);
         for (pushes, removed) in [(3, 1), (200, 0), (0, 1), (50, 97), (9, 150), (700, 713), (20, 7)]
         {
             for item in next.by_ref().take(pushes) {
-                push(&mut list, ([item; _], Rc::clone(&owners)), &mut held);
+                push(&mut list, ([item; _], Rc::clone(&owners)));
                 model.push(item);
-                assert!(list.capacity() <= list.len() + list.len() / 4 + Segmented::<Item>::HEAD);
-                assert_eq!(list.newest().last().unwrap().0[0], item);
+                longest = list.len().max(longest);
+                assert!(list.capacity() <= longest + longest / 4 + Segmented::<Item>::HUGE);
             }
             list.remove_first(removed);
             model.drain(..removed);
             let items = (0..).map_while(|at| list.get(at).map(|item| item.0[0]));
             assert_eq!(Vec::from_iter(items), model);
             for at in 0..list.len() {
-                let run = Vec::from_iter(list.run(at, 9).iter().map(|item| item.0[0]));
-                assert!(!run.is_empty() && model[at..].starts_with(&run));
+                let end = list.len().min(at + 9);
+                assert!(list.runs(at..end).flatten().map(|item| &item.0[0]).eq(&model[at..end]));
             }
             assert_eq!(Rc::strong_count(&owners), 1 + model.len());
         }
-        assert_eq!(held, list.bytes());
         drop(list);
         assert_eq!(Rc::strong_count(&owners), 1);
     }
 
     #[test]
     fn items_may_have_no_size() {
-        let (mut list, mut held) = (Segmented::EMPTY, 0);
-        (0..100_000).for_each(|_| push(&mut list, (), &mut held));
+        let mut list = Segmented::default();
+        (0..100_000).for_each(|_| push(&mut list, ()));
         list.truncate(7);
-        (0..100_000).for_each(|_| push(&mut list, (), &mut held));
+        (0..100_000).for_each(|_| push(&mut list, ()));
         assert_eq!((list.get(100_006), list.get(100_007)), (Some(&()), None));
     }
 }

@@ -1,66 +1,56 @@
 //! Lets several threads append to one list.
 
-use std::mem::{self, MaybeUninit};
+use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Segmented;
+use super::segmented::{Base, Segmented};
 
-#[expect(missing_debug_implementations, reason = "no user can name it")]
-pub enum List<'a, T> {
-    Flat(&'a mut Vec<T>),
-    Segmented(&'a mut Segmented<T>),
-}
-
-/// Unwritten slots at the end of a list.
+/// Allocated positions past the end of a list, which no other `Spare` has.
 pub(crate) struct Spare<'a, T> {
-    slots: &'a mut [MaybeUninit<T>],
-    written: usize,
-    total: &'a AtomicUsize,
+    bases: &'a [Base],
+    positions: Range<usize>,
+    /// The positions that all of a list's `Spare`s have written.
+    written: &'a AtomicUsize,
+    items: PhantomData<&'a mut T>,
 }
 
 impl<T> Spare<'_, T> {
-    /// Takes the first `count` slots.
+    /// Takes the first `count` positions.
     pub(crate) fn split_off(&mut self, count: usize) -> Self {
-        let slots;
-        (slots, self.slots) = mem::take(&mut self.slots).split_at_mut(count);
-        Self { slots, written: 0, total: self.total }
+        assert!(count <= self.positions.len());
+        self.positions.start += count;
+        Self { positions: self.positions.start - count..self.positions.start, ..*self }
     }
 
-    #[inline(always)]
-    pub(crate) fn push(&mut self, item: T) {
-        self.slots.split_off_first_mut().expect("a slot for each item").write(item);
-        self.written += 1;
-    }
-}
-
-impl<T> Drop for Spare<'_, T> {
-    fn drop(&mut self) {
-        self.total.fetch_add(self.written, Ordering::Release);
-    }
-}
-
-/// Lends `fill` the next `count` slots of `list`, which must have room for them. They join the list
-/// if all are written, and otherwise what was written is leaked.
-pub(crate) fn extend<T, Output>(
-    mut list: List<'_, T>,
-    count: usize,
-    fill: impl FnOnce(Spare<'_, T>) -> Output,
-) -> Output {
-    let total = &AtomicUsize::new(0);
-    let slots = match &mut list {
-        List::Flat(list) => list.spare_capacity_mut(),
-        List::Segmented(list) => list.spare(),
-    };
-    let output = fill(Spare { slots: &mut slots[..count], written: 0, total });
-    if total.load(Ordering::Acquire) == count {
-        // SAFETY: a slot has one owner, which gives it up as it writes it. So `count` writes have
-        // filled all `count` slots.
-        unsafe {
-            match list {
-                List::Flat(list) => list.set_len(list.len() + count),
-                List::Segmented(list) => list.keep(count),
-            }
+    /// Writes an item to each position, as far as both last.
+    #[inline]
+    pub(crate) fn fill(&mut self, items: impl Iterator<Item = T>) {
+        let (positions, mut count) = (std::mem::take(&mut self.positions), 0);
+        for (position, item) in positions.zip(items) {
+            // SAFETY: the position is allocated, holds nothing, and has been given up by its one owner.
+            unsafe { Segmented::<T>::address(self.bases, position).write(item) };
+            count += 1;
         }
+        self.written.fetch_add(count, Ordering::Release);
     }
-    output
+}
+
+impl<T> Segmented<T> {
+    /// Lends `fill` the next `count` positions, for which there must be room. They join the list if all
+    /// are written, and otherwise what was written is leaked.
+    pub(crate) fn extend_in_parts<Output>(
+        &mut self,
+        count: usize,
+        fill: impl FnOnce(Spare<'_, T>) -> Output,
+    ) -> Output {
+        assert!(count <= self.capacity() - self.len);
+        let (written, positions) = (&AtomicUsize::new(0), self.len..self.len + count);
+        let output = fill(Spare { bases: self.bases(), positions, written, items: PhantomData });
+        // No position is written twice, so `count` writes have filled them all.
+        if written.load(Ordering::Acquire) == count {
+            self.len += count;
+        }
+        output
+    }
 }

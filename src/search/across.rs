@@ -1,8 +1,7 @@
 //! `across`.
 
 use super::Search;
-use crate::cluster::Cluster;
-use crate::store::{Across, Sorted, Store};
+use crate::store::{Across, Cluster, Store};
 
 /// # Across machines
 impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
@@ -56,7 +55,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// number of processes are refused, and stay as they are.
     pub fn across(self, cluster: Cluster) -> Search<S, Sp, Across<St>, T, K, P>
     where
-        St: Sorted,
+        Across<St>: Store,
     {
         Search::assemble(
             self.space,

@@ -1,18 +1,22 @@
 //! `distances`, on the ranked store.
 
-use super::{AllLayers, Search};
-use crate::answer::{Distances, Layers, Origin, Statistics};
-use crate::engine::{self, Dispatch, Ends, Query, Undoing};
-use crate::error::Error;
-use crate::meter::Meter;
-use crate::space::{Backwards, Direction, Forwards, Handle, MovesBack};
+use std::ops::Deref;
+
+use super::Search;
+use super::markers::{AllLayers, ThreadsFor};
+use super::running::layers_of;
+use crate::answer::{Distances, Origin};
+use crate::counts::Statistics;
+use crate::engine::{self, Undoing};
+use crate::error::{Error, Stop};
+use crate::limits::{List, Meter};
 use crate::state::{Ranked, Reversible};
-use crate::store::{ByRank, Tabulator};
+use crate::store::{ByRank, Sweep};
 
 /// # Distances by rank
 ///
 /// These fail as the other queries do, and [`Error::layers`] then has the layers that were whole.
-impl<S, Sp: Handle, T, P: FnMut(&Statistics)> Search<S, Sp, ByRank, T, AllLayers, P>
+impl<S, Sp: Deref + Clone, T, P: FnMut(&Statistics)> Search<S, Sp, ByRank, T, AllLayers, P>
 where
     S: Ranked<Sp::Target>,
 {
@@ -22,9 +26,12 @@ where
     /// outgrow the table's cells, it is held in both widths for a moment.
     pub fn distances(&mut self, starts: impl IntoIterator<Item = S>) -> Result<Distances<S>, Error>
     where
-        T: Dispatch<S, Sp, Tabulator<Forwards>>,
+        T: ThreadsFor<S, Sp, ByRank>,
     {
-        self.tabulate_ranks(&mut starts.into_iter(), Origin::Starts, Undoing::NotAtAll)
+        self.sweep(Origin::Starts, |sweep, space, threads, sizes, meter| {
+            let way = (&threads.forwards(space), Undoing::NotAtAll);
+            engine::explore(sweep, way, (&mut starts.into_iter(), None), sizes, meter)
+        })
     }
 
     /// The distance from every rank to `goals`, over [`predecessors`](Reversible::predecessors).
@@ -44,36 +51,35 @@ where
     ) -> Result<Distances<S>, Error>
     where
         S: Reversible<Sp::Target>,
-        T: Dispatch<S, Sp, Tabulator<Backwards>>,
+        T: ThreadsFor<S, Sp, ByRank>,
     {
-        self.tabulate_ranks(
-            &mut goals.into_iter(),
-            Origin::Goals,
-            Undoing::ByPredecessors(Sp::PREDECESSORS),
-        )
+        self.sweep(Origin::Goals, |sweep, space, threads, sizes, meter| {
+            let ((_, back), [_, undoing]) = (threads.both_ways(space), Undoing::both_ways::<Sp>());
+            engine::explore(sweep, (&back, undoing), (&mut goals.into_iter(), None), sizes, meter)
+        })
     }
 
-    fn tabulate_ranks<D: Direction<S, Sp>>(
+    /// Makes a table of the cells that `explore` has filled.
+    fn sweep(
         &mut self,
-        ends: Ends<'_, S>,
         origin: Origin,
-        undoing: Undoing<S, Sp>,
-    ) -> Result<Distances<S>, Error>
-    where
-        T: Dispatch<S, Sp, Tabulator<D>>,
-    {
-        (self.sides, self.counter) = ([None, None], None);
-        let (size, mut layers) = (S::size(&self.space), Layers::NONE);
-        let mut query =
-            Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined);
-        query.undoing = undoing;
-        query.meter.begin(0);
-        let cells = Tabulator::<D>::new(size, query.meter).and_then(|mut store| {
-            engine::count(&mut store, query, ends, &mut layers).map(|()| store.cells)
-        });
-        match cells {
-            Ok(cells) => Ok(Distances::new(cells, size, layers, origin)),
-            Err(stop) => Err(Meter::error(&self.meter, stop).with_layers(layers)),
-        }
+        explore: impl FnOnce(
+            &mut Sweep,
+            &mut Sp,
+            &T,
+            &mut List<u64>,
+            &mut Meter<'_>,
+        ) -> Result<bool, Stop>,
+    ) -> Result<Distances<S>, Error> {
+        let Self { space, sides, counter, threads, meter, .. } = self;
+        let (size, mut sizes, mut sweep) = (S::size(space), List::default(), Sweep::default());
+        (*sides, *counter) = ([None, None], [None]);
+        meter.begin();
+        let swept = sweep
+            .keep_depths(size, meter)
+            .and_then(|()| explore(&mut sweep, space, threads, &mut sizes, meter));
+        let layers = layers_of(swept.map_err(|stop| meter.error(stop)), sizes)?;
+        meter.open_new_ledger();
+        Ok(Distances::new(sweep.cells.expect("it has kept the depths"), size, layers, origin))
     }
 }

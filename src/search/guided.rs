@@ -1,32 +1,21 @@
-//! `guided`, on one thread and on several.
+//! `guided`.
 
-use std::hash::Hash;
-use std::marker::PhantomData;
+use std::cell::RefCell;
 
+use super::Search;
+use super::markers::{AllLayers, OneThread};
 use super::running::first_where;
-use super::{AllLayers, Search};
-use crate::answer::{Outcome, Statistics};
-use crate::engine::{Cutoff, Guide, Guided, OneThread, Pruned};
-use crate::error::{Error, Stop};
-use crate::meter::Meter;
-use crate::space::{Moves, Space};
-use crate::store::{InMemory, Layer, StoreFor, Trace, Visitor};
-#[cfg(feature = "parallel")]
-use crate::{
-    engine::{Threads, ThreadsFor},
-    space::Shareable,
-    store::Shared,
-    threads::Pool,
-};
+use crate::answer::Outcome;
+use crate::counts::Statistics;
+use crate::engine::{self, Pruned};
+use crate::error::Error;
+use crate::limits::Meter;
+use crate::space::Space;
+use crate::store::{InMemory, Store, StoreFor};
+use crate::threads::Executor;
 
 /// # Under a lower bound
-impl<S, Sp, St, P> Search<S, Sp, St, OneThread, AllLayers, P>
-where
-    S: Clone + Eq + Hash,
-    Sp: Space<S>,
-    St: StoreFor<S, Sp::Rules>,
-    P: FnMut(&Statistics),
-{
+impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLayers, P> {
     /// As [`bfs`](Self::bfs), but drops each state that `lower_bound` shows to be too far from a goal.
     ///
     /// `lower_bound` gives a number of moves that the nearest goal is at least away, or `usize::MAX` if
@@ -60,81 +49,25 @@ where
         lower_bound: impl FnMut(&S) -> usize,
     ) -> Result<Outcome<S>, Error>
     where
-        St: InMemory,
+        Sp: Space<S>,
+        St: StoreFor<S, Sp::Rules> + InMemory,
     {
         let first_goal =
             &mut |states: &[S], meter: &mut Meter<'_>| first_where(states, &mut is_goal, meter);
-        self.guided_by(&mut starts.into_iter(), first_goal, &mut OnCaller(lower_bound))
-    }
-}
-
-struct OnCaller<H>(H);
-
-impl<S, Sp: Moves<S>, V: Trace<S, Sp::Canonicaliser>, H: FnMut(&S) -> usize> Guide<S, Sp, V>
-    for OnCaller<H>
-{
-    fn lower_bound(&mut self, state: &S) -> usize {
-        self.0(state)
-    }
-
-    fn expand(
-        &mut self,
-        store: &mut V,
-        (space, rules): (&mut Sp, &Sp::Canonicaliser),
-        cutoff: &Cutoff<'_>,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop> {
-        let pruned =
-            &mut Pruned::<Sp, _, _> { space, lower_bound: &mut self.0, cutoff, kind: PhantomData };
-        store.expand_along::<Guided, _>(pruned, rules, None, visitor)
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<S, Sp, St, P> Search<S, Sp, St, Threads, AllLayers, P>
-where
-    S: Clone + Eq + Hash + Sync,
-    Sp: Space<S> + Shareable<S>,
-    St: StoreFor<S, Sp::Rules, Paths<S>: Shared<S, Sp::Rules>>,
-    Threads: ThreadsFor<S, Sp, St>,
-    P: FnMut(&Statistics),
-{
-    /// As on one thread, with a goal test and a lower bound that the threads can share.
-    pub fn guided(
-        &mut self,
-        starts: impl IntoIterator<Item = S>,
-        is_goal: impl Fn(&S) -> bool + Sync,
-        lower_bound: impl Fn(&S) -> usize + Sync,
-    ) -> Result<Outcome<S>, Error>
-    where
-        St: InMemory,
-    {
-        let (first_goal, pool) =
-            (&mut super::threads::shared(&self.threads, is_goal), self.threads.0.clone());
-        self.guided_by(&mut starts.into_iter(), first_goal, &mut OnPool(lower_bound, &pool))
-    }
-}
-
-#[cfg(feature = "parallel")]
-struct OnPool<'a, H>(H, &'a Pool);
-
-#[cfg(feature = "parallel")]
-impl<S, Sp: Shareable<S>, V, H: Fn(&S) -> usize + Sync> Guide<S, Sp, V> for OnPool<'_, H>
-where
-    V: Trace<S, Sp::Canonicaliser> + Shared<S, Sp::Canonicaliser>,
-{
-    fn lower_bound(&mut self, state: &S) -> usize {
-        self.0(state)
-    }
-
-    fn expand(
-        &mut self,
-        store: &mut V,
-        (space, rules): (&mut Sp, &Sp::Canonicaliser),
-        cutoff: &Cutoff<'_>,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop> {
-        let pruned = &mut Pruned::owning(space.share(), &self.0, cutoff);
-        store.expand_along_shared::<Guided, _>(pruned, rules, None, self.1, visitor)
+        let lower_bound = RefCell::new(lower_bound);
+        self.find(|[side], space, _, meter| {
+            let pruned = Pruned::new(
+                Sp::forwards(space),
+                |state: &S| lower_bound.borrow_mut()(state),
+                meter.fork(),
+            );
+            engine::guided(
+                side,
+                &Executor::on_caller(pruned),
+                &mut starts.into_iter(),
+                first_goal,
+                meter,
+            )
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Search;
-use crate::answer::Statistics;
+use crate::counts::Statistics;
 use crate::store::Store;
 
 /// # Limits
@@ -35,9 +35,9 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// The limit covers the store, its growth, the answer, and the heap that states own. A ranked
     /// store's whole bitmap counts, touched or not. The threads' stacks do not.
     ///
-    /// A query that fits a limit fits every larger one, on any number of threads, and it fits the
-    /// [`bytes`](Statistics::bytes) that it reports without a limit. Only the peak of
-    /// [`packed`](Self::packed) on several threads varies a little from run to run.
+    /// A query that fits a limit fits every larger one, and it fits the
+    /// [`bytes`](Statistics::bytes) that it reports without a limit. More threads may need more. Only
+    /// the peak of [`packed`](Self::packed) on several threads varies a little from run to run.
     ///
     /// That exact account needs states that own no heap, or that report it in
     /// [`heap_size`](crate::State::heap_size). For other states, those of closures too, the query
@@ -53,8 +53,8 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
 
     /// Fails with [`Timeout`](crate::ErrorKind::Timeout) once a query has run for this long.
     ///
-    /// The clock is read before expansions and goal tests: before each while they are slow, and before
-    /// every 16 at most while they are quick. The visited states are dropped after that, which takes
+    /// The clock is read before expansions and goal tests: before each while they are slow, and less
+    /// often while they are quick. The visited states are dropped after that, which takes
     /// time if they own memory.
     ///
     /// On a system without a clock, queries fail with [`NoClock`](crate::ErrorKind::NoClock).
@@ -112,7 +112,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     #[cfg(feature = "__test-hooks")]
     #[doc(hidden)]
     pub fn low_thresholds(mut self) -> Self {
-        self.meter.limits.low_thresholds = true;
+        self.meter.thresholds = &crate::limits::Thresholds::LOW;
         self
     }
 

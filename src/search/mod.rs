@@ -7,6 +7,7 @@ mod disk;
 mod distances;
 mod guided;
 mod limits;
+mod markers;
 mod queries;
 mod running;
 mod shortcuts;
@@ -19,12 +20,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+#[cfg(feature = "parallel")]
+pub use self::markers::Threads;
+pub use self::markers::{AllLayers, FrontierOnly, Keep, OneThread, ThreadsFor};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
-pub use self::stores::{AllLayers, FrontierOnly, Keep};
 pub use self::walk::Walk;
-use crate::answer::Statistics;
-use crate::engine::OneThread;
-use crate::meter::{Limits, Metered, Silent};
+use crate::counts::Statistics;
+use crate::limits::{Metered, Silent};
 use crate::space::{FromFn, FromFns, TryFromFn};
 use crate::store::{Hashed, Store};
 
@@ -81,12 +83,10 @@ pub struct Search<
     store: St,
     /// The stores that queries have left, for their buffers: each side of a path, or a count's.
     sides: [Option<St::Paths<S>>; 2],
-    counter: Option<St::Counts<S>>,
+    counter: [Option<St::Counts<S>>; 1],
     threads: T,
     keep: PhantomData<K>,
     meter: Metered<P>,
-    /// How much of the model the audit has seen: see `Query::examined`.
-    examined: [u64; 2],
 }
 
 impl<'r, S, Rules: ?Sized> Search<S, &'r Rules> {
@@ -140,7 +140,7 @@ impl<S, Next> Search<S, FromFn<Next>> {
         Next: FnMut(&S) -> I,
         I: IntoIterator<Item = S>,
     {
-        Self::over(FromFn::new(next))
+        Self::over(FromFn(next))
     }
 }
 
@@ -174,7 +174,7 @@ impl<S, Next> Search<S, TryFromFn<Next>> {
         I: IntoIterator<Item = S>,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
     {
-        Self::over(TryFromFn(FromFn::new(next)))
+        Self::over(TryFromFn(next))
     }
 }
 
@@ -194,14 +194,14 @@ impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
         I: IntoIterator<Item = S>,
         J: IntoIterator<Item = S>,
     {
-        Self::over(FromFns(FromFn::new(next), previous))
+        Self::over(FromFns(next, previous))
     }
 }
 
 impl<S, Sp> Search<S, Sp> {
     #[inline]
     fn over(space: Sp) -> Self {
-        Self::assemble(space, Hashed, OneThread, Silent::new(Limits::NONE))
+        Self::assemble(space, Hashed, OneThread, Silent::unlimited())
     }
 }
 
@@ -210,20 +210,19 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     fn assemble(space: Sp, store: St, threads: T, meter: Metered<P>) -> Self {
         Self {
             sides: [None, None],
-            counter: None,
+            counter: [None],
             space,
             store,
             threads,
             keep: PhantomData,
             meter,
-            examined: [0; 2],
         }
     }
 
     /// What the last query cost.
     #[must_use]
     pub fn statistics(&self) -> Statistics {
-        self.meter.statistics
+        self.meter.statistics()
     }
 }
 
@@ -233,7 +232,7 @@ impl<S, Sp, St: Store + fmt::Debug, T: fmt::Debug, K, P> fmt::Debug for Search<S
             .field("store", &self.store)
             .field("threads", &self.threads)
             .field("limits", &self.meter.limits)
-            .field("statistics", &self.meter.statistics)
+            .field("statistics", &self.meter.statistics())
             .finish_non_exhaustive()
     }
 }

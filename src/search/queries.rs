@@ -1,16 +1,15 @@
 //! The questions that a `Search` answers.
 
-use std::hash::Hash;
-use std::ops::Deref;
-
+use super::Search;
+use super::markers::{AllLayers, Keep, OneThread, ThreadsFor};
 use super::running::first_where;
-use super::{AllLayers, Keep, Search, Walk};
-use crate::answer::{Layers, Origin, Outcome, ShortestPaths, Statistics, Table};
-use crate::engine::{OneThread, ThreadsFor, Undoing};
+use super::walk::Walk;
+use crate::answer::{Origin, Outcome, ShortestPaths, Table};
+use crate::counts::{Layers, Statistics};
+use crate::engine::{self, Undoing};
 use crate::error::Error;
-use crate::meter::Meter;
-use crate::space::{Backwards, Forwards, ReversibleSpace, Space};
-use crate::state::Reversible;
+use crate::limits::Meter;
+use crate::space::{Handle, ReversibleSpace, Space};
 use crate::store::{LookupFor, Store, StoreFor};
 
 /// # Queries
@@ -18,18 +17,14 @@ use crate::store::{LookupFor, Store, StoreFor};
 /// Each takes time and memory in proportion to the states that it visits and the moves that leave
 /// them. Each fails if it reaches a limit other than `max_depth`, runs out of memory, or finds the
 /// space inconsistent: see [`ErrorKind`](crate::ErrorKind).
-impl<S, Sp, St: Store, P> Search<S, Sp, St, OneThread, AllLayers, P>
-where
-    S: Clone + Eq + Hash,
-    P: FnMut(&Statistics),
-{
+impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLayers, P> {
     /// Finds a shortest path from any of `starts` to a state that passes `is_goal`.
     ///
     /// For one start, write `[start]`. On the hashed and ranked stores and without symmetry, ties
     /// go to the earlier start and then to the earlier move.
     ///
-    /// States are expanded in batches, so up to 127 more of the layer before the goal's may be
-    /// expanded than a plain loop would. With threads, `packed` or `on_disk`, all of that layer may be.
+    /// States are expanded in batches, so more of the layer before the goal's may be expanded than a
+    /// plain loop would.
     ///
     /// ```
     /// let mut search = statewave::Search::from_fn(|&n: &u32| [n + 3]);
@@ -71,11 +66,7 @@ where
     }
 }
 
-impl<S, Sp, St: Store, T, P> Search<S, Sp, St, T, AllLayers, P>
-where
-    S: Clone + Eq + Hash,
-    P: FnMut(&Statistics),
-{
+impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers, P> {
     /// Finds a shortest path from any of `starts` to any of `goals`, searching from both ends.
     ///
     /// Each side goes about half as deep as [`bfs`](Self::bfs) would. The search ends as soon as
@@ -97,7 +88,7 @@ where
         St: StoreFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.bidirectional_by(&mut starts.into_iter(), &mut goals.into_iter())
+        self.bidirectional_by([&mut starts.into_iter(), &mut goals.into_iter()])
     }
 
     /// Visits every state that `starts` can reach, and keeps them with their distances.
@@ -112,7 +103,10 @@ where
         St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate::<Forwards>(&mut starts.into_iter(), Origin::Starts, Undoing::NotAtAll)
+        self.tabulate(Origin::Starts, |store, space, threads, (record, sizes), meter| {
+            let way = (&threads.forwards(space), Undoing::NotAtAll);
+            engine::explore(store, way, (&mut starts.into_iter(), Some(record)), sizes, meter)
+        })
     }
 
     /// Turns this search into an iterator over the states that `starts` can reach, nearest first.
@@ -121,8 +115,8 @@ where
     /// ends it with one error, and [`Walk::path`] still answers. The [`timeout`](Self::timeout)
     /// runs from this call, pauses included.
     ///
-    /// A closure's iterator may be endless. The walk pauses in one after 1,024 items, unless it is a
-    /// collection, and later calls the closure for that state again to draw twice as many.
+    /// A closure's iterator may be endless. The walk pauses in a long one, unless it is a
+    /// collection, and later calls the closure for that state again to draw more.
     ///
     /// ```
     /// let mut walk = statewave::Search::from_fn(|&n: &u64| [n * 2, n * 3]).walk([1]);
@@ -139,15 +133,9 @@ where
     {
         Walk::new(self, &mut starts.into_iter())
     }
-}
 
-impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, St: Store, T, P>
-    Search<S, Sp, St, T, AllLayers, P>
-where
-    P: FnMut(&Statistics),
-{
     /// Visits every state that can reach one of `goals`, over
-    /// [`predecessors`](Reversible::predecessors). The table's distances and paths lead from a
+    /// [`predecessors`](crate::Reversible::predecessors). The table's distances and paths lead from a
     /// state to its nearest goal, so one table solves every position.
     ///
     /// ```
@@ -164,16 +152,20 @@ where
         goals: impl IntoIterator<Item = S>,
     ) -> Result<Table<S, Sp, St>, Error>
     where
-        S: Reversible<Rules>,
-        Sp: ReversibleSpace<S, Rules = Sp>,
+        Sp: Handle<S> + ReversibleSpace<S, Rules = Sp>,
         St: LookupFor<S, Sp>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate::<Backwards>(
-            &mut goals.into_iter(),
-            Origin::Goals,
-            Undoing::ByPredecessors(Sp::PREDECESSORS),
-        )
+        self.tabulate(Origin::Goals, |store, space, threads, (record, sizes), meter| {
+            let ((_, back), [_, undoing]) = (threads.both_ways(space), Undoing::both_ways::<Sp>());
+            engine::explore(
+                store,
+                (&back, undoing),
+                (&mut goals.into_iter(), Some(record)),
+                sizes,
+                meter,
+            )
+        })
     }
 }
 

@@ -3,18 +3,18 @@
 //! The starts and the goal test arrive here with their types erased, so nothing from here down is
 //! compiled again for each call.
 
-use std::hash::Hash;
-use std::{mem, slice};
+use std::mem;
+use std::sync::Arc;
 
-use super::{Keep, Search};
-use crate::answer::{Layers, Origin, Outcome, ShortestPaths, Statistics, Table};
-use crate::engine::{self, Ends, Guide, Query, ThreadsFor, Undoing};
+use super::Search;
+use super::markers::{Keep, ThreadsFor};
+use crate::answer::{Origin, Outcome, ShortestPaths, Starts, Table};
+use crate::counts::{Layers, Statistics};
+use crate::engine::{self, Ends, Undoing};
 use crate::error::{Error, Stop};
-use crate::meter::{Call, Meter};
-use crate::space::{Direction, ReversibleSpace, Space};
-use crate::store::{Buffers, LookupFor, Open, Store, StoreFor, Test};
-
-type Sides<'a, S, St, const N: usize> = [&'a mut <St as Open>::Paths<S>; N];
+use crate::limits::{Call, Ledger, List, Meter};
+use crate::space::{ReversibleSpace, Space};
+use crate::store::{Layered, LookupFor, Store, StoreFor, Test};
 
 /// The first of `states` that is a goal. The limits are polled before each, as a test may be slow.
 #[inline]
@@ -35,45 +35,36 @@ pub(super) fn first_where<S>(
     Ok(None)
 }
 
-impl<S: Clone + Eq + Hash, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
+impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statistics)>
+    Search<S, Sp, St, T, K, P>
+{
     pub(super) fn bfs_by(
         &mut self,
         starts: Ends<'_, S>,
         first_goal: &mut Test<'_, S>,
     ) -> Result<Outcome<S>, Error>
     where
-        Sp: Space<S>,
         St: StoreFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
     {
-        self.find(|[side], query| engine::forward(side, query, starts, first_goal))
+        self.find(|[side], space, threads, meter| {
+            engine::forward(side, &threads.forwards(space), starts, first_goal, meter)
+        })
     }
 
-    pub(super) fn guided_by(
-        &mut self,
-        starts: Ends<'_, S>,
-        first_goal: &mut Test<'_, S>,
-        guide: &mut dyn Guide<S, Sp, St::Paths<S>>,
-    ) -> Result<Outcome<S>, Error>
-    where
-        Sp: Space<S>,
-        St: StoreFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
-    {
-        self.find(|[side], query| engine::guided(side, query, starts, first_goal, guide))
-    }
-
-    pub(super) fn bidirectional_by(
-        &mut self,
-        starts: Ends<'_, S>,
-        goals: Ends<'_, S>,
-    ) -> Result<Outcome<S>, Error>
+    pub(super) fn bidirectional_by(&mut self, ends: [Ends<'_, S>; 2]) -> Result<Outcome<S>, Error>
     where
         Sp: ReversibleSpace<S>,
         St: StoreFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
     {
-        self.find(|sides, query| engine::bidirectional(sides, query, starts, goals))
+        self.find(|sides, space, threads, meter| {
+            engine::bidirectional(
+                sides,
+                &threads.both_ways(space),
+                Undoing::both_ways::<Sp>(),
+                ends,
+                meter,
+            )
+        })
     }
 
     pub(super) fn all_paths_by(
@@ -82,138 +73,131 @@ impl<S: Clone + Eq + Hash, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S,
         first_goal: &mut Test<'_, S>,
     ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
-        Sp: Space<S>,
         St: LookupFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
     {
-        self.find(|[side], mut query| {
-            let graph = engine::all_paths(side, &mut query, starts, first_goal)?;
-            let all = ShortestPaths::new(graph, query.rules);
-            match all.first_path(query.meter)? {
-                Some(path) if first_goal(slice::from_ref(path.end()), query.meter)?.is_none() => {
-                    Err(Stop::GoalNotSymmetric)
-                }
-                _ => Ok(all),
-            }
+        self.find(|[side], space, threads, meter| {
+            engine::all_paths(side, &threads.forwards(space), starts, first_goal, meter)
         })
     }
 
-    pub(super) fn tabulate<D: Direction<S, Sp>>(
+    /// Makes a table of the store that `explore` has filled.
+    pub(super) fn tabulate(
         &mut self,
-        starts: Ends<'_, S>,
         origin: Origin,
-        undoing: Undoing<S, Sp::Rules>,
+        explore: impl FnOnce(
+            &mut St::Paths<S>,
+            &mut Sp,
+            &T,
+            (&mut Starts<S>, &mut List<u64>),
+            &mut Meter<'_>,
+        ) -> Result<bool, Stop>,
     ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
-        Sp: Space<S>,
         St: LookupFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
     {
-        let (fresh, mut layers) = (self.store.for_paths(), Layers::NONE);
-        let table = self.find(|[side], mut query| {
-            query.undoing = undoing;
-            let starts = engine::explore::<D, _, _, _>(side, &mut query, starts, &mut layers)?;
-            let found = (&mut layers, starts);
-            Table::new(mem::replace(side, fresh), query.rules, origin, found, query.meter)
+        let (empty, mut sizes) = (self.store.for_paths(&self.meter.ledger), List::default());
+        let table = self.find(|[side], space, threads, meter| {
+            let mut starts = Starts::default();
+            let is_complete = explore(side, space, threads, (&mut starts, &mut sizes), meter)?;
+            let (store, rules) = (mem::replace(side, empty), Sp::rules(space).clone());
+            Table::new(store, rules, (origin, starts), (&mut sizes, is_complete), meter)
         });
-        table.map_err(|error| error.with_layers(layers))
+        if table.is_ok() {
+            self.sides = [None, None];
+            self.meter.open_new_ledger();
+        }
+        table.map_err(|error| error.with_layers(Layers::new(sizes.into_vec(), false)))
     }
-}
 
-impl<S, Sp: Space<S>, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     pub(super) fn count(&mut self, starts: Ends<'_, S>) -> Result<Layers, Error>
     where
-        S: Clone + Eq + Hash,
         St: StoreFor<S, Sp::Rules>,
-        T: ThreadsFor<S, Sp, St>,
         K: Keep,
     {
-        self.sides = [None, None];
-        let counter =
-            self.counter.get_or_insert_with(|| self.store.for_counts(K::IS_FRONTIER_ONLY));
-        let mut query =
-            Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined);
-        if K::IS_FRONTIER_ONLY {
-            query.undoing = Undoing::ByMoves;
-        }
-        inherit(&mut [&mut *counter], || self.store.for_counts(K::IS_FRONTIER_ONLY), query.meter);
-        let mut layers = Layers::NONE;
-        match finish([counter], query, |[it], query| engine::count(it, query, starts, &mut layers))
-        {
-            Ok(()) => Ok(layers),
-            Err(stop) => Err(Meter::error(&self.meter, stop).with_layers(layers)),
-        }
+        let Self { space, store, sides, counter, threads, meter, .. } = self;
+        let (is_frontier_only, mut sizes) = (K::IS_FRONTIER_ONLY.0, List::default());
+        let undoing = if is_frontier_only { Undoing::ByMoves } else { Undoing::NotAtAll };
+        *sides = [None, None];
+        let [counter] = ready(counter, |ledger| store.for_counts(is_frontier_only, ledger), meter);
+        T::admit_to_counts(counter);
+        let counted = run([counter], meter, |[counter], meter| {
+            engine::explore(
+                counter,
+                (&threads.forwards(space), undoing),
+                (starts, None),
+                &mut sizes,
+                meter,
+            )
+        });
+        layers_of(counted, sizes)
     }
 
-    /// Readies `N` sides for a query for paths.
+    /// Runs `engine` on `N` stores for paths.
     #[inline]
-    pub(super) fn begin<const N: usize>(
+    pub(super) fn find<const N: usize, Answer>(
         &mut self,
-    ) -> (Sides<'_, S, St, N>, Query<'_, '_, S, Sp, T>) {
-        self.counter = None;
-        let (sides, unused) =
-            self.sides.split_first_chunk_mut().expect("a query has one side or two");
+        engine: impl FnOnce([&mut St::Paths<S>; N], &mut Sp, &T, &mut Meter<'_>) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Error>
+    where
+        St: StoreFor<S, Sp::Rules>,
+    {
+        let Self { space, store, sides, counter, threads, meter, .. } = self;
+        let (sides, unused) = sides.split_first_chunk_mut().expect("a query has one side or two");
         unused.fill_with(|| None);
-        let mut sides =
-            sides.each_mut().map(|side| side.get_or_insert_with(|| self.store.for_paths()));
-        inherit(&mut sides, || self.store.for_paths(), &mut self.meter);
-        (sides, Query::new(&mut self.space, &self.threads, &mut self.meter, &mut self.examined))
-    }
-
-    #[inline]
-    fn find<const N: usize, Answer>(
-        &mut self,
-        engine: impl FnOnce([&mut St::Paths<S>; N], Query<'_, '_, S, Sp, T>) -> Result<Answer, Stop>,
-    ) -> Result<Answer, Error> {
-        let (sides, query) = self.begin();
-        finish(sides, query, engine).map_err(|stop| Meter::error(&self.meter, stop))
+        *counter = [None];
+        let mut sides = ready(sides, |ledger| store.for_paths(ledger), meter);
+        sides.iter_mut().for_each(|side| T::admit_to_paths(side));
+        run(sides, meter, |sides, meter| engine(sides, space, threads, meter))
     }
 }
 
-/// Starts the meter on the buffers that earlier queries have left. Under a memory limit, what those
-/// happened to need must not decide whether this one fits.
+/// Gives the `sizes` of the whole layers to the answer of a count, or to its error.
+pub(super) fn layers_of(
+    is_complete: Result<bool, Error>,
+    sizes: List<u64>,
+) -> Result<Layers, Error> {
+    let layers = Layers::new(sizes.into_vec(), matches!(is_complete, Ok(true)));
+    match is_complete {
+        Ok(_) => Ok(layers),
+        Err(error) => Err(error.with_layers(layers)),
+    }
+}
+
+/// Starts the meter, with the stores that earlier queries have left in `slots` or with new ones. Under
+/// a memory limit, what those happened to need must not decide whether this query fits.
 #[inline]
-fn inherit<V: Buffers>(stores: &mut [&mut V], fresh: impl Fn() -> V, meter: &mut Meter<'_>) {
-    let bytes = |stores: &[&mut V]| stores.iter().map(|store| store.bytes()).sum();
+pub(super) fn ready<'a, S, R, V: Layered<S, R>, const N: usize>(
+    slots: &'a mut [Option<V>; N],
+    open: impl Fn(&Arc<Ledger>) -> V,
+    meter: &mut Meter<'_>,
+) -> [&'a mut V; N] {
     if meter.limits.max_memory < usize::MAX {
-        stores.iter_mut().for_each(|store| store.trim());
-        if bytes(stores) > meter.limits.max_memory {
-            stores.iter_mut().for_each(|store| **store = fresh());
+        slots.iter_mut().flatten().for_each(V::trim);
+        if meter.ledger.held() > meter.limits.max_memory {
+            slots.fill_with(|| None);
         }
     }
-    meter.begin(bytes(stores));
+    meter.begin();
+    slots.each_mut().map(|slot| slot.get_or_insert_with(|| open(&meter.ledger)))
 }
 
-/// Runs `engine`, and then lets its stores save what they have.
+/// Runs `engine`, and clears its stores however it ends, so that even a panic lets go of a folder.
 #[inline]
-fn finish<'q, 'm, S, Sp: Space<S>, T, V: Buffers, const N: usize, Answer>(
+fn run<S, R, V: Layered<S, R>, const N: usize, Answer>(
     stores: [&mut V; N],
-    query: Query<'q, 'm, S, Sp, T>,
-    engine: impl FnOnce([&mut V; N], Query<'q, 'm, S, Sp, T>) -> Result<Answer, Stop>,
-) -> Result<Answer, Stop> {
-    let mut stores = InUse(stores);
-    let mut answer = V::begin(&mut stores.0, query.meter)
-        .and_then(|()| engine(stores.0.each_mut().map(|store| &mut **store), query));
-    let mut settle = |step: &mut dyn FnMut(Option<&Stop>) -> Result<(), Stop>| {
-        if let Err(stop) = step(answer.as_ref().err()) {
-            answer = Err(stop);
+    meter: &mut Meter<'_>,
+    engine: impl FnOnce([&mut V; N], &mut Meter<'_>) -> Result<Answer, Stop>,
+) -> Result<Answer, Error> {
+    struct InUse<'a, V, F: Fn(&mut V), const N: usize>([&'a mut V; N], F);
+
+    impl<V, F: Fn(&mut V), const N: usize> Drop for InUse<'_, V, F, N> {
+        #[inline]
+        fn drop(&mut self) {
+            self.0.iter_mut().for_each(|store| self.1(store));
         }
-    };
-    settle(&mut |stop| stores.0[0].conclude(stop));
-    settle(&mut |stop| stores.0.iter_mut().try_for_each(|store| store.save(stop)));
-    settle(&mut |stop| stores.0[0].conclude(stop));
-    answer.map_err(|stop| {
-        let explanations = stores.0.iter().map(|store| store.explain(&stop));
-        explanations.reduce(Option::and).flatten().unwrap_or(stop)
-    })
-}
-
-/// Clears a query's stores however it ends, so that even a panic lets go of a folder.
-struct InUse<'a, V: Buffers, const N: usize>([&'a mut V; N]);
-
-impl<V: Buffers, const N: usize> Drop for InUse<'_, V, N> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.iter_mut().for_each(|store| store.clear());
     }
+
+    let mut stores = InUse(stores, V::clear);
+    V::around(stores.0.each_mut().map(|store| &mut **store), meter, engine)
+        .map_err(|stop| meter.error(stop))
 }

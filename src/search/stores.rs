@@ -6,6 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::Search;
+use super::markers::{AllLayers, FrontierOnly};
 use crate::state::{Packed, Ranked, Undirected};
 use crate::store::{ByRank, ByWord, Hashed, HashedBy, Store};
 
@@ -94,33 +95,4 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, St: Store, T, P>
     {
         Search::assemble(self.space, self.store, self.threads, self.meter)
     }
-}
-
-/// Which layers a [`Search`] keeps: [`AllLayers`] or [`FrontierOnly`].
-///
-/// This trait is sealed.
-pub trait Keep: Forgets {}
-
-impl<K: Forgets> Keep for K {}
-
-pub trait Forgets {
-    const IS_FRONTIER_ONLY: bool;
-}
-
-/// Marks a [`Search`] that keeps every layer, as it does by default.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct AllLayers;
-
-impl Forgets for AllLayers {
-    const IS_FRONTIER_ONLY: bool = false;
-}
-
-/// Marks a [`Search`] under [`frontier_only`](Search::frontier_only).
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct FrontierOnly;
-
-impl Forgets for FrontierOnly {
-    const IS_FRONTIER_ONLY: bool = true;
 }

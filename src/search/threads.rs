@@ -1,16 +1,17 @@
 //! `threads`, and the queries whose goal test it calls from several threads.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
+use super::Search;
+use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
 use super::running::first_where;
-use super::{AllLayers, Search};
-use crate::answer::{Outcome, ShortestPaths, Statistics};
-use crate::engine::{OneThread, Threads, ThreadsFor};
+use crate::answer::{Outcome, ShortestPaths};
+use crate::counts::Statistics;
+use crate::engine;
 use crate::error::{Error, Stop};
-use crate::meter::Meter;
-use crate::space::{Space, SyncSpace};
-use crate::store::{LookupFor, Store, StoreFor};
+use crate::limits::Meter;
+use crate::space::Space;
+use crate::store::{InMemory, LookupFor, Store, StoreFor};
 use crate::threads::Pool;
 
 /// # Threads
@@ -51,7 +52,7 @@ impl<S, Sp, St: Store, K, P> Search<S, Sp, St, OneThread, K, P> {
     pub fn threads(self, count: usize) -> Search<S, Sp, St, Threads, K, P>
     where
         S: Send + Sync,
-        Sp: SyncSpace<S>,
+        Sp: Sync,
     {
         Search::assemble(self.space, self.store, Threads(Arc::new(Pool::new(count))), self.meter)
     }
@@ -68,7 +69,7 @@ where
         is_goal: impl Fn(&S) -> bool + Sync,
     ) -> Result<Outcome<S>, Error>
     where
-        S: Clone + Eq + Hash + Sync,
+        S: Sync,
         Sp: Space<S>,
         St: StoreFor<S, Sp::Rules>,
         Threads: ThreadsFor<S, Sp, St>,
@@ -85,17 +86,42 @@ where
         is_goal: impl Fn(&S) -> bool + Sync,
     ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
-        S: Clone + Eq + Hash + Sync,
+        S: Sync,
         Sp: Space<S>,
         St: LookupFor<S, Sp::Rules>,
         Threads: ThreadsFor<S, Sp, St>,
     {
         self.all_paths_by(&mut starts.into_iter(), &mut shared(&self.threads, is_goal))
     }
+
+    /// As on one thread, with a goal test and a lower bound that the threads can share.
+    pub fn guided(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl Fn(&S) -> bool + Sync,
+        lower_bound: impl Fn(&S) -> usize + Sync,
+    ) -> Result<Outcome<S>, Error>
+    where
+        S: Sync,
+        Sp: Space<S>,
+        St: StoreFor<S, Sp::Rules> + InMemory,
+        Threads: ThreadsFor<S, Sp, St>,
+    {
+        let first_goal = &mut shared(&self.threads, is_goal);
+        self.find(|[side], space, threads, meter| {
+            engine::guided(
+                side,
+                &threads.pruned(space, lower_bound, meter.fork()),
+                &mut starts.into_iter(),
+                first_goal,
+                meter,
+            )
+        })
+    }
 }
 
 /// A goal test that the workers share whenever there are enough states.
-pub(super) fn shared<S: Sync, F: Fn(&S) -> bool + Sync>(
+fn shared<S: Sync, F: Fn(&S) -> bool + Sync>(
     Threads(pool): &Threads,
     is_goal: F,
 ) -> impl FnMut(&[S], &mut Meter<'_>) -> Result<Option<usize>, Stop> + use<S, F> {

@@ -3,11 +3,14 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::{AllLayers, Search};
-use crate::answer::{Path, Statistics};
-use crate::engine::{Ends, OneThread, Query, ThreadsFor, Walker};
+use super::Search;
+use super::markers::{AllLayers, OneThread, ThreadsFor};
+use super::running::ready;
+use crate::answer::Path;
+use crate::counts::Statistics;
+use crate::engine::{Ends, Walker};
 use crate::error::Error;
-use crate::meter::{Meter, unlimited};
+use crate::limits::unlimited;
 use crate::space::Space;
 use crate::store::{Hashed, LookupFor, Store};
 
@@ -21,14 +24,18 @@ pub struct Walk<S, Sp = &'static (), St: Store = Hashed, T = OneThread, P = fn(&
     walker: Walker<S>,
 }
 
-impl<S: Clone + Eq, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P>
+impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P>
 where
     T: ThreadsFor<S, Sp, St>,
     P: FnMut(&Statistics),
 {
     pub(super) fn new(mut search: Search<S, Sp, St, T, AllLayers, P>, starts: Ends<'_, S>) -> Self {
-        let ([store], query) = search.begin();
-        let walker = Walker::begin(store, query, starts);
+        let Search { space, store, sides: [side, other], counter, threads, meter, .. } =
+            &mut search;
+        (*other, *counter) = (None, [None]);
+        let [side] = ready(std::array::from_mut(side), |ledger| store.for_paths(ledger), meter);
+        T::admit_to_paths(side);
+        let walker = Walker::begin(side, &threads.forwards(space), starts, meter);
         Self { search, walker }
     }
 }
@@ -41,13 +48,13 @@ impl<S, Sp, St: Store, T, P> Walk<S, Sp, St, T, P> {
     }
 }
 
-impl<S: Clone + Eq, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P> {
+impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P> {
     /// A shortest path from a start to `state`, or `None` if the walk has not yet given that state.
     /// Under symmetry the path ends at an equivalent state.
     ///
     /// It answers also after the walk has ended, and is not held to the walk's limits. The state is
-    /// found by one lookup. In a ranked store, or after an error, that may be a scan back from the
-    /// newest state.
+    /// found by one lookup. In a ranked store, and after some errors, the first call builds an index
+    /// for that, of 6 to 13 bytes a state.
     ///
     /// ```
     /// let mut walk = statewave::Search::from_fn(|&n: &u64| [n + 1, n * 3]).max_states(20).walk([1]);
@@ -61,7 +68,7 @@ impl<S: Clone + Eq, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp,
     /// As for [`Table::path`](crate::Table::path).
     pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
         let Search { sides: [Some(store), _], space, .. } = &self.search else { return Ok(None) };
-        unlimited(|meter| self.walker.path(store, state, space.canonicaliser(), meter))
+        unlimited(|meter| self.walker.path(store, state, Sp::rules(space), meter))
     }
 }
 
@@ -73,16 +80,15 @@ where
     type Item = Result<(S, usize), Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Search { sides: [store, _], space, threads, meter, examined, .. } = &mut self.search;
+        let Search { sides: [store, _], space, threads, meter, .. } = &mut self.search;
         let store = store.as_mut()?;
-        // A query is made once a batch, since cloning an `Arc` costs about as much as finding a state.
+        // An executor is made once a batch, since cloning an `Arc` costs about as much as finding a state.
         if !self.walker.has_next()
-            && let Err(stop) =
-                self.walker.advance(store, Query::new(space, threads, meter, examined))
+            && let Err(stop) = self.walker.advance(store, &threads.forwards(space), meter)
         {
-            return Some(Err(Meter::error(meter, stop)));
+            return Some(Err(meter.error(stop)));
         }
-        self.walker.take(store, space.canonicaliser()).map(Ok)
+        self.walker.take(store, Sp::rules(space)).map(Ok)
     }
 }
 

@@ -1,164 +1,171 @@
 //! The spaces of closures.
 
 use std::any::type_name;
+use std::cell::RefCell;
 use std::hash::Hash;
+use std::marker::PhantomData;
+use std::ops::ControlFlow;
 use std::{fmt, mem};
 
-use super::{Canonicaliser, Emit, Moves, MovesBack};
+use super::moves::{Canonicaliser, Moves, Quota};
+#[cfg(feature = "parallel")]
+use super::traits::SyncSpace;
+use super::traits::{ReversibleSpace, Space};
 use crate::error::{ErrorKind, Stop};
-use crate::meter::Meter;
-
-/// The neighbours of one state that a walk draws before it first pauses.
-const FIRST_QUOTA: u64 = 1 << 10;
+use crate::limits::Meter;
 
 /// The space of [`Search::from_fn`](crate::Search::from_fn).
-pub struct FromFn<Next> {
-    pub(super) next: Next,
-    pub(super) quota: Quota,
-}
+pub struct FromFn<Next>(pub(crate) Next);
 
 /// The space of [`Search::from_fns`](crate::Search::from_fns).
-pub struct FromFns<Next, Previous>(pub(crate) FromFn<Next>, pub(crate) Previous);
+pub struct FromFns<Next, Previous>(pub(crate) Next, pub(crate) Previous);
 
 /// The space of [`Search::try_from_fn`](crate::Search::try_from_fn).
-pub struct TryFromFn<Next>(pub(crate) FromFn<Next>);
+pub struct TryFromFn<Next>(pub(crate) Next);
 
-impl<Next> FromFn<Next> {
-    pub(crate) fn new(next: Next) -> Self {
-        Self { next, quota: Quota::NONE }
+/// The moves that a closure returns.
+struct Calls<S, F>(F, PhantomData<fn(S)>);
+
+/// For a closure that threads can share.
+fn calls<S, I, F: Fn(&S) -> Result<I, Stop>>(next: F) -> Calls<S, F> {
+    Calls(next, PhantomData)
+}
+
+/// For one that changes what it has captured.
+#[inline]
+fn calls_mut<S, I>(
+    next: impl FnMut(&S) -> Result<I, Stop>,
+) -> Calls<S, impl Fn(&S) -> Result<I, Stop>> {
+    let next = RefCell::new(next);
+    calls(move |state: &S| next.borrow_mut()(state))
+}
+
+fn move_failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Stop {
+    Stop::failed(ErrorKind::MoveFailed, None, error)
+}
+
+impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Stop>> Moves
+    for Calls<S, F>
+{
+    type State = S;
+    type Rules = NoRules;
+    type Rest = I::IntoIter;
+
+    const MAY_BE_ENDLESS: bool = true;
+
+    fn rules(&self) -> &NoRules {
+        &NoRules
     }
-}
 
-/// How far a closure's iterator is drawn before a walk pauses in it.
-#[derive(Clone, Copy)]
-pub(super) struct Quota {
-    most: u64,
-    /// Whether the last call gave that many from an iterator that owns memory, which may not repeat.
-    pub(super) is_paused: bool,
-}
-
-impl Quota {
-    const NONE: Self = Self { most: u64::MAX, is_paused: false };
-
-    /// A walk cannot keep an iterator between two calls of `next`, as that would change its type and
-    /// its auto traits. So it drops the iterator, and later draws twice as many from a new one. The
-    /// store drops the repeats.
     #[inline(always)]
-    fn draw<I: Iterator>(
-        &mut self,
-        neighbours: I,
-        mut emit: impl Emit<I::Item>,
-    ) -> Result<(), Stop> {
+    fn draw(
+        &self,
+        state: &S,
+        rest: &mut Option<I::IntoIter>,
+        quota: Quota,
+        mut emit: impl FnMut(S) -> ControlFlow<()>,
+    ) -> Result<bool, Stop> {
+        let (mut neighbours, mut drawn) = match rest.take() {
+            Some(rest) => (rest, 1),
+            None => (self.0(state)?.into_iter(), 0),
+        };
         // A collection is paid for already, and would be lost if its closure gives a state only once.
-        let owns_memory = mem::needs_drop::<I>();
-        let most = neighbours.size_hint().1;
-        let may_pause = most.is_none_or(|most| !owns_memory && most as u64 > FIRST_QUOTA);
-        let (quota, mut drawn) = (self.most, 0);
-        for next in neighbours {
+        let is_long = |most| !mem::needs_drop::<I::IntoIter>() && most as u64 > Quota::FIRST.most;
+        let may_pause = neighbours.size_hint().1.is_none_or(is_long);
+        while let Some(next) = neighbours.next() {
             if emit(next).is_break() {
-                return Ok(());
+                *rest = Some(neighbours);
+                return Ok(true);
             }
             drawn += 1;
-            if may_pause && drawn == quota {
-                *self = Self { most: quota.saturating_mul(2), is_paused: owns_memory };
-                return Err(Stop::Interrupted);
+            if may_pause && drawn == quota.most {
+                return Ok(false);
             }
         }
-        let is_short = owns_memory && mem::take(&mut self.is_paused) && drawn < quota / 2;
-        if is_short { Err(Stop::Unrepeatable) } else { refuse_err::<I>(drawn) }
-    }
-}
-
-/// A `Result` is an iterator, which is empty for an `Err`. That must not pass for a dead end. No
-/// bound can exclude one type, so this goes by the name of `I`, which is known when it is compiled.
-#[inline(always)]
-fn refuse_err<I>(drawn: u64) -> Result<(), Stop> {
-    const PROBLEM: &str = "the closure returned an `Err`; use `Search::try_from_fn` to get that \
-                           error, or add `.ok()` if it only means that there is no move";
-    if drawn == 0 && type_name::<I>().starts_with("core::result::") {
-        return Err(Stop::failed(ErrorKind::MoveFailed, None, PROBLEM));
-    }
-    Ok(())
-}
-
-impl<S, Next, I> Moves<S> for FromFn<Next>
-where
-    S: Clone + Eq + Hash,
-    Next: FnMut(&S) -> I,
-    I: IntoIterator<Item = S>,
-{
-    type Canonicaliser = NoRules;
-
-    fn canonicaliser(&self) -> &NoRules {
-        &NoRules
-    }
-
-    #[inline(always)]
-    fn neighbours(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop> {
-        self.quota.draw((self.next)(state).into_iter(), emit)
-    }
-
-    fn allow_pauses(&mut self) {
-        self.quota.most = FIRST_QUOTA;
-    }
-}
-
-impl<S, Next, I, E> Moves<S> for TryFromFn<Next>
-where
-    S: Clone + Eq + Hash,
-    Next: FnMut(&S) -> Result<I, E>,
-    I: IntoIterator<Item = S>,
-    E: Into<Box<dyn std::error::Error + Send + Sync>>,
-{
-    type Canonicaliser = NoRules;
-
-    fn canonicaliser(&self) -> &NoRules {
-        &NoRules
-    }
-
-    #[inline(always)]
-    fn neighbours(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop> {
-        match (self.0.next)(state) {
-            Ok(neighbours) => self.0.quota.draw(neighbours.into_iter(), emit),
-            Err(error) => Err(Stop::failed(ErrorKind::MoveFailed, None, error)),
+        // A `Result` is an iterator, which is empty for an `Err`. That must not pass for a dead end. No
+        // bound can exclude one type, so this goes by its name, which is known when it is compiled.
+        if drawn == 0 && type_name::<I::IntoIter>().starts_with("core::result::") {
+            return Err(move_failed(
+                "the closure returned an `Err`; use `Search::try_from_fn` to get that error, or add \
+                 `.ok()` if it only means that there is no move",
+            ));
         }
-    }
-
-    fn allow_pauses(&mut self) {
-        self.0.quota.most = FIRST_QUOTA;
+        if drawn < quota.least { Err(Stop::Unrepeatable) } else { Ok(true) }
     }
 }
 
-impl<S, Next, Previous> Moves<S> for FromFns<Next, Previous>
-where
-    FromFn<Next>: Moves<S, Canonicaliser = NoRules>,
-    S: Clone,
-{
-    type Canonicaliser = NoRules;
+/// Implements the traits for a space whose first closure returns `$output`, which `$check` turns into
+/// a `Result`. Threads can share it if its closures are `Fn + Sync`, and `$back` gives its predecessors.
+macro_rules! space {
+    ($space:ty, [$($generics:tt)*], $output:ty, $check:expr, [$($shared:tt)*], $back:expr) => {
+        impl<S, I, Next, $($generics)*> Space<S> for $space
+        where
+            S: Clone + Eq + Hash,
+            I: IntoIterator<Item = S>,
+            Next: FnMut(&S) -> $output,
+        {
+            type Rules = NoRules;
 
-    fn canonicaliser(&self) -> &NoRules {
-        &NoRules
-    }
+            fn rules(_: &Self) -> &NoRules {
+                &NoRules
+            }
 
-    #[inline(always)]
-    fn neighbours(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop> {
-        self.0.neighbours(state, emit)
-    }
+            #[inline]
+            fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = NoRules> {
+                calls_mut(|state: &S| $check(space.0(state)))
+            }
+        }
 
-    fn allow_pauses(&mut self) {
-        self.0.allow_pauses();
-    }
+        #[cfg(feature = "parallel")]
+        #[diagnostic::do_not_recommend]
+        impl<S, I, Next, $($shared)*> SyncSpace<S> for $space
+        where
+            S: Clone + Eq + Hash,
+            I: IntoIterator<Item = S>,
+            Next: Fn(&S) -> $output + Sync,
+        {
+            fn share_forwards(&self) -> impl Moves<State = S, Rules = NoRules> + Sync {
+                calls(|state: &S| $check(self.0(state)))
+            }
+
+            fn share_backwards<Sp: ReversibleSpace<S, Rules = NoRules>>(&self) -> impl Moves<State = S, Rules = NoRules> + Sync {
+                calls(move |state: &S| Ok($back(self, state)))
+            }
+        }
+    };
 }
 
-impl<S, Next, Previous, J> MovesBack<S> for FromFns<Next, Previous>
+space!(FromFn<Next>, [], I, Ok, [], |_, _| []);
+space!(
+    TryFromFn<Next>,
+    [E: Into<Box<dyn std::error::Error + Send + Sync>>],
+    Result<I, E>,
+    |moves: Result<I, E>| moves.map_err(move_failed),
+    [E: Into<Box<dyn std::error::Error + Send + Sync>>],
+    |_, _| []
+);
+space!(
+    FromFns<Next, Previous>,
+    [Previous],
+    I,
+    Ok,
+    [J: IntoIterator<Item = S>, Previous: Fn(&S) -> J + Sync],
+    |space: &Self, state| space.1(state)
+);
+
+impl<S, I, J, Next, Previous> ReversibleSpace<S> for FromFns<Next, Previous>
 where
-    Self: Moves<S>,
-    Previous: FnMut(&S) -> J,
+    S: Clone + Eq + Hash,
+    I: IntoIterator<Item = S>,
     J: IntoIterator<Item = S>,
+    Next: FnMut(&S) -> I,
+    Previous: FnMut(&S) -> J,
 {
-    #[inline(always)]
-    fn predecessors(&mut self, state: &S, emit: impl Emit<S>) -> Result<(), Stop> {
-        { Quota::NONE }.draw((self.1)(state).into_iter(), emit)
+    #[inline]
+    fn both_ways(
+        Self(next, previous): &mut Self,
+    ) -> (impl Moves<State = S, Rules = NoRules>, impl Moves<State = S, Rules = NoRules>) {
+        (calls_mut(|state: &S| Ok(next(state))), calls_mut(|state: &S| Ok(previous(state))))
     }
 }
 

@@ -1,55 +1,144 @@
 //! The space of a `State` impl. Nothing below `search` knows how its rules are held.
 
-use std::ops::Deref;
-use std::sync::Arc;
+use std::marker::PhantomData;
+use std::ops::{ControlFlow, Deref};
 
-use super::{Canonicaliser, Emit, Moves, MovesBack, Replay};
+use super::moves::{Canonicaliser, Moves, Quota, Replay};
+#[cfg(feature = "parallel")]
+use super::traits::SyncSpace;
+use super::traits::{ReversibleSpace, Space};
 use crate::error::Stop;
-use crate::meter::Meter;
-use crate::state::{Packed, Ranked, Reversible, State, Word, may_have_symmetry};
+use crate::limits::Meter;
+use crate::state::{Reversible, State, may_have_symmetry};
 
-/// A way to hold rules that is cheap to clone.
-pub trait Handle: Deref + Clone {}
+/// `&Rules` or `Arc<Rules>`. A public bound names this and not `Deref`, for the sake of its message.
+#[diagnostic::on_unimplemented(
+    message = "this needs a `State` impl, and closures will not do",
+    note = "implement `statewave::State`, and use `Search::new` or `Search::from_arc`"
+)]
+pub trait Handle<S> {
+    fn neighbours_of(&self, state: &S, emit: impl FnMut(S));
+}
 
-impl<Rules: ?Sized> Handle for &Rules {}
+#[diagnostic::do_not_recommend]
+impl<S: State<H::Target>, H: Deref> Handle<S> for H {
+    fn neighbours_of(&self, state: &S, emit: impl FnMut(S)) {
+        state.neighbours(self, emit);
+    }
+}
 
-impl<Rules: ?Sized> Handle for Arc<Rules> {}
+pub(crate) struct Neighbours<S, H>(H, PhantomData<fn(S)>);
 
-impl<S: State<H::Target>, H: Handle> Moves<S> for H {
-    type Canonicaliser = Self;
-
+impl<S, H> Neighbours<S, H> {
     #[inline]
-    fn canonicaliser(&self) -> &Self {
-        self
+    pub(crate) fn under(rules: H) -> Self {
+        Self(rules, PhantomData)
+    }
+}
+
+impl<S: State<H::Target>, H: Deref + Clone> Moves for Neighbours<S, H> {
+    type State = S;
+    type Rules = H;
+    type Rest = ();
+
+    const MAY_BE_ENDLESS: bool = false;
+
+    #[inline(always)]
+    fn rules(&self) -> &H {
+        &self.0
     }
 
     #[inline(always)]
-    fn neighbours(&mut self, state: &S, mut emit: impl Emit<S>) -> Result<(), Stop> {
+    fn draw(
+        &self,
+        state: &S,
+        _: &mut Option<()>,
+        _: Quota,
+        mut emit: impl FnMut(S) -> ControlFlow<()>,
+    ) -> Result<bool, Stop> {
         state.neighbours(
-            self,
+            &self.0,
             #[inline(always)]
             |next| _ = emit(next),
         );
-        Ok(())
+        Ok(true)
     }
 }
 
-impl<S: Reversible<H::Target>, H: Handle> MovesBack<S> for H {
-    const PREDECESSORS: Option<Replay<S, Self>> =
-        Some(|rules, state, emit| state.predecessors(rules, emit));
+struct Predecessors<S, Sp: Space<S>>(Sp::Rules, PhantomData<fn(S)>);
+
+impl<S, Sp: ReversibleSpace<S>> Moves for Predecessors<S, Sp> {
+    type State = S;
+    type Rules = Sp::Rules;
+    type Rest = ();
+
+    const MAY_BE_ENDLESS: bool = false;
 
     #[inline(always)]
-    fn predecessors(&mut self, state: &S, mut emit: impl Emit<S>) -> Result<(), Stop> {
+    fn rules(&self) -> &Sp::Rules {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn draw(
+        &self,
+        state: &S,
+        _: &mut Option<()>,
+        _: Quota,
+        emit: impl FnMut(S) -> ControlFlow<()>,
+    ) -> Result<bool, Stop> {
+        Sp::predecessors(&self.0, state, emit);
+        Ok(true)
+    }
+}
+
+impl<S: State<H::Target>, H: Deref + Clone> Space<S> for H {
+    type Rules = H;
+
+    #[inline]
+    fn rules(space: &H) -> &H {
+        space
+    }
+
+    #[inline]
+    fn forwards(space: &mut H) -> impl Moves<State = S, Rules = H> {
+        Neighbours::under(space.clone())
+    }
+}
+
+impl<S: Reversible<H::Target>, H: Deref + Clone> ReversibleSpace<S> for H {
+    #[inline]
+    fn both_ways(
+        space: &mut H,
+    ) -> (impl Moves<State = S, Rules = H>, impl Moves<State = S, Rules = H>) {
+        (Neighbours::under(space.clone()), Predecessors::<S, H>(space.clone(), PhantomData))
+    }
+
+    #[inline(always)]
+    fn predecessors(rules: &H, state: &S, mut emit: impl FnMut(S) -> ControlFlow<()>) {
         state.predecessors(
-            self,
+            rules,
             #[inline(always)]
             |previous| _ = emit(previous),
         );
-        Ok(())
     }
 }
 
-impl<S: State<H::Target>, H: Handle> Canonicaliser<S> for H {
+#[cfg(feature = "parallel")]
+#[diagnostic::do_not_recommend]
+impl<S: State<H::Target>, H: Deref + Clone + Sync> SyncSpace<S> for H {
+    fn share_forwards(&self) -> impl Moves<State = S, Rules = H> + Sync {
+        Neighbours::under(self.clone())
+    }
+
+    fn share_backwards<Sp: ReversibleSpace<S, Rules = H>>(
+        &self,
+    ) -> impl Moves<State = S, Rules = H> + Sync {
+        Predecessors::<S, Sp>(self.clone(), PhantomData)
+    }
+}
+
+impl<S: State<H::Target>, H: Deref + Clone> Canonicaliser<S> for H {
     const NEIGHBOURS: Option<Replay<S, Self>> =
         Some(|rules, state, emit| state.neighbours(rules, emit));
 
@@ -68,56 +157,9 @@ impl<S: State<H::Target>, H: Handle> Canonicaliser<S> for H {
         state.heap_size(self)
     }
 
+    #[inline]
     fn concretise(&self, from: &S, form: &S, meter: &Meter<'_>) -> Result<S, Stop> {
         // Threads that share a table would contend for the count of a cloned `Arc`.
-        (&**self).step(from, form, meter)
-    }
-}
-
-/// The rules of a [`Ranked`] state, which are its moves too.
-pub trait Ranker<S>: Canonicaliser<S> + Moves<S> {
-    fn size(&self) -> u64;
-
-    fn rank(&self, form: &S) -> u64;
-
-    fn unrank(&self, rank: u64) -> S;
-}
-
-impl<S: Ranked<H::Target>, H: Handle> Ranker<S> for H {
-    fn size(&self) -> u64 {
-        S::size(self)
-    }
-
-    #[inline(always)]
-    fn rank(&self, form: &S) -> u64 {
-        form.rank(self)
-    }
-
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> S {
-        S::unrank(rank, self)
-    }
-}
-
-/// The rules of a [`Packed`] state, which are its moves too.
-pub trait Packer<S>: Canonicaliser<S> + Moves<S> {
-    type Word: Word;
-
-    fn pack(&self, form: &S) -> Self::Word;
-
-    fn unpack(&self, word: Self::Word) -> S;
-}
-
-impl<S: Packed<H::Target>, H: Handle> Packer<S> for H {
-    type Word = S::Word;
-
-    #[inline(always)]
-    fn pack(&self, form: &S) -> S::Word {
-        form.pack(self)
-    }
-
-    #[inline(always)]
-    fn unpack(&self, word: S::Word) -> S {
-        S::unpack(word, self)
+        Neighbours::under(&**self).step(from, form, meter)
     }
 }

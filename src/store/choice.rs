@@ -7,47 +7,50 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::by_word::{Site, WordStore};
 use super::dense::Sweep;
-#[cfg(feature = "disk")]
-use super::folder::Place;
 use super::hasher::DefaultHashing;
-use super::ordered::{Counter, HashIndex, Ordered, RankIndex};
-use super::{Buffers, Layered, Lookup, Trace};
+use super::ordered::{HashIndex, Ordered, RankIndex};
+#[cfg(feature = "cluster")]
+use super::sorted::Cluster;
+#[cfg(feature = "disk")]
+use super::sorted::Place;
+use super::sorted::{Purpose, Site, WordStore};
+use super::traits::{Layered, Lookup, Trace};
+use crate::limits::Ledger;
 use crate::state::Word;
 
 /// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`], [`ByWord`], `OnDisk` or
 /// `Across`.
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
-pub trait Store: Open {}
+pub trait Store {
+    #[doc(hidden)]
+    type Paths<S>;
+    #[doc(hidden)]
+    type Counts<S>;
 
-impl<St: Open> Store for St {}
+    /// An empty store, which allocates nothing yet.
+    #[doc(hidden)]
+    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S>;
 
-/// Makes empty stores, which allocate nothing yet. A query's kind decides which it gets.
-pub trait Open {
-    type Paths<S>: Buffers;
-    type Counts<S>: Buffers;
-
-    fn for_paths<S>(&self) -> Self::Paths<S>;
-
-    fn for_counts<S>(&self, is_frontier_only: bool) -> Self::Counts<S>;
+    #[doc(hidden)]
+    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S>;
 }
 
 /// A [`Store`] that can hold states of type `S` under the rules `R`.
 ///
 /// This trait is sealed.
-pub trait StoreFor<S, R>: Store + Open<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>> {}
+pub trait StoreFor<S, R>: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>> {}
 
-impl<S, R, St: Open<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>> StoreFor<S, R> for St {}
+impl<S, R, St: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>> StoreFor<S, R> for St {}
 
 /// A [`StoreFor`] in which a state can be looked up: any but `ByWord`, `OnDisk` and `Across`. Tables,
 /// walks and `all_shortest_paths` need one.
 ///
 /// This trait is sealed.
-pub trait LookupFor<S, R>: StoreFor<S, R> + InMemory + Open<Paths<S>: Lookup<S, R>> {}
+pub trait LookupFor<S, R>: StoreFor<S, R> + InMemory + Store<Paths<S>: Lookup<S, R>> {}
 
-impl<S, R, St: InMemory + Open<Paths<S>: Lookup<S, R>, Counts<S>: Layered<S, R>>> LookupFor<S, R>
+impl<S, R, St: InMemory + Store<Paths<S>: Lookup<S, R>, Counts<S>: Layered<S, R>>> LookupFor<S, R>
     for St
 {
 }
@@ -67,7 +70,7 @@ impl<W> InMemory for ByWord<W> {}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///
-/// A state takes its own size and a byte for its parent, with up to a quarter to spare, and 7 to 12
+/// A state takes its own size and a byte for its parent, with up to a quarter to spare, and 6 to 13
 /// bytes of hash table. Each side of a search holds at most `u32::MAX` states.
 ///
 /// The hasher is fast and deterministic, and does not resist keys that are chosen to collide. For
@@ -77,33 +80,34 @@ impl<W> InMemory for ByWord<W> {}
 #[non_exhaustive]
 pub struct Hashed;
 
-impl Open for Hashed {
-    type Paths<S> = Ordered<S, HashIndex<S, DefaultHashing>>;
-    type Counts<S> = Counter<S, DefaultHashing>;
+impl Store for Hashed {
+    type Paths<S> = Ordered<S, HashIndex<DefaultHashing>>;
+    type Counts<S> = Self::Paths<S>;
 
     #[inline]
-    fn for_paths<S>(&self) -> Self::Paths<S> {
-        Ordered::new(HashIndex::new(DefaultHashing))
+    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
+        self.for_counts(false, ledger)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool) -> Self::Counts<S> {
-        Counter::new(self.for_paths(), is_frontier_only)
+    #[inline]
+    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
+        Ordered::new(HashIndex::new(DefaultHashing), is_frontier_only, ledger)
     }
 }
 
 /// The [`Hashed`] store with the hasher given to [`Search::hasher`](crate::Search::hasher).
 pub struct HashedBy<H>(pub(crate) Arc<H>);
 
-impl<H: BuildHasher> Open for HashedBy<H> {
-    type Paths<S> = Ordered<S, HashIndex<S, Arc<H>>>;
-    type Counts<S> = Counter<S, Arc<H>>;
+impl<H: BuildHasher> Store for HashedBy<H> {
+    type Paths<S> = Ordered<S, HashIndex<Arc<H>>>;
+    type Counts<S> = Self::Paths<S>;
 
-    fn for_paths<S>(&self) -> Self::Paths<S> {
-        Ordered::new(HashIndex::new(Arc::clone(&self.0)))
+    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
+        self.for_counts(false, ledger)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool) -> Self::Counts<S> {
-        Counter::new(self.for_paths(), is_frontier_only)
+    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
+        Ordered::new(HashIndex::new(Arc::clone(&self.0)), is_frontier_only, ledger)
     }
 }
 
@@ -119,7 +123,7 @@ impl<H> fmt::Debug for HashedBy<H> {
 /// | --- | --- |
 /// | `layer_sizes` | about 3 bits a rank |
 /// | paths and walks | 1 bit a rank for each side, and 5 to 6 bytes a visited state |
-/// | a [`Table`](crate::Table) | the same, and 4 to 8 bytes more a state |
+/// | a [`Table`](crate::Table) | the same, and 4 to 13 bytes more a state |
 ///
 /// A space of more than 2^32 ranks takes 4 bytes more a state. The bitmap is reserved at once, and
 /// counts towards [`max_memory`](crate::Search::max_memory). It is not touched until one rank in 4,096
@@ -128,16 +132,16 @@ impl<H> fmt::Debug for HashedBy<H> {
 #[non_exhaustive]
 pub struct ByRank;
 
-impl Open for ByRank {
-    type Paths<S> = Ordered<S, RankIndex<S>>;
+impl Store for ByRank {
+    type Paths<S> = Ordered<S, RankIndex>;
     type Counts<S> = Sweep;
 
-    fn for_paths<S>(&self) -> Self::Paths<S> {
-        Ordered::new(RankIndex::new())
+    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
+        Ordered::new(RankIndex::default(), false, ledger)
     }
 
     /// A sweep keeps no old layers either way.
-    fn for_counts<S>(&self, _: bool) -> Sweep {
+    fn for_counts<S>(&self, _: bool, _: &Arc<Ledger>) -> Sweep {
         Sweep::default()
     }
 }
@@ -146,44 +150,87 @@ impl Open for ByRank {
 #[derive(Debug)]
 pub struct ByWord<W>(pub(crate) PhantomData<W>);
 
-impl<W: Word> Open for ByWord<W> {
+impl<W: Word> Store for ByWord<W> {
     type Paths<S> = WordStore<W>;
     type Counts<S> = WordStore<W>;
 
-    fn for_paths<S>(&self) -> WordStore<W> {
-        WordStore::new(Site::Memory { keeps_layers: true }, false)
+    fn for_paths<S>(&self, _: &Arc<Ledger>) -> WordStore<W> {
+        WordStore::new(Site::Memory, Purpose::Paths)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool) -> WordStore<W> {
-        WordStore::new(Site::Memory { keeps_layers: false }, is_frontier_only)
+    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> WordStore<W> {
+        WordStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
     }
 }
 
 /// The store of [`Search::on_disk`](crate::Search::on_disk), for states that pack into a `W`.
 #[cfg(feature = "disk")]
 #[derive(Debug)]
-pub struct OnDisk<W> {
-    pub(super) place: Place,
-    word: PhantomData<W>,
-}
+pub struct OnDisk<W>(Place, PhantomData<W>);
 
 #[cfg(feature = "disk")]
 impl<W> OnDisk<W> {
     pub(crate) fn new(folder: &Path, label: &str) -> Self {
-        Self { place: Place { folder: folder.into(), label: Arc::from(label) }, word: PhantomData }
+        Self(Place { folder: folder.into(), label: label.into() }, PhantomData)
     }
 }
 
 #[cfg(feature = "disk")]
-impl<W: Word> Open for OnDisk<W> {
+impl<W: Word> Store for OnDisk<W> {
     type Paths<S> = WordStore<W>;
     type Counts<S> = WordStore<W>;
 
-    fn for_paths<S>(&self) -> WordStore<W> {
-        self.for_counts::<S>(false)
+    fn for_paths<S>(&self, _: &Arc<Ledger>) -> WordStore<W> {
+        WordStore::new(Site::Folder(self.0.clone()), Purpose::Paths)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool) -> WordStore<W> {
-        WordStore::new(Site::Folder(self.place.clone()), is_frontier_only)
+    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> WordStore<W> {
+        WordStore::new(Site::Folder(self.0.clone()), Purpose::Counts { is_frontier_only })
+    }
+}
+
+/// The store of [`Search::across`](crate::Search::across): this process's part of a `St`, which is
+/// [`ByWord`] or `OnDisk`.
+#[cfg(feature = "cluster")]
+#[derive(Debug)]
+pub struct Across<St> {
+    pub(crate) store: St,
+    pub(crate) cluster: Cluster,
+}
+
+/// A choice of store that can be divided among processes.
+#[cfg(feature = "cluster")]
+#[diagnostic::on_unimplemented(
+    message = "a search across processes needs the packed store or the disk store",
+    note = "call `packed` or `on_disk` before `across`",
+    note = "in generic code, add the bound `Across<St>: Store`"
+)]
+pub trait Divisible:
+    Store<Paths<()> = WordStore<Self::Word>, Counts<()> = WordStore<Self::Word>>
+{
+    type Word: Word;
+}
+
+#[cfg(feature = "cluster")]
+impl<W: Word> Divisible for ByWord<W> {
+    type Word = W;
+}
+
+#[cfg(all(feature = "cluster", feature = "disk"))]
+impl<W: Word> Divisible for OnDisk<W> {
+    type Word = W;
+}
+
+#[cfg(feature = "cluster")]
+impl<St: Divisible> Store for Across<St> {
+    type Paths<S> = WordStore<St::Word>;
+    type Counts<S> = WordStore<St::Word>;
+
+    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
+        self.store.for_paths::<()>(ledger).across(&self.cluster)
+    }
+
+    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
+        self.store.for_counts::<()>(is_frontier_only, ledger).across(&self.cluster)
     }
 }

@@ -4,37 +4,27 @@
 //! | --- | --- | --- |
 //! | `ordered` | states or ranks in order of discovery, with parents | paths, tables and walks |
 //! | `dense` | bitmaps | counts and distances |
-//! | `sorted` | compressed sorted runs, in memory or in a `folder`, and `across` processes | counts, and paths by expanding again |
+//! | `sorted` | compressed sorted runs, in memory or in a folder, in one process or several | counts, and paths by expanding again |
 
-#[cfg(feature = "cluster")]
-mod across;
-mod by_word;
 mod choice;
 mod dense;
-#[cfg(feature = "disk")]
-mod folder;
 mod hasher;
 mod ordered;
 mod rank_set;
 mod sorted;
 mod traits;
-mod visitor;
 
 #[cfg(feature = "cluster")]
-pub use self::across::{Across, Sorted};
+pub use self::choice::Across;
 #[cfg(feature = "disk")]
 pub use self::choice::OnDisk;
-pub use self::choice::{
-    ByRank, ByWord, Hashed, HashedBy, InMemory, LookupFor, Open, Store, StoreFor,
-};
-pub(crate) use self::dense::Cells;
-pub use self::dense::Tabulator;
+pub use self::choice::{ByRank, ByWord, Hashed, HashedBy, InMemory, LookupFor, Store, StoreFor};
+pub(crate) use self::dense::{Cells, Sweep};
+#[cfg(feature = "disk")]
 pub(crate) use self::hasher::scatter;
 pub(crate) use self::ordered::Numbering;
+#[cfg(feature = "cluster")]
+pub use self::sorted::Cluster;
 #[cfg(feature = "parallel")]
-pub use self::traits::Shared;
-pub use self::traits::{
-    Buffers, Far, Layer, Layered, Lookup, RoundTrip, Sample, Sampled, Side, Trace,
-};
-pub use self::visitor::Visitor;
-pub(crate) use self::visitor::{Tally, Test};
+pub use self::traits::SyncStore;
+pub use self::traits::{Aim, Far, Layered, Lookup, RoundTrip, Sample, Start, Step, Test, Trace};

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::hasher::DefaultHashing;
 use crate::error::Stop;
-use crate::meter::{Meter, bytes_of};
+use crate::limits::{Claim, List, Meter};
 use crate::raw;
 
 pub(super) const WORD_BITS: u64 = usize::BITS as u64;
@@ -19,8 +19,8 @@ pub(super) const LINE: usize = 8;
 /// A rank pays for zeroing this many bits, which takes about as long as visiting it.
 const BITS_PER_RANK: u64 = 4096;
 
-/// No machine could hold a bitmap of more, so a rank has a byte to spare.
-const MAX_SIZE: u64 = 1 << 56;
+/// A bitmap of more would take 32 TiB, so a rank has two bytes to spare.
+const MAX_SIZE: u64 = 1 << 48;
 
 /// The word that holds a rank's bit, and the bit.
 #[inline(always)]
@@ -28,18 +28,19 @@ pub(super) fn locate(rank: u64) -> (usize, usize) {
     (usize::try_from(rank / WORD_BITS).unwrap_or(usize::MAX), 1 << (rank % WORD_BITS))
 }
 
-/// Appends words to `bitmap`, which has room for them, with an eye on the limits.
+/// Fills `bitmap` up to `len` words, from `source` or with zeros, with an eye on the limits.
 pub(super) fn fill(
-    bitmap: &mut Vec<usize>,
+    bitmap: &mut List<usize>,
     len: usize,
     source: Option<&[usize]>,
     meter: &Meter<'_>,
 ) -> Result<(), Stop> {
+    bitmap.reserve(len, meter)?;
     raw::advise_huge_pages(bitmap);
     while bitmap.len() < len {
-        let end = len.min(bitmap.len() + (1 << 18));
+        let (start, end) = (bitmap.len(), len.min(bitmap.len() + (1 << 18)));
         match source {
-            Some(words) => bitmap.extend_from_slice(&words[bitmap.len()..end]),
+            Some(words) => bitmap.extend_from_slice(&words[start..end]),
             None => bitmap.resize(end, 0),
         }
         meter.poll().inspect_err(|_| bitmap.clear())?;
@@ -64,20 +65,20 @@ impl From<OutOfRange> for Stop {
 pub(super) struct RankSet {
     pub(super) size: u64,
     /// Empty while the ranks are in `sparse`.
-    pub(super) bitmap: Vec<usize>,
+    pub(super) bitmap: List<usize>,
     sparse: HashSet<u64, DefaultHashing>,
+    sparse_claim: Option<Claim>,
     /// The ranks that earlier queries have paid with.
     credit: usize,
 }
 
 impl RankSet {
     /// Readies an empty set for ranks below `size`.
-    pub(super) fn fit_to(&mut self, size: u64, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    pub(super) fn fit_to(&mut self, size: u64, meter: &Meter<'_>) -> Result<(), Stop> {
         if size != self.size {
-            meter.free(&mut self.bitmap);
-            (self.size, self.credit) = (0, 0);
-            let words = Self::words_for(size).ok_or_else(|| meter.out_of_room())?;
-            meter.reserve(&mut self.bitmap, words)?;
+            *self = Self::default();
+            let words = Self::words_for(size).ok_or_else(|| meter.ledger.refusal())?;
+            self.bitmap.reserve(words, meter)?;
             self.size = size;
         }
         Ok(())
@@ -86,10 +87,6 @@ impl RankSet {
     fn words_for(size: u64) -> Option<usize> {
         let words = (size <= MAX_SIZE).then(|| size.div_ceil(WORD_BITS))?;
         words.next_multiple_of(LINE as u64).try_into().ok()
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        bytes_of(&self.bitmap)
     }
 
     #[inline(always)]
@@ -103,27 +100,33 @@ impl RankSet {
         if self.bitmap.is_empty() { self.sparse.capacity() - self.sparse.len() } else { usize::MAX }
     }
 
-    pub(super) fn make_room(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
-        if self.room() > 0 {
-            return Ok(());
-        }
-        // The standard hash set fills seven eighths of a power of two.
-        let wanted = (2 * self.sparse.capacity()).max(56);
-        if (self.credit + wanted) as u64 > self.size / BITS_PER_RANK {
+    /// Makes room for `count` more ranks.
+    #[inline]
+    pub(super) fn make_room(&mut self, count: usize, meter: &Meter<'_>) -> Result<(), Stop> {
+        if self.room() >= count { Ok(()) } else { self.grow(self.sparse.len() + count, meter) }
+    }
+
+    fn grow(&mut self, ranks: usize, meter: &Meter<'_>) -> Result<(), Stop> {
+        // The standard hash set fills seven eighths of a power of two, with a control byte a slot.
+        let slots = ranks.div_ceil(7).max(8).next_power_of_two() * 8;
+        if (self.credit + slots / 8 * 7) as u64 > self.size / BITS_PER_RANK {
             return self.make_dense(meter);
         }
-        let old = sparse_bytes(self.sparse.capacity());
-        meter.claim(sparse_bytes(wanted))?;
-        self.sparse.try_reserve(wanted - self.sparse.len())?;
-        meter.release(old);
+        let claim = meter.ledger.claim(slots * 9 + 32)?;
+        self.sparse.try_reserve(slots / 8 * 7 - self.sparse.len())?;
+        self.sparse_claim = Some(claim);
         Ok(())
     }
 
-    pub(super) fn make_dense(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    pub(super) fn make_dense(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
         fill(&mut self.bitmap, Self::words_for(self.size).unwrap_or(0), None, meter)?;
-        meter.release(sparse_bytes(self.sparse.capacity()));
-        std::mem::take(&mut self.sparse).into_iter().for_each(|rank| _ = self.insert(rank));
+        self.take_sparse().into_iter().for_each(|rank| _ = self.insert(rank));
         Ok(())
+    }
+
+    fn take_sparse(&mut self) -> HashSet<u64, DefaultHashing> {
+        self.sparse_claim = None;
+        std::mem::take(&mut self.sparse)
     }
 
     #[inline(always)]
@@ -160,7 +163,7 @@ impl RankSet {
     /// Removes every rank, all of which `ranks` lists.
     pub(super) fn clear(&mut self, ranks: impl ExactSizeIterator<Item = u64>) {
         if self.bitmap.is_empty() {
-            self.credit += std::mem::take(&mut self.sparse).len();
+            self.credit += self.take_sparse().len();
         } else if ranks.len() >= self.bitmap.len() / LINE {
             self.bitmap.fill(0);
         } else {
@@ -169,29 +172,23 @@ impl RankSet {
     }
 }
 
-/// A slot takes a rank and a control byte.
-fn sparse_bytes(capacity: usize) -> usize {
-    if capacity == 0 { 0 } else { capacity / 7 * 8 * 9 + 32 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::meter::{Limits, Silent};
+    use crate::limits::Silent;
 
     #[test]
     fn the_bitmap_is_touched_only_once_the_ranks_pay_for_it() {
         const SIZE: u64 = 1 << 27;
-        let (meter, mut set): (&mut Meter<'_>, _) =
-            (&mut Silent::new(Limits::NONE), RankSet::default());
+        let (meter, mut set): (&mut Meter<'_>, _) = (&mut Silent::unlimited(), RankSet::default());
         set.fit_to(SIZE, meter).unwrap();
         let ranks = (0..40_000).map(|count| count * 0x9e37_79b9 % SIZE);
         for (count, rank) in ranks.clone().enumerate() {
-            set.make_room(meter).unwrap();
+            set.make_room(1, meter).unwrap();
             assert!(!set.contains(rank) && set.insert(rank));
             assert!(set.bitmap.len() * size_of::<usize>() <= 1024 * count);
         }
         assert!(!set.bitmap.is_empty() && ranks.into_iter().all(|rank| set.contains(rank)));
-        assert_eq!(usize::MAX - meter.room(), set.bytes());
+        assert_eq!(meter.ledger.held() as u64, SIZE / 8);
     }
 }

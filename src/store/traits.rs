@@ -1,24 +1,60 @@
 //! What a store can do. An engine asks only for the traits that it uses.
 //!
-//! A store holds canonical forms. After an error or a panic, only [`Buffers`] may be used, and
-//! [`Lookup::state`] and [`Lookup::follow_parents_from`] for the states that were visited.
-//! [`Lookup::position`] may then miss a state, but gives no wrong one.
+//! A store holds canonical forms, and counts each new one on the meter. After an error or a panic it
+//! may only be cleared, except that a [`Lookup`] still answers for the states that were counted.
 
 use std::borrow::Cow;
 
-use super::{Visitor, scatter};
+use super::hasher::scatter;
 use crate::check::Verdict;
 use crate::error::Stop;
-use crate::meter::Meter;
-use crate::space::{Direction, Moves, MovesBack};
-#[cfg(feature = "parallel")]
-use crate::threads::Pool;
+use crate::limits::{List, Meter};
+use crate::space::Moves;
+use crate::threads::Executor;
 
-/// Whether the layer that a store is filling has all its states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layer {
+/// Picks the first goal among some states. A goal test has its type erased here, a batch at a time,
+/// so that no engine or store is compiled again for it.
+pub type Test<'a, S> = dyn FnMut(&[S], &mut Meter<'_>) -> Result<Option<usize>, Stop> + 'a;
+
+/// The new state at which a store `V` stops filling a layer.
+#[expect(missing_debug_implementations, reason = "no user can name it")]
+pub enum Aim<'a, S, V> {
+    Nothing,
+    Picked(&'a mut Test<'a, S>, &'a mut Unattended),
+    HeldBy(Far<'a, V>),
+}
+
+/// The number of layers between which an engine has nothing to do. A store may go from one of them to the
+/// next without returning, which spares a thin layer most of its cost. It takes one off each time.
+pub type Unattended = usize;
+
+/// The other side of a bidirectional search.
+#[derive(Debug)]
+pub struct Far<'a, V> {
+    pub(crate) store: &'a V,
+    /// Whether the layer will never be expanded. Once it is known not to be empty, only a state that
+    /// the other side holds is worth keeping.
+    pub(crate) is_last_layer: bool,
+}
+
+/// How far a store has come with a layer.
+#[derive(Debug)]
+pub enum Step<S> {
     Partial,
-    Whole,
+    /// It has so many states.
+    Whole(u64),
+    /// It has found what it aimed at. That state is not counted, since the other side of a
+    /// bidirectional search has counted it already.
+    Met(S),
+}
+
+/// What became of a start.
+#[derive(Debug)]
+pub enum Start<S> {
+    Known,
+    /// It is new, or the store cannot tell yet.
+    Added,
+    Met(S),
 }
 
 /// Tests that a canonical form comes back from the rank or the word that a store keeps of it.
@@ -50,95 +86,63 @@ pub type Sampled<'a, S> = dyn FnMut(&S) -> Result<(), Stop> + 'a;
     message = "this store is not known to hold states of type `{S}`",
     note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
 )]
-pub trait Layered<S, R>: Buffers {
+pub trait Layered<S, R>: Sized {
     /// `None` for a store that keeps whole states.
     const ROUND_TRIP: Option<RoundTrip<S, R>>;
+
+    /// Runs a query on its empty `stores`: one, or that of the starts and that of the goals.
+    #[inline(always)]
+    fn around<const N: usize, Answer>(
+        stores: [&mut Self; N],
+        meter: &mut Meter<'_>,
+        query: impl FnOnce([&mut Self; N], &mut Meter<'_>) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Stop> {
+        query(stores, meter)
+    }
+
+    /// Adds a state to layer 0.
+    fn add_start(
+        &mut self,
+        form: S,
+        rules: &R,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Start<S>, Stop>;
+
+    /// Fills more of the newest layer, which is at first layer 0. After [`Step::Whole`], the next call
+    /// begins the next layer. The number of threads changes neither the states nor their order.
+    fn expand(
+        &mut self,
+        executor: &Executor<impl Moves<State = S, Rules = R>>,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Step<S>, Stop>;
 
     /// Shows `visit` some states of the newest layer, which is whole and about to be expanded.
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop>;
 
-    /// Adds a state to layer 0. Returns false if it is known to be there already.
-    fn add_start(&mut self, form: S, rules: &R, visitor: &mut Visitor<S>) -> Result<bool, Stop>;
+    /// Drops every state, in time proportional to their number. It may keep its memory.
+    fn clear(&mut self);
 
-    /// Fills more of the newest layer, which is at first layer 0, and shows `visitor` each new state
-    /// once. After [`Layer::Whole`], the next call begins the next layer.
-    fn expand(
-        &mut self,
-        space: &mut impl Moves<S>,
-        rules: &R,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop>;
+    /// Frees, from a cleared store, all but what every query needs.
+    fn trim(&mut self) {}
 }
 
-/// Finds the way back to a start, and meets another side.
+/// Finds the way back to a start.
 #[diagnostic::on_unimplemented(
     message = "this store is not known to hold states of type `{S}`",
     note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
 )]
-pub trait Trace<S, R>: Layered<S, R> + Sized {
-    /// Pushes `form`, then its parent, and so on back to a start. Returns that start's position, if
-    /// states have one. Unless the store is a [`Lookup`], `form` is in the newest layer.
+pub trait Trace<S, R>: Layered<S, R> {
+    /// Adds `form`, which is in the newest layer, to `chain`, then its parent, and so on back to a
+    /// start. Returns that start's position, if states have one. `executor` is what filled the store.
     fn trace(
         &mut self,
         form: &S,
-        rules: &R,
-        chain: &mut Vec<S>,
+        executor: &Executor<impl Moves<State = S, Rules = R>>,
+        chain: &mut List<S>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<u64>, Stop>;
-
-    /// Makes an empty store one side of a bidirectional search.
-    #[inline]
-    fn take_side(&mut self, _side: Side) {}
-
-    /// As [`Layered::add_start`], on the side of the goals. A store that can tell at once interrupts
-    /// if `far` has the state.
-    #[inline]
-    fn add_goal(
-        &mut self,
-        form: S,
-        rules: &R,
-        _far: &Self,
-        visitor: &mut Visitor<S>,
-    ) -> Result<bool, Stop> {
-        self.add_start(form, rules, visitor)
-    }
-
-    /// As [`Layered::expand`], in the direction `D`, and towards `far`.
-    fn expand_along<D: Direction<S, Sp>, Sp>(
-        &mut self,
-        space: &mut Sp,
-        rules: &R,
-        far: Option<Far<'_, Self>>,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop>;
-
-    /// As [`trace`](Self::trace), in a store that was filled backwards.
-    #[inline]
-    fn trace_backwards(
-        &mut self,
-        _space: &mut impl MovesBack<S>,
-        form: &S,
-        rules: &R,
-        chain: &mut Vec<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        self.trace(form, rules, chain, meter).map(drop)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Starts,
-    Goals,
-}
-
-/// The other side of a bidirectional search. A new state that it holds interrupts the layer.
-#[derive(Debug)]
-pub struct Far<'a, V> {
-    pub(crate) store: &'a V,
-    /// Whether the layer will never be expanded. Once it is known not to be empty, only a state that
-    /// the other side holds is worth keeping.
-    pub(crate) is_last_layer: bool,
 }
 
 /// Looks a state up. Each has a position: the number of states that were discovered before it.
@@ -148,10 +152,14 @@ pub struct Far<'a, V> {
     note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]
 pub trait Lookup<S, R>: Trace<S, R> + Clone {
-    fn contains(&self, form: &S, rules: &R) -> bool;
+    /// Lets `expand` return from within a closure's long iterator: see [`Quota`](crate::space::Quota).
+    fn allow_pauses(&mut self);
 
-    /// Makes `position` quick, once nothing more will be added.
-    fn index_positions(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop>;
+    /// Frees what only searching needs, and indexes the positions. Nothing more will be added.
+    fn finish(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop>;
+
+    /// Whether [`position`](Self::position) is quick, and finds every state.
+    fn is_indexed(&self) -> bool;
 
     fn position(&self, form: &S, rules: &R) -> Option<u64>;
 
@@ -159,119 +167,24 @@ pub trait Lookup<S, R>: Trace<S, R> + Clone {
     where
         S: Clone;
 
-    /// As [`Trace::trace`], from any visited state.
+    /// As [`Trace::trace`], from any position.
     fn follow_parents(
-        &self,
-        form: &S,
-        rules: &R,
-        chain: &mut Vec<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Stop> {
-        let position = self.position(form, rules).ok_or(Stop::StateLost)?;
-        self.follow_parents_from(position, rules, chain, meter)
-    }
-
-    fn follow_parents_from(
         &self,
         position: u64,
         rules: &R,
-        chain: &mut Vec<S>,
+        chain: &mut List<S>,
         meter: &mut Meter<'_>,
     ) -> Result<u64, Stop>;
 }
 
-/// The same work on several threads, with the same states found in the same order.
+/// A store that the threads of an [`Executor`] may work in.
 #[cfg(feature = "parallel")]
-pub trait Shared<S, R>: Layered<S, R> {
-    fn expand_shared(
-        &mut self,
-        space: &mut (impl Moves<S> + Clone + Sync),
-        rules: &R,
-        pool: &Pool,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop>;
-
-    fn expand_along_shared<D: Direction<S, Sp>, Sp: Clone + Sync>(
-        &mut self,
-        space: &mut Sp,
-        rules: &R,
-        far: Option<Far<'_, Self>>,
-        _pool: &Pool,
-        visitor: &mut Visitor<S>,
-    ) -> Result<Layer, Stop>
-    where
-        Self: Trace<S, R>,
-    {
-        self.expand_along::<D, Sp>(space, rules, far, visitor)
-    }
-
-    /// Only a store that keeps no parents has enough work here to share.
-    fn trace_shared(
-        &mut self,
-        form: &S,
-        rules: &R,
-        chain: &mut Vec<S>,
-        _pool: &Pool,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Stop>
-    where
-        Self: Trace<S, R>,
-    {
-        self.trace(form, rules, chain, meter)
-    }
-
-    fn trace_backwards_shared(
-        &mut self,
-        space: &mut (impl MovesBack<S> + Clone + Sync),
-        form: &S,
-        rules: &R,
-        chain: &mut Vec<S>,
-        _pool: &Pool,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop>
-    where
-        Self: Trace<S, R>,
-    {
-        self.trace_backwards(space, form, rules, chain, meter)
-    }
-}
-
-/// What a `Search` does with a store between queries.
-pub trait Buffers {
-    /// Readies all the stores of a query, which joins the other processes if there are any.
-    #[inline]
-    fn begin(_stores: &mut [&mut Self], _meter: &mut Meter<'_>) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    /// Tells the other processes how the query has gone here. If it has no `stop`, it fails with
-    /// any that one of them has. The first store of a query is asked, before saving and after.
-    #[inline]
-    fn conclude(&self, _stop: Option<&Stop>) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    /// Saves what should outlast a query, which ended with `stop` unless it has an answer. An error
-    /// from here takes the place of either.
-    #[inline]
-    fn save(&mut self, _stop: Option<&Stop>) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    /// A more telling error than `stop`, which the query gives if all its stores agree.
-    #[inline]
-    fn explain(&self, _stop: &Stop) -> Option<Stop> {
-        None
-    }
-
-    /// Drops every state, in time proportional to their number. It may keep its memory.
-    fn clear(&mut self);
-
-    /// Frees, from a cleared store, all but what every query needs.
-    fn trim(&mut self) {}
-
-    /// The size of a cleared store's buffers.
-    fn bytes(&self) -> usize {
-        0
-    }
+#[diagnostic::on_unimplemented(
+    message = "threads cannot share this store",
+    note = "states must be `Send + Sync`, and a hasher too",
+    note = "in generic code, add the bound `Threads: ThreadsFor<S, Sp, St>`"
+)]
+pub trait SyncStore {
+    /// `expand` cannot ask that states be `Sync`. A store that shares them takes its proof here.
+    fn allow_threads(&mut self) {}
 }

@@ -11,23 +11,16 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{fmt, mem, thread};
 
-use super::lock;
-use crate::answer::Statistics;
+use super::queue::Queue;
+use crate::counts::Statistics;
 use crate::error::Stop;
-use crate::meter::Meter;
-use crate::raw::Helper;
+use crate::limits::Meter;
+use crate::raw::{Helper, lock};
 
 /// More threads than this would only use up the system's, and find nothing to do.
 const MAX_THREADS: usize = 256;
 
-/// A layer of fewer states stays on the calling thread, since waking others would cost more.
-const MIN_SHARED: u64 = 1 << 12;
-
-/// The fewest states whose test is worth a thread that is awake already.
-const MIN_TESTED: usize = 1 << 9;
-
-type Job<'a, T> = dyn Fn(&mut T) -> Result<(), Stop> + Sync + 'a;
-type MeteredJob<'a, T> = dyn Fn(&mut T, &mut Meter<'_>) -> Result<(), Stop> + Sync + 'a;
+type Job<'a> = dyn Fn(usize, &mut Meter<'_>) -> Result<(), Stop> + Sync + 'a;
 type RangeTest<'a> =
     dyn Fn(Range<usize>, &mut Meter<'_>) -> Result<Option<usize>, Stop> + Sync + 'a;
 
@@ -45,78 +38,85 @@ impl Pool {
         Self { threads, helpers: Mutex::default() }
     }
 
-    /// The number of workers that a layer of so many states is worth.
-    pub(crate) fn workers_for(&self, states: u64, low_thresholds: bool) -> usize {
-        if states >= if low_thresholds { 2 } else { MIN_SHARED } { self.threads } else { 1 }
+    #[inline]
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
     }
 
-    /// The number of workers that have started. Work that is no layer starts no more.
-    pub(crate) fn running(&self) -> usize {
-        lock(&self.helpers).len() + 1
-    }
-
-    /// Calls `job` with each number below `workers`, side by side.
-    pub(crate) fn each_of(&self, workers: usize, job: &(dyn Fn(usize) + Sync)) -> Result<(), Stop> {
-        let mut numbers: [u8; MAX_THREADS] = std::array::from_fn(|number| number as u8);
-        self.each(&mut numbers[..workers], &|number| {
-            job(usize::from(*number));
-            Ok(())
+    /// Calls `job` on each item, side by side. There are no more items than threads.
+    pub(crate) fn each<T: Send>(
+        &self,
+        items: impl ExactSizeIterator<Item = T>,
+        meter: &mut Meter<'_>,
+        job: impl Fn(T, &mut Meter<'_>) -> Result<(), Stop> + Sync,
+    ) -> Result<(), Stop> {
+        let items = collect(items.map(|item| Mutex::new(Some(item))))?;
+        self.run(items.len(), meter, &|worker, meter| {
+            lock(&items[worker]).take().map_or(Ok(()), |item| job(item, meter))
         })
     }
 
-    /// Calls `job` on each item, side by side. There are no more items than workers.
-    pub(crate) fn each<T: Send>(&self, items: &mut [T], job: &Job<'_, T>) -> Result<(), Stop> {
-        self.fork(items, &mut |item| job(item), job)
-    }
-
-    /// As [`each`](Self::each), with a meter for each worker. Those share the timeout and the cancel
-    /// flag of `meter`, and their expansions reach it as the step goes on.
-    pub(crate) fn run<T: Send>(
+    /// As [`each`](Self::each). Each worker has one of `tasks` to begin with, and then all take the
+    /// rest in order, as they come free.
+    pub(crate) fn share<T: Send, I: Iterator<Item: Send> + Send>(
         &self,
-        items: &mut [T],
+        items: impl ExactSizeIterator<Item = T>,
+        tasks: I,
         meter: &mut Meter<'_>,
-        job: &MeteredJob<'_, T>,
+        job: impl Fn(T, Queue<'_, I>, &mut Meter<'_>) -> Result<(), Stop> + Sync,
     ) -> Result<(), Stop> {
-        let (original, uncounted) = (meter.fork(), Mutex::new(0));
-        let work = |item: &mut T, report: &mut dyn FnMut()| {
-            let sent = Cell::new(0);
-            let send = |expanded| *lock(&uncounted) += expanded - sent.replace(expanded);
-            let mut fork = original.clone().reporting_to(|so_far: &Statistics| {
-                send(so_far.expanded);
-                report();
-            });
-            let outcome = job(item, &mut fork);
-            if fork.statistics.expanded > 0 {
-                send(fork.statistics.expanded);
-            }
-            outcome
-        };
-        let mut report = || {
-            meter.statistics.expanded += mem::take(&mut *lock(&uncounted));
-            meter.report();
-        };
-        let outcome = self.fork(items, &mut |it| work(it, &mut report), &|it| work(it, &mut || {}));
-        meter.count_expanded(mem::take(&mut *lock(&uncounted)));
-        outcome
+        let rest = &Mutex::new(Some(tasks));
+        let items = items.map(|item| (item, lock(rest).as_mut().and_then(Iterator::next)));
+        self.each(items, meter, |(item, first), meter| job(item, Queue { first, rest }, meter))
     }
 
-    /// The least number below `count` that passes a test. `first_in` gives the least in a range.
+    /// Calls `job` with each of `tasks` and the item of the worker that takes it.
+    ///
+    /// The tasks are dealt round the workers, so that each finds in its cache what the same task of the
+    /// last step has left there. A worker that has finished its own takes the others' last ones.
+    pub(crate) fn deal<T: Send, Task: Send>(
+        &self,
+        items: impl ExactSizeIterator<Item = T>,
+        tasks: impl ExactSizeIterator<Item = Task>,
+        meter: &mut Meter<'_>,
+        job: impl Fn(&mut T, Task, &mut Meter<'_>) -> Result<(), Stop> + Sync,
+    ) -> Result<(), Stop> {
+        let (workers, tasks) =
+            (items.len().min(tasks.len()), collect(tasks.map(|it| Mutex::new(Some(it))))?);
+        let hand = |worker| tasks[worker..].iter().step_by(workers);
+        self.each(items.take(workers).enumerate(), meter, |(worker, mut item), meter| {
+            // A task that is gone has been reached by its own worker, or another is helping there.
+            let take = |task: &Mutex<Option<Task>>| lock(task).take();
+            let others = (worker + 1..workers).chain(0..worker);
+            let spare = others.flat_map(|other| hand(other).skip(1).rev().map_while(take));
+            hand(worker)
+                .filter_map(take)
+                .chain(spare)
+                .try_for_each(|task| job(&mut item, task, meter))
+        })
+    }
+
+    /// The least number below `count` that passes a test. `first_in` gives the least in a range. This
+    /// is no layer, so it starts no thread.
     pub(crate) fn position(
         &self,
         count: usize,
         meter: &mut Meter<'_>,
         first_in: &RangeTest<'_>,
     ) -> Result<Option<usize>, Stop> {
-        let step = meter.threshold(MIN_TESTED, 1);
-        let workers = if count < 2 * step { 1 } else { self.running().min(count / step) };
+        let step = meter.thresholds.shared_task;
+        let workers =
+            if count < 2 * step { 1 } else { (lock(&self.helpers).len() + 1).min(count / step) };
         if workers < 2 {
             return first_in(0..count, meter);
         }
-        let least = AtomicUsize::new(count);
-        let mut shares = collect(shares(0..count, workers))?;
-        self.run(&mut shares, meter, &|share, meter| {
-            for first in share.clone().step_by(step).take_while(|&at| at < least.load(Relaxed)) {
-                if let Some(found) = first_in(first..share.end.min(first + step), meter)? {
+        let (least, share) = (AtomicUsize::new(count), count.div_ceil(workers));
+        self.run(workers, meter, &|worker, meter| {
+            let end = count.min((worker + 1) * share);
+            for first in
+                (worker * share..end).step_by(step).take_while(|&at| at < least.load(Relaxed))
+            {
+                if let Some(found) = first_in(first..end.min(first + step), meter)? {
                     least.fetch_min(found, Relaxed);
                 }
             }
@@ -125,63 +125,68 @@ impl Pool {
         Ok(Some(least.into_inner()).filter(|&least| least < count))
     }
 
-    fn fork<T: Send>(
-        &self,
-        items: &mut [T],
-        first: &mut dyn FnMut(&mut T) -> Result<(), Stop>,
-        others: &Job<'_, T>,
-    ) -> Result<(), Stop> {
+    /// Calls `job` with each number below `workers`, and a fork of `meter`. The expansions that the
+    /// forks count reach `meter` as the step goes on.
+    fn run(&self, workers: usize, meter: &mut Meter<'_>, job: &Job<'_>) -> Result<(), Stop> {
         let helpers = &mut *lock(&self.helpers);
-        while helpers.len() + 1 < items.len() {
+        while helpers.len() + 1 < workers {
             helpers.try_reserve(1)?;
             helpers.push(Helper::start().map_err(|_| Stop::NoThreads)?);
         }
-        fork(helpers, items, first, others)
+        let (original, uncounted) = (meter.fork(), Mutex::new(0));
+        let work = |worker, report: &mut dyn FnMut()| {
+            let sent = Cell::new(0);
+            let send = |expanded| *lock(&uncounted) += expanded - sent.replace(expanded);
+            let mut fork = original.clone().reporting_to(|so_far: &Statistics| {
+                send(so_far.expanded);
+                report();
+            });
+            let outcome = job(worker, &mut fork);
+            if fork.counts.expanded > 0 {
+                send(fork.counts.expanded);
+            }
+            outcome
+        };
+        let mut report = || {
+            meter.counts.expanded += mem::take(&mut *lock(&uncounted));
+            meter.report();
+        };
+        let first = &mut |worker| work(worker, &mut report);
+        let outcome = fork(helpers, 0..workers, first, &|worker| work(worker, &mut || {}));
+        meter.count_expanded(mem::take(&mut *lock(&uncounted)));
+        outcome
     }
 }
 
-/// Each worker hands half of its items to another, so waking and awaiting `n` takes `log n` turns.
-/// `helpers[i]` works on `items[i + 1]`.
-fn fork<T: Send>(
+/// Each worker hands half of its numbers to another, so waking and awaiting `n` takes `log n` turns.
+/// `helpers[i]` is worker `workers.start + i + 1`.
+fn fork(
     helpers: &mut [Helper],
-    items: &mut [T],
-    first: &mut dyn FnMut(&mut T) -> Result<(), Stop>,
-    others: &Job<'_, T>,
+    mut workers: Range<usize>,
+    first: &mut dyn FnMut(usize) -> Result<(), Stop>,
+    others: &(dyn Fn(usize) -> Result<(), Stop> + Sync),
 ) -> Result<(), Stop> {
-    if items.len() < 2 {
-        return items.iter_mut().try_for_each(first);
+    if workers.len() < 2 {
+        return workers.try_for_each(first);
     }
-    let (near, far) = items.split_at_mut(items.len() / 2);
-    let (near_helpers, rest) = helpers.split_at_mut(near.len() - 1);
-    let (helper, far_helpers) = rest.split_first_mut().expect("a helper for each further item");
+    let middle = workers.start.midpoint(workers.end);
+    let (near, rest) = helpers.split_at_mut(middle - workers.start - 1);
+    let (helper, far) = rest.split_first_mut().expect("a helper for each further worker");
     let (mut here, mut there) = (Ok(()), Ok(()));
-    helper.join(&mut || there = fork(far_helpers, far, &mut |it| others(it), others), &mut || {
-        here = fork(near_helpers, near, first, others);
-    });
+    helper.join(
+        &mut || there = fork(far, middle..workers.end, &mut |it| others(it), others),
+        &mut || {
+            here = fork(near, workers.start..middle, first, others);
+        },
+    );
     // A file's failure must not hide behind a limit, after which the files would be trusted.
     if matches!(there, Err(Stop::Failed(_))) { there } else { here.and(there) }
 }
 
-/// Cuts `range` into `count` parts of about one length.
-pub(crate) fn shares(
-    range: Range<usize>,
-    count: usize,
-) -> impl ExactSizeIterator<Item = Range<usize>> {
-    let (each, over) = (range.len() / count, range.len() % count);
-    let bound = move |part: usize| range.start + part * each + part.min(over);
-    (0..count).map(move |part| bound(part)..bound(part + 1))
-}
-
-/// An empty list with so much room, without aborting when memory has run out.
-pub(crate) fn list<T>(capacity: usize) -> Result<Vec<T>, Stop> {
-    let mut list = Vec::new();
-    list.try_reserve_exact(capacity)?;
-    Ok(list)
-}
-
-/// The same for the items of a step.
+/// Lists the items of a step, without aborting when memory has run out.
 pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Stop> {
-    let mut list = list(items.len())?;
+    let mut list = Vec::new();
+    list.try_reserve_exact(items.len())?;
     list.extend(items);
     Ok(list)
 }

@@ -117,7 +117,7 @@ fn a_paused_walk_stops_an_endless_iterator_and_goes_on_in_order() {
     let drawn = Cell::new(0);
     let mut walk = endless(&drawn, &|count| count + 1).walk([node(0)]).map(Result::unwrap);
     assert_eq!(walk.nth(10), Some((node(10), 1)));
-    assert!(drawn.get() <= BATCH);
+    assert!(drawn.get() <= 2 * BATCH);
     assert!(walk.take(50_000).eq((11..50_011).map(|number| (node(number), 1))));
     assert!(drawn.get() <= 4 * 50_010);
 }

@@ -63,7 +63,8 @@ fn threads_do_their_share_and_little_of_it_is_thrown_away() {
     assert_eq!(search.layer_sizes([0]).unwrap().total(), 1 << 16);
     assert_eq!(search.statistics().expanded, 1 << 16);
     let [own, others] = calls.each_ref().map(|it| it.load(Relaxed));
-    assert!(own < others && own + others < (1 << 16) * 6 / 5, "{own} and {others}");
+    // Each thread is sure of the first task that it is dealt, however slow its core is.
+    assert!(others > (1 << 16) / 16 && own + others < (1 << 16) * 6 / 5, "{own} and {others}");
 }
 
 #[test]

@@ -126,8 +126,9 @@ mod process {
 
     /// Address space bounds resident memory from above.
     #[test]
-    fn under_a_32_mib_limit_the_process_needs_over_22_mib_and_under_40() {
-        assert!(under_ulimit(40, "--max-memory 32M").contains("reached max_memory"));
+    fn under_a_32_mib_limit_the_process_needs_over_22_mib_and_under_56() {
+        // This limits the address space, of which aligning a block to a huge page takes 2 MiB more.
+        assert!(under_ulimit(56, "--max-memory 32M").contains("reached max_memory"));
         assert!(under_ulimit(22, "--max-memory 32M").contains("out of memory"));
     }
 }

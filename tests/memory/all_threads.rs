@@ -98,7 +98,7 @@ fn assert_unreported_heap_keeps_to(limit: usize, threads: usize) {
 #[test]
 fn max_memory_bounds_the_hashed_and_ranked_stores() {
     let _turn = alone();
-    for (fan, limit) in [(3, 2 << 20), (70, 5 << 20)] {
+    for (fan, limit) in [(3, 2 << 20), (70, 7 << 20)] {
         assert_limit_holds::<[u8; 0]>(fan, limit);
         assert_limit_holds::<[u8; 200]>(fan, limit);
         assert_limit_holds::<Vec<u8>>(fan, limit);

@@ -16,7 +16,7 @@ pub mod solver;
 pub mod strip;
 pub mod temporary;
 #[cfg(feature = "cluster")]
-#[path = "../../src/cluster/together.rs"]
+#[path = "../../src/store/sorted/cluster/together.rs"]
 pub mod together;
 
 #[cfg(feature = "cluster")]

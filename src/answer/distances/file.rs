@@ -11,9 +11,10 @@ use twox_hash::XxHash64;
 
 use super::Distances;
 use super::verify::Firsts;
-use crate::answer::{Layers, Origin};
+use crate::answer::path::Origin;
+use crate::counts::Layers;
 use crate::error::{Error, ErrorKind, Stop};
-use crate::meter::{Meter, unlimited};
+use crate::limits::{List, Meter, unlimited};
 use crate::state::Ranked;
 use crate::store::Cells;
 
@@ -223,9 +224,9 @@ fn read<S>(
         return Err(refuse(ErrorKind::FolderMismatch, problem));
     }
 
-    let mut sizes = Vec::new();
+    let mut sizes = List::default();
     for _ in 0..layers {
-        meter.push(&mut sizes, u64::from_le_bytes(input.take().map_err(failed)?))?;
+        sizes.add(u64::from_le_bytes(input.take().map_err(failed)?), meter)?;
     }
     let mut cells = Cells::new(size, bits, meter)?;
     let mut firsts = Firsts::of(sizes.len());
@@ -238,5 +239,8 @@ fn read<S>(
         return Err(damaged());
     }
     let origin = if is_backwards == 0 { Origin::Starts } else { Origin::Goals };
-    Ok((Distances::new(cells, size, Layers::new(sizes, is_complete != 0), origin), firsts))
+    Ok((
+        Distances::new(cells, size, Layers::new(sizes.into_vec(), is_complete != 0), origin),
+        firsts,
+    ))
 }

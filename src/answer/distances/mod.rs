@@ -8,11 +8,11 @@ mod verify;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::path::is_move;
-use super::{Layers, Origin, Path};
+use super::path::{Origin, Path, is_move};
+use crate::counts::Layers;
 use crate::error::{Error, Stop};
-use crate::meter::{Meter, unlimited};
-use crate::space::Moves;
+use crate::limits::{List, Meter, unlimited};
+use crate::space::{Moves, Neighbours};
 use crate::state::{Ranked, Reversible};
 use crate::store::Cells;
 
@@ -122,14 +122,13 @@ impl<S> Distances<S> {
         &self,
         state: &S,
         distance: usize,
-        mut rules: &Rules,
+        rules: &Rules,
         meter: &mut Meter<'_>,
     ) -> Result<Path<S>, Stop>
     where
         S: Reversible<Rules> + Ranked<Rules>,
     {
-        let mut states = Vec::new();
-        meter.reserve(&mut states, distance + 1)?;
+        let mut states = List::with_capacity(distance + 1, meter)?;
         states.push(state.clone());
         for below in (0..distance).rev() {
             let (from, mut found) = (&states[states.len() - 1], None);
@@ -150,11 +149,11 @@ impl<S> Distances<S> {
             for at in 1..states.len() {
                 if !is_move(&states[at - 1], &states[at], rules) {
                     let form = states[at].clone().canonical(rules);
-                    states[at] = Moves::step(&mut rules, &states[at - 1], &form, meter)?;
+                    states[at] = Neighbours::under(rules).step(&states[at - 1], &form, meter)?;
                 }
             }
         }
-        Ok(Path::new(states))
+        Ok(Path::new(states.into_vec()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Distances;
-use crate::answer::Origin;
+use crate::answer::path::Origin;
 use crate::error::Stop;
 use crate::state::Ranked;
 use crate::store::{Cells, scatter};

@@ -5,8 +5,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::Deref;
 
-use super::ShortestPaths;
+use super::paths::ShortestPaths;
 use crate::answer::dot::{Dot, GOAL, MoveNames};
+use crate::space::Handle;
 use crate::state::Labelled;
 
 impl<S, R> ShortestPaths<S, R> {
@@ -63,7 +64,7 @@ impl<S, R> ShortestPaths<S, R> {
     ) -> io::Result<()>
     where
         S: Labelled<Rules>,
-        R: Deref<Target = Rules>,
+        R: Handle<S> + Deref<Target = Rules>,
     {
         let (rules, forms) = (&*self.rules, &self.graph.forms);
         self.draw(out, label, |from| {

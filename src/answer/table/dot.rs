@@ -4,18 +4,14 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::Deref;
 
-use super::{Origin, Table};
+use super::Table;
 use crate::answer::dot::{Dot, GOAL, MoveNames, START};
-use crate::space::RulesOf;
-use crate::state::{Labelled, State};
+use crate::answer::path::Origin;
+use crate::space::{Handle, RulesOf};
+use crate::state::Labelled;
 use crate::store::LookupFor;
 
-impl<S, Rules: ?Sized, R, St> Table<S, R, St>
-where
-    S: State<Rules>,
-    R: RulesOf<S> + Deref<Target = Rules>,
-    St: LookupFor<S, R>,
-{
+impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// Writes the states and their [`edges`](Self::edges) as a Graphviz `digraph`, with a rank for
     /// each layer. The starts are shaded. In a backward table, the goals have a double border.
     ///
@@ -40,7 +36,10 @@ where
         &self,
         out: impl Write,
         label: impl FnMut(&S) -> Label,
-    ) -> io::Result<()> {
+    ) -> io::Result<()>
+    where
+        R: Handle<S>,
+    {
         self.draw(out, label, |_| MoveNames::NONE)
     }
 
@@ -70,7 +69,8 @@ where
         mut name: impl FnMut(S::Move) -> Name,
     ) -> io::Result<()>
     where
-        S: Labelled<Rules>,
+        R: Handle<S> + Deref,
+        S: Labelled<R::Target>,
     {
         self.draw(out, label, |form| {
             MoveNames::of(form, &*self.rules, &mut name, |next| self.index_of_owned(next))
@@ -82,7 +82,10 @@ where
         out: impl Write,
         mut label: impl FnMut(&S) -> Label,
         mut names: impl FnMut(&S) -> MoveNames,
-    ) -> io::Result<()> {
+    ) -> io::Result<()>
+    where
+        R: Handle<S>,
+    {
         let (mut dot, mut successors) = (Dot::begin(out)?, Vec::new());
         let layers = self.layers.sizes().len();
         // From the top of the drawing down. No edge falls by more than one rank, so when `dot` breaks

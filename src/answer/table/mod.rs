@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::{fmt, mem};
 
 pub use self::iter::TableIter;
-use crate::answer::{Layers, Path};
-use crate::engine::{Starts, concretise};
+use super::concretise::{Starts, concretise};
+use super::path::{Origin, Path};
+use crate::counts::Layers;
 use crate::error::{Error, Stop};
-use crate::meter::{Meter, unlimited};
+use crate::limits::{List, Meter, unlimited};
 use crate::space::RulesOf;
 use crate::store::{Hashed, Lookup, LookupFor, Store};
 
@@ -47,34 +48,26 @@ pub struct Table<S, R = &'static (), St: Store = Hashed> {
     bounds: Vec<u64>,
 }
 
-/// Whether the table was built from starts over `neighbours`, or from goals over `predecessors`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Origin {
-    Starts,
-    Goals,
-}
-
 impl<S, R, St: Store> Table<S, R, St> {
     pub(crate) fn new(
         mut store: St::Paths<S>,
         rules: R,
-        origin: Origin,
-        (layers, starts): (&mut Layers, Starts<S>),
+        (origin, starts): (Origin, Starts<S>),
+        (sizes, is_complete): (&mut List<u64>, bool),
         meter: &mut Meter<'_>,
     ) -> Result<Self, Stop>
     where
         St: LookupFor<S, R>,
     {
-        store.index_positions(meter)?;
-        let mut bounds = Vec::new();
-        meter.reserve(&mut bounds, layers.sizes().len() + 1)?;
-        bounds.push(0);
-        for (depth, size) in layers.sizes().iter().enumerate() {
-            bounds.push(bounds[depth] + size);
-        }
+        store.finish(meter)?;
+        let (mut bounds, mut total) = (List::with_capacity(sizes.len() + 1, meter)?, 0);
+        bounds.extend([0].iter().chain(sizes.iter()).map(|size| {
+            total += size;
+            total
+        }));
         // Taken last, so that an error above leaves them to the caller.
-        let layers = mem::replace(layers, Layers::NONE);
-        Ok(Self { store, rules, origin, starts, layers, bounds })
+        let layers = Layers::new(mem::take(sizes).into_vec(), is_complete);
+        Ok(Self { store, rules, origin, starts, layers, bounds: bounds.into_vec() })
     }
 
     /// The size of each layer, and whether the table holds every reachable state.
@@ -117,9 +110,9 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// moves, and [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
         let Some(index) = self.index_of(state) else { return Ok(None) };
-        let (rules, mut states) = (&self.rules, Vec::new());
+        let (rules, mut states) = (&self.rules, List::default());
         unlimited(|meter| {
-            let start = self.store.follow_parents_from(index as u64, rules, &mut states, meter)?;
+            let start = self.store.follow_parents(index as u64, rules, &mut states, meter)?;
             match self.origin {
                 Origin::Starts => self.starts.concretise(&mut states, Some(start), rules, meter),
                 Origin::Goals => {
@@ -128,7 +121,7 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
                 }
             }
         })?;
-        Ok(Some(Path::new(states)))
+        Ok(Some(Path::new(states.into_vec())))
     }
 
     /// The states at `depth`, in canonical form. There are none past the last layer.

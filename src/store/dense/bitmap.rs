@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{iter, mem};
 
+use crate::store::hasher::scatter;
 use crate::store::rank_set::{LINE, WORD_BITS};
-use crate::store::{Sample, scatter};
+use crate::store::traits::Sample;
 
 #[inline(always)]
 fn is_blank(line: &[usize; LINE]) -> bool {

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use crate::error::Stop;
-use crate::meter::Meter;
+use crate::limits::{Claim, Meter};
 use crate::raw::{Line, Lines};
 use crate::store::rank_set::WORD_BITS;
 
 /// Each cell holds its distance plus one, or 0. Cells and their bytes go from the lowest bits up.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cells {
     lines: Lines,
-    /// 4, 8, 16, 32 or 64, once there are lines.
+    /// 4, 8, 16, 32 or 64.
     bits: u32,
+    _claim: Claim,
 }
 
 impl Cells {
@@ -27,12 +28,12 @@ impl Cells {
     }
 
     /// No rank has a distance yet. The cells of a whole word of a bitmap are there, also for the last.
-    pub(crate) fn new(size: u64, bits: u32, meter: &mut Meter<'_>) -> Result<Self, Stop> {
+    pub(crate) fn new(size: u64, bits: u32, meter: &Meter<'_>) -> Result<Self, Stop> {
         let bytes =
             size.checked_next_multiple_of(WORD_BITS).and_then(|it| Self::bytes_for(it, bits));
-        let count = bytes.ok_or_else(|| meter.out_of_room())?.div_ceil(size_of::<Line>());
-        meter.claim(Lines::bytes_for(count))?;
-        Ok(Self { lines: Lines::zeroed(count).ok_or(Stop::OutOfMemory)?, bits })
+        let count = bytes.ok_or_else(|| meter.ledger.refusal())?.div_ceil(size_of::<Line>());
+        let _claim = meter.ledger.claim(Lines::bytes_for(count))?;
+        Ok(Self { lines: Lines::zeroed(count).ok_or(Stop::OutOfMemory)?, bits, _claim })
     }
 
     pub(crate) fn bits(&self) -> u32 {
@@ -109,7 +110,7 @@ impl Cells {
     }
 
     /// The same distances in cells of twice the width.
-    pub(super) fn widen(&mut self, size: u64, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    pub(super) fn widen(&mut self, size: u64, meter: &Meter<'_>) -> Result<(), Stop> {
         let mut wider = Self::new(size, 2 * self.bits, meter)?;
         let (old, new) = (self.bytes().chunks(1 << 16), wider.bytes_mut().chunks_mut(2 << 16));
         for (old, new) in old.zip(new) {
@@ -123,7 +124,7 @@ impl Cells {
                     .for_each(|(old, new)| *new = [old & 0xf, old >> 4]);
             }
         }
-        meter.release(std::mem::replace(self, wider).lines.bytes());
+        *self = wider;
         Ok(())
     }
 }

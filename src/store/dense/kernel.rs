@@ -1,14 +1,15 @@
 //! The loops of a sweep that call the user's code.
 
-use std::marker::PhantomData;
 use std::mem;
 use std::ops::ControlFlow::Continue;
+use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::Stop;
-use crate::meter::{Call, Meter};
+use crate::limits::{Call, Meter};
 use crate::raw;
-use crate::space::{Direction, Ranker};
+use crate::space::Moves;
+use crate::state::{Ranked, State};
 use crate::store::rank_set::locate;
 
 /// The far ranks that are delivered together.
@@ -136,50 +137,33 @@ pub(super) trait RankMoves {
     ) -> Result<(), Stop>;
 }
 
-pub(super) struct Kernel<'a, S, R, D>(&'a R, PhantomData<fn(D) -> S>);
+pub(super) type Workers<'a> = crate::threads::Workers<'a, dyn RankMoves + 'a>;
 
-impl<'a, S, R, D> Kernel<'a, S, R, D> {
-    pub(super) fn of(rules: &'a R) -> Self {
-        Self(rules, PhantomData)
-    }
-}
-
-impl<'a, S: 'a, R: Ranker<S>, D: Direction<S, R> + 'a> AsRef<dyn RankMoves + 'a>
-    for Kernel<'a, S, R, D>
-{
-    fn as_ref(&self) -> &(dyn RankMoves + 'a) {
-        self
-    }
-}
-
-impl<S, R: Ranker<S>, D: Direction<S, R>> Kernel<'_, S, R, D> {
-    #[inline(always)]
-    fn for_each_rank(
-        &self,
-        parents: &[u64],
-        meter: &mut Meter<'_>,
-        mut take: impl FnMut(u64, &mut Meter<'_>),
-    ) -> Result<(), Stop> {
-        let (rules, mut space, is_watched) = (self.0.clone(), self.0.clone(), meter.is_watched());
-        for &parent in parents {
-            if is_watched {
-                meter.poll_before(Call::Expansion)?;
-            }
-            D::expand(
-                &mut space,
-                &rules.unrank(parent),
-                #[inline(always)]
-                |next| {
-                    take(rules.rank(&rules.canonical(next)), meter);
-                    Continue(())
-                },
-            )?;
+#[inline(always)]
+fn for_each_rank<R: Deref, M: Moves<Rules = R, State: Ranked<R::Target>>>(
+    moves: &M,
+    parents: &[u64],
+    meter: &mut Meter<'_>,
+    mut take: impl FnMut(u64, &mut Meter<'_>),
+) -> Result<(), Stop> {
+    let (rules, is_watched) = (&**moves.rules(), meter.is_watched());
+    for &parent in parents {
+        if is_watched {
+            meter.poll_before(Call::Expansion)?;
         }
-        Ok(())
+        moves.each(
+            &M::State::unrank(parent, rules),
+            #[inline(always)]
+            |next| {
+                take(next.canonical(rules).rank(rules), meter);
+                Continue(())
+            },
+        )?;
     }
+    Ok(())
 }
 
-impl<S, R: Ranker<S>, D: Direction<S, R>> RankMoves for Kernel<'_, S, R, D> {
+impl<R: Deref, M: Moves<Rules = R, State: Ranked<R::Target>>> RankMoves for M {
     fn expand_near(
         &self,
         parents: &[u64],
@@ -187,7 +171,8 @@ impl<S, R: Ranker<S>, D: Direction<S, R>> RankMoves for Kernel<'_, S, R, D> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let Marker { near, first, .. } = *marker;
-        self.for_each_rank(
+        for_each_rank(
+            self,
             parents,
             meter,
             #[inline(always)]
@@ -209,7 +194,8 @@ impl<S, R: Ranker<S>, D: Direction<S, R>> RankMoves for Kernel<'_, S, R, D> {
     ) -> Result<(), Stop> {
         let Marker { far, mut len, .. } = *marker;
         let tested = if is_in_cache(far) { far } else { &[] };
-        self.for_each_rank(
+        for_each_rank(
+            self,
             parents,
             meter,
             #[inline(always)]

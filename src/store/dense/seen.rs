@@ -1,7 +1,7 @@
 //! Every state so far, and a record of which belong to the layer that is being filled.
 
 use crate::error::Stop;
-use crate::meter::Meter;
+use crate::limits::{List, Meter};
 use crate::store::rank_set::{RankSet, fill, locate};
 
 /// A layer is wide if it holds one rank in this many. That pays for a pass over a bitmap.
@@ -11,9 +11,9 @@ const WIDE: u64 = 1024;
 pub(super) struct Seen {
     pub(super) set: RankSet,
     /// The layer's ranks, while it is thin.
-    pub(super) newest: Vec<u64>,
+    pub(super) newest: List<u64>,
     /// Once it is wide, the set as it was before the layer. Otherwise empty.
-    pub(super) before: Vec<usize>,
+    pub(super) before: List<usize>,
     /// The layer's states that are known so far, and those of them that the engine has not counted.
     pub(super) layer_len: u64,
     pub(super) uncounted: u64,
@@ -30,15 +30,15 @@ impl Seen {
         self.uncounted += states;
     }
 
-    pub(super) fn insert(&mut self, ranks: &[u64], meter: &mut Meter<'_>) -> Result<(), Stop> {
+    pub(super) fn insert(&mut self, ranks: &[u64], meter: &Meter<'_>) -> Result<(), Stop> {
         ranks.iter().for_each(|&rank| self.set.prefetch(rank));
         for &rank in ranks {
             if !self.set.contains(self.set.check(rank)?) {
-                self.set.make_room(meter)?;
+                self.set.make_room(1, meter)?;
                 self.set.insert(rank);
                 self.note_new(1);
                 if self.before.is_empty() {
-                    meter.push(&mut self.newest, rank)?;
+                    self.newest.add(rank, meter)?;
                     if self.layer_len == self.wide() {
                         self.widen(meter)?;
                     }
@@ -49,16 +49,15 @@ impl Seen {
     }
 
     #[cold]
-    fn widen(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn widen(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
         self.set.make_dense(meter)?;
         let seen = &self.set.bitmap;
-        meter.reserve(&mut self.before, seen.len())?;
         fill(&mut self.before, seen.len(), Some(seen), meter)?;
         self.newest
             .iter()
             .map(|&rank| locate(rank))
             .for_each(|(word, bit)| self.before[word] ^= bit);
-        meter.free(&mut self.newest);
+        self.newest = List::default();
         Ok(())
     }
 }

@@ -1,123 +1,130 @@
-//! What the hashed and the ranked store differ in.
+//! What the hashed and the ranked store differ in: how they tell that a state has been visited.
+//!
+//! A key is a hash or a rank, above the [`PARENT`](super::batch::PARENT) bits, which an index ignores.
 
 use std::borrow::Cow;
+#[cfg(feature = "parallel")]
+use std::ops::Range;
 
+use super::batch::{Batch, Candidate};
+#[cfg(feature = "parallel")]
+use super::mail::Mailbags;
 use crate::error::Stop;
-use crate::meter::Meter;
+use crate::limits::{Claim, Meter};
+use crate::raw::Segmented;
 use crate::store::rank_set::OutOfRange;
-use crate::store::{Buffers, RoundTrip};
+use crate::store::traits::RoundTrip;
 
-/// A neighbour that may or may not be new.
-#[derive(Debug)]
-pub struct Candidate<S> {
-    pub(super) form: S,
-    /// The form's key, whose low byte is free for the low byte of its parent's position.
-    pub(super) key: u64,
-}
-
-/// Lists the visited states in order of discovery, and tells whether a state is one of them.
-pub trait Index<S: Clone, R>: Buffers + Clone {
-    /// Whether it keeps whole states, and so what they own, or only until they have been shown.
+pub trait Index<S>: Clone {
+    /// Whether the store's list of `states` keeps them all, or only until they have been tested.
     const KEEPS_STATES: bool;
 
-    const ROUND_TRIP: Option<RoundTrip<S, R>> = None;
-
-    fn len(&self) -> usize;
-
-    /// Makes room for one more state at least, and for showing `batch` at a time. Returns the
-    /// capacity, and whether [`rebuild`](Self::rebuild) has to follow.
+    /// Makes room for so many `states` in all, and returns the capacity. It may forget the states so
+    /// far, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
     fn make_room(
         &mut self,
-        batch: usize,
-        rules: &R,
-        meter: &mut Meter<'_>,
-    ) -> Result<(usize, bool), Stop>;
+        states: usize,
+        claim: &mut Claim,
+        meter: &Meter<'_>,
+    ) -> Result<usize, Stop>;
 
-    fn rebuild(&mut self, _meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn catch_up(&mut self, _states: &Segmented<S>, _meter: &Meter<'_>) -> Result<(), Stop> {
         Ok(())
     }
 
-    /// Whether batching would not pay: lookups seldom wait, or the frontier is too thin to overlap them.
-    fn suits_at_once(&self, frontier: usize) -> bool;
-
-    /// Whether a move has changed nothing, where that is quicker to tell than by a lookup.
+    /// Whether a lookup seldom waits for memory, and is then quicker by itself than in a sifted batch.
     #[inline(always)]
-    fn is_self_loop(_form: &S, _parent: &S) -> bool {
+    fn is_in_cache(&self) -> bool {
         false
     }
 
-    /// A hash or a rank, above a byte of zeros that every other method ignores.
-    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange>;
-
     fn prefetch(&self, key: u64);
 
-    /// Drops most of the candidates from `first` on that are not new, and keeps the order.
-    fn sift(&self, batch: &mut Vec<Candidate<S>>, first: usize);
+    fn contains(&self, candidate: &Candidate<S>, states: &Segmented<S>) -> bool;
 
-    fn contains(&self, key: u64, form: &S) -> bool;
+    /// Gives the candidate the next position if it is new, and says so. There must be room.
+    fn insert(&mut self, candidate: &Candidate<S>, states: &Segmented<S>) -> bool;
 
-    /// Appends the state if it is new, and says so. There must be room.
-    fn insert(&mut self, key: u64, form: S) -> bool;
+    fn position(&self, key: u64, form: &S, states: &Segmented<S>) -> Option<usize>;
 
-    /// Ends with the states that have not been shown.
-    fn newest(&self) -> &[S];
+    /// Whether [`position`](Self::position) is quick, and knows all of `len` states.
+    fn knows_positions(&self, len: usize) -> bool;
 
-    /// Notes that all have been shown, and that the last `unwanted` will never be asked for.
-    fn shown(&mut self, unwanted: usize);
-
-    fn state(&self, position: usize, rules: &R) -> Cow<'_, S>;
-
-    /// Hands out a state, so that it can be expanded while others are added. The index may put
-    /// `stand_in` in its place. Then it needs a copy by [`restore`](Self::restore) before any lookup.
-    #[inline(always)]
-    fn lend(&mut self, position: usize, _stand_in: &mut Option<S>, rules: &R) -> S {
-        self.state(position, rules).into_owned()
-    }
-
-    /// Puts back a state that was lent, and returns what was in its place.
-    #[inline(always)]
-    fn restore(&mut self, _position: usize, _state: impl FnOnce() -> S) -> Option<S> {
-        None
-    }
-
-    fn index_positions(&mut self, _meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn index_positions(&mut self, _meter: &Meter<'_>) -> Result<(), Stop> {
         Ok(())
     }
 
-    fn position(&self, key: u64, form: &S) -> Option<usize>;
+    /// Forgets every state, and makes ready for about so many.
+    fn clear(&mut self, expected: usize);
+
+    fn trim(&mut self);
+
+    /// A number whose top bits name the shard of a key. Two shards never write to one cache line.
+    #[cfg(feature = "parallel")]
+    fn spread(key: u64) -> u64;
+
+    /// Its own lists, which hold for each state the 32 bits of its key from some bit on.
+    #[cfg(feature = "parallel")]
+    fn lists(&mut self) -> impl Iterator<Item = (&mut Segmented<u32>, u32)> {
+        std::iter::empty()
+    }
+
+    /// The first of `states` that it has forgotten, if any.
+    #[cfg(feature = "parallel")]
+    fn first_forgotten(&self, _states: &Segmented<S>) -> Option<usize> {
+        None
+    }
+
+    /// Lists the keys of some states that it has forgotten.
+    #[cfg(feature = "parallel")]
+    fn list_keys(&self, _states: &Segmented<S>, _positions: Range<usize>, _keys: &mut Vec<u64>) {}
+
+    /// Takes in the next states, which are in the lists already, a shard to a thread.
+    #[cfg(feature = "parallel")]
+    fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop>;
 }
 
-/// The most candidates that are sifted together.
-pub(super) const RUN: usize = 512;
+/// What an index needs the rules `R` for.
+pub trait IndexFor<S: Clone, R>: Index<S> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = None;
 
-/// Drops the candidates from `first` on that `mark_run` does not keep. For each run, that is given
-/// the candidates and writes the offsets of those to keep, and returns their number.
-///
-/// Whether a candidate is new is as good as random, so nothing here branches on it.
-#[inline(always)]
-pub(super) fn retain<S>(
-    batch: &mut Vec<Candidate<S>>,
-    first: usize,
-    mut mark_run: impl FnMut(&[Candidate<S>], &mut [u16; RUN]) -> usize,
-) {
-    let (mut offsets, mut end) = ([0; RUN], first);
-    for start in (first..batch.len()).step_by(RUN) {
-        let kept = mark_run(&batch[start..batch.len().min(start + RUN)], &mut offsets);
-        for &offset in &offsets[..kept] {
-            batch.swap(end, start + usize::from(offset));
-            end += 1;
+    /// Comes before the first key of a query.
+    #[inline]
+    fn open(&mut self, _rules: &R, _meter: &Meter<'_>) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange>;
+
+    /// Gives keys to the candidates from `first` on. If one has none, it and the rest are dropped.
+    #[inline(always)]
+    fn add_keys(
+        &self,
+        candidates: &mut Vec<Candidate<S>>,
+        first: usize,
+        rules: &R,
+    ) -> Result<(), OutOfRange> {
+        for (at, candidate) in candidates[first..].iter_mut().enumerate() {
+            match self.key(&candidate.form, rules) {
+                Ok(key) => candidate.key |= key,
+                Err(error) => {
+                    candidates.truncate(first + at);
+                    return Err(error);
+                }
+            }
+            self.prefetch(candidate.key);
         }
+        Ok(())
     }
-    batch.truncate(end);
-}
 
-/// Writes the offsets of the verdicts that are true, and counts them.
-#[inline(always)]
-pub(super) fn offsets_of(verdicts: impl Iterator<Item = bool>, offsets: &mut [u16; RUN]) -> usize {
-    let mut kept = 0;
-    for (offset, is_kept) in verdicts.enumerate() {
-        offsets[kept % RUN] = offset as u16;
-        kept += usize::from(is_kept);
-    }
-    kept
+    /// As [`add_keys`](Self::add_keys), and drops most that are known. It waits for many lookups at once.
+    fn sift(
+        &self,
+        batch: &mut Batch<S>,
+        first: usize,
+        states: &Segmented<S>,
+        rules: &R,
+    ) -> Result<(), OutOfRange>;
+
+    fn state<'a>(&self, position: usize, states: &'a Segmented<S>, rules: &R) -> Cow<'a, S>;
 }

@@ -1,52 +1,40 @@
 //! Finds a state's place in a list of distinct states that is kept elsewhere.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 
-use super::hash_table::HashTable;
+use super::table::HashTable;
 use crate::error::Stop;
-use crate::meter::Meter;
+use crate::limits::Meter;
 use crate::store::hasher::{DefaultHashing, Hashing};
 
-#[derive(Default)]
-pub(crate) struct Numbering {
-    table: HashTable,
-    /// The states that the table has room for.
-    capacity: usize,
-}
+/// Its methods take the list as a function from a place to a state.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Numbering(HashTable);
 
 impl Numbering {
-    /// Forgets any earlier list.
-    pub(crate) fn number<S: Hash>(
-        &mut self,
-        states: &[S],
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        let hash_run = |first: usize, hashes: &mut [u64]| {
-            let run = hashes.iter_mut().zip(&states[first..]);
-            run.map(|(hash, state)| *hash = DefaultHashing.hash(state)).count()
-        };
-        // Most lookups fail, and those are quick only while few buckets are full.
-        self.capacity = states.len() + states.len() / 2 + 1;
-        self.table.lay_out(self.capacity, meter)?;
-        self.table.fill(states.len(), &hash_run, meter)
+    /// Makes way for another list of so many `states`, in which most lookups will fail. Those are quick
+    /// only while few buckets are full.
+    pub(crate) fn clear(&mut self, states: usize) {
+        self.0.clear(states + states / 2);
     }
 
-    /// Numbers the last of `states`, which is new. The others are numbered already.
-    pub(crate) fn add_last<S: Hash>(
+    /// Numbers what the list has gained, up to its present `len`.
+    pub(crate) fn catch_up<S: Hash, B: Borrow<S>>(
         &mut self,
-        states: &[S],
-        meter: &mut Meter<'_>,
+        len: usize,
+        list: impl Fn(usize) -> B,
+        meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        if states.len() > self.capacity {
-            return self.number(states, meter);
-        }
-        let last = states.len() - 1;
-        self.table.add(DefaultHashing.hash(&states[last]), last, |_| false);
-        Ok(())
+        self.0.catch_up(len, |at| DefaultHashing.hash(list(at).borrow()), meter)
     }
 
     #[inline]
-    pub(crate) fn find<S: Eq + Hash>(&self, form: &S, states: &[S]) -> Option<usize> {
-        self.table.find(DefaultHashing.hash(form), |at| states[at] == *form)
+    pub(crate) fn find<S: Eq + Hash, B: Borrow<S>>(
+        &self,
+        state: &S,
+        list: impl Fn(usize) -> B,
+    ) -> Option<usize> {
+        self.0.find(DefaultHashing.hash(state), |at| list(at).borrow() == state)
     }
 }

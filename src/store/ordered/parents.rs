@@ -4,13 +4,13 @@
 //! low byte of its parent's position, and a short list says where the rest goes up by one.
 
 use crate::error::Stop;
-use crate::meter::{Meter, bytes_of};
+use crate::limits::Claim;
 use crate::raw::Segmented;
 
 /// Parents whose positions differ only in the low byte.
 pub(super) const BLOCK: usize = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Parents {
     pub(super) low_bytes: Segmented<u8>,
     /// For each block of parents but the first, the number of states found before it was begun.
@@ -18,8 +18,6 @@ pub(super) struct Parents {
 }
 
 impl Parents {
-    pub(super) const EMPTY: Self = Self { low_bytes: Segmented::EMPTY, block_starts: Vec::new() };
-
     /// Keeps places for `states` states, whose parents are no longer known.
     #[inline]
     pub(super) fn forget(&mut self, states: usize) {
@@ -27,30 +25,41 @@ impl Parents {
         self.block_starts.clear();
     }
 
+    /// Makes room for so many `states` in all, and returns the capacity.
     #[inline]
-    pub(super) fn bytes(&self) -> usize {
-        self.low_bytes.bytes() + bytes_of(&self.block_starts)
+    pub(super) fn make_room(&mut self, states: usize, claim: &mut Claim) -> Result<usize, Stop> {
+        claim.extend(&mut self.low_bytes, states)?;
+        let capacity = self.low_bytes.capacity();
+        claim.reserve(&mut self.block_starts, (capacity - 1) / BLOCK).map(|()| capacity)
     }
 
-    /// Makes room for one more state at least, and returns the capacity.
-    #[inline]
-    pub(super) fn make_room(&mut self, meter: &mut Meter<'_>) -> Result<usize, Stop> {
-        let capacity = meter.make_room(&mut self.low_bytes)?;
-        meter.reserve(&mut self.block_starts, capacity / BLOCK).map(|()| capacity)
-    }
-
-    /// The states pushed from now on are children of `parent`, or of later states of its block.
-    #[inline]
+    /// The states that are added from now on are children of `parent`, or of later states.
+    #[inline(always)]
     pub(super) fn begin(&mut self, parent: usize) {
-        if parent / BLOCK > self.block_starts.len() {
+        while parent / BLOCK > self.block_starts.len() {
             self.block_starts.push(self.low_bytes.len());
         }
     }
 
-    /// The parent of a state that is not a start.
+    /// Takes the low bytes of a parent that is fewer than 255 blocks past the last.
+    #[inline(always)]
+    pub(super) fn push(&mut self, parent: u16) {
+        while (parent >> 8) as u8 != self.block_starts.len() as u8 {
+            self.block_starts.push(self.low_bytes.len());
+        }
+        self.low_bytes.push(parent as u8);
+    }
+
+    /// The parent of a state, or 0 for a start.
     #[inline]
     pub(super) fn of(&self, child: usize) -> usize {
         let block = self.block_starts.partition_point(|&start| start <= child);
         block * BLOCK + usize::from(self.low_bytes[child])
+    }
+
+    /// As [`of`](Self::of), without a search, if the parent is less than a block past `earlier`.
+    #[inline(always)]
+    pub(super) fn likely(&self, child: usize, earlier: usize) -> usize {
+        earlier + usize::from(self.low_bytes[child].wrapping_sub(earlier as u8))
     }
 }

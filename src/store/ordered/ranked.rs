@@ -3,87 +3,77 @@
 //! A state takes 4 bytes, or 8 in a space of more than 2^32 ranks, with up to a quarter to spare.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
-use super::hash_table::HashTable;
-use super::index::{Candidate, Index, offsets_of, retain};
+use super::batch::{Batch, Candidate, retain};
+use super::index::{Index, IndexFor};
+#[cfg(feature = "parallel")]
+use super::mail::Mailbags;
+use super::numbering::Numbering;
 use crate::check::laws;
 use crate::error::Stop;
-use crate::meter::{Meter, bytes_of};
+use crate::limits::{Claim, List, Meter};
 use crate::raw::{self, Segmented};
-use crate::space::Ranker;
-use crate::store::hasher::{DefaultHashing, Hashing};
+use crate::state::Ranked;
 use crate::store::rank_set::{OutOfRange, RankSet};
-use crate::store::{Buffers, RoundTrip};
+use crate::store::traits::RoundTrip;
 
-#[derive(Clone, Debug)]
-pub struct RankIndex<S> {
-    pub(super) seen: RankSet,
-    pub(super) ranks: Ranks,
-    /// The states that have not been shown. Keeping them spares an `unrank` for each goal test.
-    pub(super) newest: Vec<S>,
+#[inline(always)]
+fn rank_in(key: u64) -> u64 {
+    key >> u16::BITS
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RankIndex {
+    seen: RankSet,
+    ranks: Ranks,
     positions: Positions,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Ranks {
-    pub(super) low: Segmented<u32>,
-    /// The upper halves, in a space of more than 2^32 ranks.
-    pub(super) high: Option<Segmented<u32>>,
+#[derive(Clone, Debug, Default)]
+struct Ranks {
+    low: Segmented<u32>,
+    /// The upper halves, if `is_wide`: in a space of more than 2^32 ranks.
+    high: Segmented<u32>,
+    is_wide: bool,
 }
 
 impl Ranks {
-    const EMPTY: Self = Self { low: Segmented::EMPTY, high: None };
-
     #[inline(always)]
     fn get(&self, at: usize) -> u64 {
-        u64::from(self.low[at]) | self.high.as_ref().map_or(0, |high| u64::from(high[at]) << 32)
+        u64::from(self.low[at]) | if self.is_wide { u64::from(self.high[at]) << 32 } else { 0 }
     }
 
     fn iter(&self) -> impl ExactSizeIterator<Item = u64> + DoubleEndedIterator {
         (0..self.low.len()).map(|at| self.get(at))
     }
 
-    pub(super) fn halves(&mut self) -> impl Iterator<Item = &mut Segmented<u32>> {
-        [&mut self.low].into_iter().chain(&mut self.high)
-    }
-
-    fn bytes(&self) -> usize {
-        self.low.bytes() + self.high.as_ref().map_or(0, Segmented::bytes)
-    }
-
-    fn fit_to(&mut self, size: u64, meter: &mut Meter<'_>) {
-        if self.high.is_some() != (size > 1 << 32) {
-            meter.release(self.bytes());
-            *self = Self { high: (size > 1 << 32).then_some(Segmented::EMPTY), ..Self::EMPTY };
-        }
+    fn halves(&mut self) -> impl Iterator<Item = &mut Segmented<u32>> {
+        [&mut self.low, &mut self.high].into_iter().take(1 + usize::from(self.is_wide))
     }
 }
 
 /// Where each rank stands in the list, which only a table needs to know quickly.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 enum Positions {
     /// The list is searched from its end, where a query's last states are.
+    #[default]
     Unindexed,
     /// Four bytes for each rank, where half the space or more was visited.
-    ByRank(Vec<u32>),
-    /// Seven bytes for each state, where less was.
-    ByHash(HashTable),
+    ByRank(List<u32>),
+    ByHash(Numbering),
 }
 
 impl Positions {
-    fn of(ranks: &Ranks, size: u64, meter: &mut Meter<'_>) -> Result<Self, Stop> {
+    fn of(ranks: &Ranks, size: u64, meter: &Meter<'_>) -> Result<Self, Stop> {
         let len = ranks.low.len();
         if size / 2 > u32::try_from(len).map_err(|_| Stop::StoreFull)?.into() {
-            let mut table = HashTable::default();
-            let hash_run = |first: usize, hashes: &mut [u64]| {
-                let hashes = hashes.iter_mut().zip(first..);
-                hashes.map(|(hash, at)| *hash = DefaultHashing.hash(&ranks.get(at))).count()
-            };
-            table.lay_out(len, meter)?;
-            return table.fill(len, &hash_run, meter).map(|()| Self::ByHash(table));
+            let mut numbering = Numbering::default();
+            return numbering
+                .catch_up(len, |at| ranks.get(at), meter)
+                .map(|()| Self::ByHash(numbering));
         }
-        let mut positions = Vec::new();
-        meter.reserve(&mut positions, size as usize)?;
+        let mut positions = List::with_capacity(size as usize, meter)?;
         raw::advise_huge_pages(&positions);
         positions.resize(size as usize, 0);
         for (position, rank) in ranks.iter().enumerate() {
@@ -94,134 +84,138 @@ impl Positions {
         }
         Ok(Self::ByRank(positions))
     }
-
-    /// The position of a rank that is in `ranks`.
-    #[inline]
-    fn find(&self, rank: u64, ranks: &Ranks) -> Option<usize> {
-        match self {
-            Self::Unindexed => ranks.iter().rposition(|listed| listed == rank),
-            Self::ByRank(positions) => Some(positions[rank as usize] as usize),
-            Self::ByHash(table) => {
-                table.find(DefaultHashing.hash(&rank), |at| ranks.get(at) == rank)
-            }
-        }
-    }
 }
 
-impl<S> RankIndex<S> {
-    pub(in crate::store) fn new() -> Self {
-        let (seen, newest) = Default::default();
-        Self { seen, ranks: Ranks::EMPTY, newest, positions: Positions::Unindexed }
-    }
-}
-
-impl<S> Buffers for RankIndex<S> {
-    fn clear(&mut self) {
-        self.seen.clear(self.ranks.iter());
-        self.ranks.halves().for_each(|half| half.truncate(0));
-        self.positions = Positions::Unindexed;
-        self.newest.clear();
-    }
-
-    fn trim(&mut self) {
-        (self.ranks, self.newest) = (Ranks::EMPTY, Vec::new());
-    }
-
-    fn bytes(&self) -> usize {
-        self.seen.bytes() + self.ranks.bytes() + bytes_of(&self.newest)
-    }
-}
-
-impl<S: Clone + Eq, R: Ranker<S>> Index<S, R> for RankIndex<S> {
+impl<S> Index<S> for RankIndex {
     const KEEPS_STATES: bool = false;
-    const ROUND_TRIP: Option<RoundTrip<S, R>> = Some(laws::rank_round_trips);
-
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.ranks.low.len()
-    }
 
     fn make_room(
         &mut self,
-        batch: usize,
-        rules: &R,
-        meter: &mut Meter<'_>,
-    ) -> Result<(usize, bool), Stop> {
+        states: usize,
+        claim: &mut Claim,
+        meter: &Meter<'_>,
+    ) -> Result<usize, Stop> {
         let len = self.ranks.low.len();
-        if len == 0 {
-            self.seen.fit_to(rules.size(), meter)?;
-            self.ranks.fit_to(self.seen.size, meter);
-        }
-        self.seen.make_room(meter)?;
-        self.ranks.halves().try_for_each(|half| meter.make_room(half).map(drop))?;
-        meter.reserve(&mut self.newest, batch)?;
+        self.seen.make_room(states - len, meter)?;
+        self.ranks.halves().try_for_each(|half| claim.extend(half, states))?;
         let capacities = self.ranks.halves().map(|half| half.capacity());
-        Ok((capacities.fold(len.saturating_add(self.seen.room()), usize::min), false))
-    }
-
-    /// Even in cache, testing bits without a branch is worth a batch.
-    #[inline(always)]
-    fn suits_at_once(&self, _: usize) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange> {
-        self.seen.check(rules.rank(form)).map(|rank| rank << 8)
+        Ok(capacities.fold(len.saturating_add(self.seen.room()), usize::min))
     }
 
     #[inline(always)]
     fn prefetch(&self, key: u64) {
-        self.seen.prefetch(key >> 8);
-    }
-
-    #[inline(never)]
-    fn sift(&self, batch: &mut Vec<Candidate<S>>, first: usize) {
-        retain(batch, first, |run, offsets| {
-            offsets_of(run.iter().map(|candidate| !self.seen.contains(candidate.key >> 8)), offsets)
-        });
+        self.seen.prefetch(rank_in(key));
     }
 
     #[inline(always)]
-    fn contains(&self, key: u64, _: &S) -> bool {
-        self.seen.contains(key >> 8)
+    fn contains(&self, candidate: &Candidate<S>, _: &Segmented<S>) -> bool {
+        self.seen.contains(rank_in(candidate.key))
     }
 
     #[inline(always)]
-    fn insert(&mut self, key: u64, form: S) -> bool {
-        let is_new = self.seen.insert(key >> 8);
+    fn insert(&mut self, candidate: &Candidate<S>, _: &Segmented<S>) -> bool {
+        let rank = rank_in(candidate.key);
+        let is_new = self.seen.insert(rank);
         if is_new {
-            self.ranks.low.push((key >> 8) as u32);
-            if let Some(high) = &mut self.ranks.high {
-                high.push((key >> 40) as u32);
+            self.ranks.low.push(rank as u32);
+            if self.ranks.is_wide {
+                self.ranks.high.push((rank >> 32) as u32);
             }
-            self.newest.push(form);
         }
         is_new
     }
 
-    #[inline(always)]
-    fn newest(&self) -> &[S] {
-        &self.newest
+    #[inline]
+    fn position(&self, key: u64, _: &S, _: &Segmented<S>) -> Option<usize> {
+        let rank = Some(rank_in(key)).filter(|&rank| self.seen.contains(rank))?;
+        match &self.positions {
+            Positions::Unindexed => self.ranks.iter().rposition(|listed| listed == rank),
+            Positions::ByRank(positions) => Some(positions[rank as usize] as usize),
+            Positions::ByHash(numbering) => numbering.find(&rank, |at| self.ranks.get(at)),
+        }
     }
 
-    #[inline(always)]
-    fn shown(&mut self, _: usize) {
-        self.newest.clear();
+    fn knows_positions(&self, _: usize) -> bool {
+        !matches!(self.positions, Positions::Unindexed)
     }
 
-    #[inline(always)]
-    fn state(&self, position: usize, rules: &R) -> Cow<'_, S> {
-        Cow::Owned(rules.unrank(self.ranks.get(position)))
-    }
-
-    fn index_positions(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn index_positions(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
         self.positions = Positions::of(&self.ranks, self.seen.size, meter)?;
         Ok(())
     }
 
-    #[inline]
-    fn position(&self, key: u64, _: &S) -> Option<usize> {
-        self.seen.contains(key >> 8).then(|| self.positions.find(key >> 8, &self.ranks))?
+    fn clear(&mut self, _: usize) {
+        self.seen.clear(self.ranks.iter());
+        self.ranks.halves().for_each(|half| half.truncate(0));
+        self.positions = Positions::Unindexed;
+    }
+
+    fn trim(&mut self) {
+        self.ranks = Ranks::default();
+    }
+
+    /// Ranks that are visited together may lie together, so a shard is a scattered set of lines.
+    #[cfg(feature = "parallel")]
+    #[inline(always)]
+    fn spread(key: u64) -> u64 {
+        (rank_in(key) / 512).wrapping_mul(crate::store::hasher::ODD)
+    }
+
+    #[cfg(feature = "parallel")]
+    fn lists(&mut self) -> impl Iterator<Item = (&mut Segmented<u32>, u32)> {
+        self.ranks.halves().zip([u16::BITS, u16::BITS + 32])
+    }
+
+    #[cfg(feature = "parallel")]
+    fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
+        use std::sync::atomic::Ordering::Relaxed;
+
+        if self.seen.bitmap.is_empty() {
+            bags.read_all(|entries| {
+                entries.iter().for_each(|it| _ = self.seen.insert(rank_in(it.0)))
+            });
+            return Ok(());
+        }
+        let words = raw::atomic_words(&mut self.seen.bitmap);
+        bags.deliver(0..bags.shards(), meter, |_, _, entries| {
+            for &(key, _) in entries {
+                let (word, bit) = crate::store::rank_set::locate(rank_in(key));
+                words[word].store(words[word].load(Relaxed) | bit, Relaxed);
+            }
+        })
+    }
+}
+
+impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> =
+        Some(|form, rules| laws::rank_round_trips(form, &**rules));
+
+    fn open(&mut self, rules: &R, meter: &Meter<'_>) -> Result<(), Stop> {
+        self.seen.fit_to(S::size(rules), meter)?;
+        self.ranks.is_wide = self.seen.size > 1 << 32;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange> {
+        self.seen.check(form.rank(rules)).map(|rank| rank << u16::BITS)
+    }
+
+    #[inline(never)]
+    fn sift(
+        &self,
+        batch: &mut Batch<S>,
+        first: usize,
+        states: &Segmented<S>,
+        rules: &R,
+    ) -> Result<(), OutOfRange> {
+        let keyed = self.add_keys(&mut batch.candidates, first, rules);
+        retain(&mut batch.candidates, first, |_, it| !self.contains(it, states));
+        keyed
+    }
+
+    #[inline(always)]
+    fn state<'a>(&self, position: usize, _: &'a Segmented<S>, rules: &R) -> Cow<'a, S> {
+        Cow::Owned(S::unrank(self.ranks.get(position), rules))
     }
 }

@@ -1,0 +1,297 @@
+//! Counts what a query uses, polls its limits, and reports its progress.
+
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::ledger::Ledger;
+use super::resident::Gauge;
+use super::thresholds::Thresholds;
+use super::timer::{Call, Timer};
+use crate::counts::Statistics;
+use crate::error::{Error, Stop};
+
+/// Expansions between two reports of progress within a layer.
+const REPORT_EVERY: u64 = 1 << 16;
+
+/// The bounds that a user sets. One that is not set is at its type's maximum, which no search reaches.
+#[derive(Clone, Debug)]
+pub(crate) struct Limits {
+    pub(crate) max_depth: usize,
+    pub(crate) max_states: u64,
+    pub(crate) max_memory: usize,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) cancel_flag: Option<Arc<AtomicBool>>,
+}
+
+/// How the heap of a query's states is held to `max_memory`.
+#[derive(Clone, Debug)]
+enum Heap {
+    /// There is no limit, or no state that needs dropping has been kept.
+    Unseen,
+    /// Some state has had a `heap_size`, so all are taken at their word.
+    Reported,
+    Gauged(Arc<Gauge>),
+}
+
+/// All that can stop a query between two states.
+#[derive(Clone, Debug)]
+struct Watch {
+    timer: Option<Timer>,
+    heap: Heap,
+    /// Holds an error once another process of the cluster has stopped.
+    alarm: Option<Arc<OnceLock<Stop>>>,
+}
+
+/// A [`Meter`] as a `Search` owns it, with the type of its progress callback.
+#[derive(Clone, Debug)]
+pub struct Metered<Progress: ?Sized> {
+    pub(crate) limits: Limits,
+    pub(crate) thresholds: &'static Thresholds,
+    pub(crate) ledger: Arc<Ledger>,
+    /// All but the bytes, which the ledger knows.
+    pub(crate) counts: Statistics,
+    /// The depth within which the query has ruled out a goal, for its errors.
+    pub(crate) complete_depth: Option<usize>,
+    /// The states that the audit has examined whole in this `Search`'s queries: in those that do not
+    /// rely on undoing moves, and in those that do.
+    pub(crate) examined: [u64; 2],
+    /// The most states that may be visited: `max_states`, or less for one pass of a query.
+    budget: u64,
+    watch: Watch,
+    /// The expansions that are left before the next report; `None` without a callback.
+    until_report: Option<u64>,
+    progress: Progress,
+}
+
+/// What engines and stores are handed.
+pub type Meter<'a> = Metered<dyn FnMut(&Statistics) + 'a>;
+
+/// A meter without a callback, which can go to another thread.
+pub type Silent = Metered<fn(&Statistics)>;
+
+impl Watch {
+    const NONE: Self = Self { timer: None, heap: Heap::Unseen, alarm: None };
+}
+
+impl Silent {
+    #[inline]
+    pub(crate) fn unlimited() -> Self {
+        let limits = Limits {
+            max_depth: usize::MAX,
+            max_states: u64::MAX,
+            max_memory: usize::MAX,
+            timeout: None,
+            cancel_flag: None,
+        };
+        Self::new(limits, &Thresholds::USUAL, Ledger::within(usize::MAX))
+    }
+
+    #[inline]
+    fn new(limits: Limits, thresholds: &'static Thresholds, ledger: Arc<Ledger>) -> Self {
+        Self {
+            budget: limits.max_states,
+            limits,
+            thresholds,
+            ledger,
+            counts: Statistics::default(),
+            complete_depth: None,
+            examined: [0; 2],
+            watch: Watch::NONE,
+            until_report: None,
+            progress: |_| {},
+        }
+    }
+}
+
+/// Runs work that is outside any query, such as rebuilding an answer's path.
+pub(crate) fn unlimited<T>(
+    work: impl FnOnce(&mut Meter<'_>) -> Result<T, Stop>,
+) -> Result<T, Error> {
+    work(&mut Silent::unlimited()).map_err(|stop| Error::new(stop, None))
+}
+
+impl<Progress> Metered<Progress> {
+    pub(crate) fn reporting_to<P>(self, progress: P) -> Metered<P> {
+        Metered {
+            limits: self.limits,
+            thresholds: self.thresholds,
+            ledger: self.ledger,
+            counts: self.counts,
+            complete_depth: self.complete_depth,
+            examined: self.examined,
+            budget: self.budget,
+            watch: self.watch,
+            until_report: Some(REPORT_EVERY),
+            progress,
+        }
+    }
+}
+
+impl<Progress: ?Sized> Metered<Progress> {
+    pub(crate) fn statistics(&self) -> Statistics {
+        Statistics { bytes: self.ledger.peak(), ..self.counts }
+    }
+
+    /// Leaves the claims so far to an answer, which has taken their memory.
+    pub(crate) fn open_new_ledger(&mut self) {
+        self.ledger = self.ledger.successor();
+    }
+
+    #[inline]
+    pub(crate) fn begin(&mut self) {
+        self.ledger.begin(self.limits.max_memory);
+        (self.counts, self.complete_depth) = (Statistics::default(), None);
+        self.budget = self.limits.max_states;
+        self.watch = Watch { timer: self.limits.timeout.map(Timer::start), ..Watch::NONE };
+        self.until_report = self.until_report.and(Some(REPORT_EVERY));
+    }
+
+    /// Begins the count of states anew.
+    pub(crate) fn begin_pass(&mut self, budget: u64) {
+        self.budget = budget.min(self.limits.max_states);
+        (self.counts.visited, self.counts.depth) = (0, 0);
+    }
+
+    /// A meter with the same limits, clock and ledger, which has counted no states.
+    pub(crate) fn fork(&self) -> Silent {
+        let fork = Silent::new(self.limits.clone(), self.thresholds, Arc::clone(&self.ledger));
+        Metered { watch: self.watch.clone(), ..fork }
+    }
+
+    /// A [`fork`](Self::fork) with a ledger of its own, for work that is done only as far as so many
+    /// `bytes` allow.
+    pub(crate) fn fork_within(&self, bytes: usize) -> Silent {
+        let fork = Silent::new(self.limits.clone(), self.thresholds, Ledger::within(bytes));
+        Metered { watch: Watch { heap: Heap::Reported, ..self.watch.clone() }, ..fork }
+    }
+
+    #[cfg(feature = "cluster")]
+    pub(crate) fn listen_for(&mut self, alarm: Arc<OnceLock<Stop>>) {
+        self.watch.alarm = Some(alarm);
+    }
+
+    pub(crate) fn error(&self, stop: Stop) -> Error {
+        Error::new(stop, self.complete_depth)
+    }
+
+    /// Notes that the query keeps states of type `S`, which report so many `bytes` of heap.
+    #[inline]
+    pub(crate) fn note_kept<S>(&mut self, bytes: usize) -> Result<(), Stop> {
+        if mem::needs_drop::<S>() && self.ledger.ceiling() < usize::MAX {
+            match &self.watch.heap {
+                _ if bytes > 0 => self.watch.heap = Heap::Reported,
+                Heap::Unseen => {
+                    let gauge = Gauge::start(self.ledger.ceiling(), self.ledger.room());
+                    self.watch.heap = Heap::Gauged(Arc::new(gauge));
+                }
+                Heap::Gauged(gauge) => gauge.note(1)?,
+                Heap::Reported => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_callback(&self) -> bool {
+        self.until_report.is_some()
+    }
+
+    /// Whether polling can fail, so that a hot loop can ask once.
+    #[inline]
+    pub(crate) fn is_watched(&self) -> bool {
+        !matches!(
+            self.watch,
+            Watch { timer: None, heap: Heap::Unseen | Heap::Reported, alarm: None }
+        ) || self.limits.cancel_flag.is_some()
+    }
+
+    /// Checks the cancel flag, the timeout, a heap that is not reported, and the other processes.
+    #[inline]
+    pub(crate) fn poll(&self) -> Result<(), Stop> {
+        self.poll_flag()?;
+        self.watch.timer.as_ref().map_or(Ok(()), |timer| timer.read().map(drop))?;
+        self.poll_rest(32)
+    }
+
+    /// As [`poll`](Self::poll), in a loop of such calls, where the clock need not be read each time.
+    #[inline(always)]
+    pub(crate) fn poll_before(&mut self, call: Call) -> Result<(), Stop> {
+        self.poll_flag()?;
+        self.watch.timer.as_mut().map_or(Ok(()), |timer| timer.before(call))?;
+        self.poll_rest(1)
+    }
+
+    #[inline]
+    fn poll_flag(&self) -> Result<(), Stop> {
+        match &self.limits.cancel_flag {
+            Some(flag) if flag.load(Relaxed) => Err(Stop::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    /// The work since the last poll may have allocated as much as so many `expansions` do.
+    #[inline]
+    fn poll_rest(&self, expansions: isize) -> Result<(), Stop> {
+        #[cold]
+        fn raise(stop: &Stop) -> Result<(), Stop> {
+            Err(stop.clone())
+        }
+        if let Heap::Gauged(gauge) = &self.watch.heap {
+            gauge.note(expansions)?;
+        }
+        self.watch.alarm.as_ref().and_then(|alarm| alarm.get()).map_or(Ok(()), raise)
+    }
+
+    /// The states that may yet be visited.
+    #[inline]
+    pub(crate) fn states_left(&self) -> u64 {
+        self.budget - self.counts.visited
+    }
+
+    pub(crate) fn state_limit(&self) -> Stop {
+        Stop::StateLimit(self.limits.max_states)
+    }
+
+    /// Counts as many of `states` as the limit allows, and fails if that is not all.
+    #[inline]
+    pub(crate) fn count_visited(&mut self, states: u64) -> Result<(), Stop> {
+        let left = self.states_left();
+        self.counts.visited += states.min(left);
+        if states <= left { Ok(()) } else { Err(self.state_limit()) }
+    }
+}
+
+impl Meter<'_> {
+    #[inline]
+    pub(crate) fn count_expanded(&mut self, states: u64) {
+        self.counts.expanded += states;
+        self.note_expanded(states);
+    }
+
+    /// Reports progress when it is due, for expansions that the statistics leave out.
+    #[inline]
+    pub(crate) fn note_expanded(&mut self, states: u64) {
+        if let Some(left) = &mut self.until_report {
+            *left = left.saturating_sub(states);
+            if *left == 0 {
+                self.report();
+            }
+        }
+    }
+
+    /// Records that the layers are whole through `depth`.
+    #[inline]
+    pub(crate) fn complete(&mut self, depth: usize) {
+        (self.complete_depth, self.counts.depth) = (Some(depth), depth);
+        if self.until_report.is_some() {
+            self.report();
+        }
+    }
+
+    pub(crate) fn report(&mut self) {
+        self.until_report = self.until_report.and(Some(REPORT_EVERY));
+        let statistics = self.statistics();
+        (self.progress)(&statistics);
+    }
+}

@@ -1,0 +1,153 @@
+//! The types and traits by which a `Search` names its threads, and the layers that it keeps.
+
+#[cfg(feature = "parallel")]
+use std::sync::Arc;
+
+use crate::engine::Pruned;
+use crate::limits::Silent;
+#[cfg(feature = "parallel")]
+use crate::space::SyncSpace;
+use crate::space::{Moves, ReversibleSpace, Space};
+use crate::store::Store;
+#[cfg(feature = "parallel")]
+use crate::store::SyncStore;
+use crate::threads::Executor;
+#[cfg(feature = "parallel")]
+use crate::threads::Pool;
+
+/// Which layers a [`Search`](crate::Search) keeps: [`AllLayers`] or [`FrontierOnly`].
+///
+/// This trait is sealed.
+pub trait Keep {
+    #[doc(hidden)]
+    const IS_FRONTIER_ONLY: Flag;
+}
+
+/// No other crate can name it, which seals a trait.
+#[derive(Debug)]
+pub struct Flag(pub(super) bool);
+
+/// Marks a [`Search`](crate::Search) that keeps every layer, as it does by default.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct AllLayers;
+
+impl Keep for AllLayers {
+    const IS_FRONTIER_ONLY: Flag = Flag(false);
+}
+
+/// Marks a [`Search`](crate::Search) under [`frontier_only`](crate::Search::frontier_only).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FrontierOnly;
+
+impl Keep for FrontierOnly {
+    const IS_FRONTIER_ONLY: Flag = Flag(true);
+}
+
+/// A choice of threads that can expand the space `Sp` in the store `St`.
+///
+/// [`OneThread`] always can. This trait is sealed.
+pub trait ThreadsFor<S, Sp: Space<S>, St: Store> {
+    #[doc(hidden)]
+    fn forwards(&self, space: &mut Sp) -> Executor<impl Moves<State = S, Rules = Sp::Rules>>;
+
+    #[doc(hidden)]
+    fn both_ways(
+        &self,
+        space: &mut Sp,
+    ) -> (
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+    )
+    where
+        Sp: ReversibleSpace<S>;
+
+    #[doc(hidden)]
+    fn pruned<H: Sync>(
+        &self,
+        space: &mut Sp,
+        lower_bound: H,
+        meter: Silent,
+    ) -> Executor<Pruned<impl Moves<State = S, Rules = Sp::Rules>, H>> {
+        Executor::on_caller(Pruned::new(Sp::forwards(space), lower_bound, meter))
+    }
+
+    #[doc(hidden)]
+    fn admit_to_paths(_store: &mut St::Paths<S>) {}
+
+    #[doc(hidden)]
+    fn admit_to_counts(_store: &mut St::Counts<S>) {}
+}
+
+/// Marks a [`Search`](crate::Search) that runs on the calling thread, as it does by default.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct OneThread;
+
+impl<S, Sp: Space<S>, St: Store> ThreadsFor<S, Sp, St> for OneThread {
+    #[inline]
+    fn forwards(&self, space: &mut Sp) -> Executor<impl Moves<State = S, Rules = Sp::Rules>> {
+        Executor::on_caller(Sp::forwards(space))
+    }
+
+    #[inline]
+    fn both_ways(
+        &self,
+        space: &mut Sp,
+    ) -> (
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+    )
+    where
+        Sp: ReversibleSpace<S>,
+    {
+        let (forth, back) = Sp::both_ways(space);
+        (Executor::on_caller(forth), Executor::on_caller(back))
+    }
+}
+
+/// Marks a [`Search`](crate::Search) under [`threads`](crate::Search::threads).
+#[cfg(feature = "parallel")]
+#[derive(Debug)]
+pub struct Threads(pub(super) Arc<Pool>);
+
+#[cfg(feature = "parallel")]
+impl<S, Sp: SyncSpace<S>, St: Store<Paths<S>: SyncStore, Counts<S>: SyncStore>>
+    ThreadsFor<S, Sp, St> for Threads
+{
+    fn forwards(&self, space: &mut Sp) -> Executor<impl Moves<State = S, Rules = Sp::Rules>> {
+        Executor::on_pool(Sp::share_forwards(space), &self.0)
+    }
+
+    fn both_ways(
+        &self,
+        space: &mut Sp,
+    ) -> (
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+        Executor<impl Moves<State = S, Rules = Sp::Rules>>,
+    )
+    where
+        Sp: ReversibleSpace<S>,
+    {
+        let (forth, back) = (Sp::share_forwards(space), Sp::share_backwards::<Sp>(space));
+        (Executor::on_pool(forth, &self.0), Executor::on_pool(back, &self.0))
+    }
+
+    fn pruned<H: Sync>(
+        &self,
+        space: &mut Sp,
+        lower_bound: H,
+        meter: Silent,
+    ) -> Executor<Pruned<impl Moves<State = S, Rules = Sp::Rules>, H>> {
+        Executor::on_pool(Pruned::new(Sp::share_forwards(space), lower_bound, meter), &self.0)
+    }
+
+    fn admit_to_paths(store: &mut St::Paths<S>) {
+        store.allow_threads();
+    }
+
+    fn admit_to_counts(store: &mut St::Counts<S>) {
+        store.allow_threads();
+    }
+}

@@ -1,0 +1,77 @@
+//! The public traits by which generic code names a space.
+//!
+//! Their hidden functions take no `self`, or they would be found as methods of every reference.
+
+use std::hash::Hash;
+use std::ops::ControlFlow;
+
+use super::moves::{Canonicaliser, Moves};
+
+/// What a [`Search`](crate::Search) walks: `&Rules` or `Arc<Rules>` for a [`State`](crate::State),
+/// [`FromFn`](crate::FromFn), [`FromFns`](crate::FromFns) or [`TryFromFn`](crate::TryFromFn).
+///
+/// This trait is sealed. Name it only to write code that is generic over searches.
+pub trait Space<S>: Over<S, State = S, State: Clone + Eq + Hash> {
+    /// What stores and answers keep of the space: `&Rules`, `Arc<Rules>`, or
+    /// [`NoRules`](crate::NoRules) for closures.
+    type Rules: RulesOf<S>;
+
+    #[doc(hidden)]
+    fn rules(space: &Self) -> &Self::Rules;
+
+    #[doc(hidden)]
+    fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = Self::Rules>;
+}
+
+/// Lets the bound `Sp: Space<S>` imply the bounds on `S`, which a `where` clause would not.
+pub trait Over<S> {
+    type State;
+}
+
+impl<S, Sp> Over<S> for Sp {
+    type State = S;
+}
+
+/// A [`Space`] that can be walked backwards: `&Rules` or `Arc<Rules>` for a
+/// [`Reversible`](crate::Reversible) state, or [`FromFns`](crate::FromFns).
+///
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "this search cannot follow moves backwards",
+    note = "implement `Undirected` or `Reversible` for the state, or use `Search::from_fns`"
+)]
+pub trait ReversibleSpace<S>: Space<S> {
+    /// The moves forwards, and backwards.
+    #[doc(hidden)]
+    fn both_ways(
+        space: &mut Self,
+    ) -> (impl Moves<State = S, Rules = Self::Rules>, impl Moves<State = S, Rules = Self::Rules>);
+
+    /// The predecessors that the rules alone give, which for closures are none.
+    #[doc(hidden)]
+    fn predecessors(_: &Self::Rules, _: &S, _: impl FnMut(S) -> ControlFlow<()>) {}
+}
+
+/// A space whose moves several threads can make at once.
+#[cfg(feature = "parallel")]
+#[diagnostic::on_unimplemented(
+    message = "threads cannot share this space",
+    note = "rules must be `Sync`, and closures `Fn + Sync`",
+    note = "bind a closure with `let` first: one that is written inside `from_fn(..)` is only `FnMut`"
+)]
+pub trait SyncSpace<S>: Space<S> {
+    fn share_forwards(&self) -> impl Moves<State = S, Rules = Self::Rules> + Sync;
+
+    /// `Sp` is `Self`. A bound on `Self` here would hide from an impl what its own `Rules` are.
+    fn share_backwards<Sp: ReversibleSpace<S, Rules = Self::Rules>>(
+        &self,
+    ) -> impl Moves<State = S, Rules = Self::Rules> + Sync;
+}
+
+/// What an answer keeps of its [`Space`]: `&Rules`, `Arc<Rules>`, or [`NoRules`](crate::NoRules) for
+/// closures.
+///
+/// This trait is sealed.
+pub trait RulesOf<S>: Canonicaliser<S> {}
+
+impl<S, R: Canonicaliser<S>> RulesOf<S> for R {}

@@ -1,0 +1,405 @@
+//! Expands the frontier on several threads, and finds the states that one thread would, in its order.
+//!
+//! A round cuts the next part of the frontier into chunks, and divides the keys into shards. Threads
+//! take those as they come free, and only one thread at a time writes to any of them.
+//!
+//! 1. Each chunk gathers its neighbours, and drops those that the store has. No one changes the store.
+//! 2. Each shard reads its mail from the chunks in order, and marks all but the first of equal states.
+//! 3. The thread that made a chunk drops its repeats, and moves the rest to the end of the list.
+//! 4. Each shard enters its new states in its part of the index.
+//!
+//! Between the steps the calling thread does a few additions for each chunk. The store has the same form
+//! on any number of threads, so a thin layer goes back to one thread at no cost.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
+use super::chunk::Chunk;
+use super::index::{Index, IndexFor};
+use super::mail::{MOST_SHARDS, Mailbag, Mailbags};
+use super::table::HashTable;
+use super::visited::Visited;
+use crate::error::Stop;
+use crate::limits::{Claim, Meter};
+use crate::raw::{Segmented, Spare};
+use crate::space::{Canonicaliser, Moves};
+use crate::store::hasher::ODD;
+use crate::store::traits::Far;
+use crate::threads::{Executor, Pool, collect};
+
+/// Cores differ in speed, so each thread has several tasks in a step.
+const CHUNKS_PER_THREAD: usize = 4;
+
+/// The bytes of a chunk's candidates, and the most that they own, as multiples of a batch's.
+const BATCHES_PER_CHUNK: usize = 8;
+
+pub(super) struct Round {
+    /// The number that it has expanded.
+    pub(super) parents: usize,
+    /// Whether its last state is held by the other side.
+    pub(super) has_met: bool,
+}
+
+type Other<'a, S, I> = Option<&'a Far<'a, Visited<S, I>>>;
+type Gather<'a, S, I> = dyn Fn(&mut Chunk<S>, &Visited<S, I>, Other<'_, S, I>, &mut Meter<'_>) -> Result<(), Stop>
+    + Sync
+    + 'a;
+
+/// The next part of a frontier, with the threads and the user's code that will expand it.
+struct Job<'a, S, I> {
+    parents: Range<usize>,
+    far: Other<'a, S, I>,
+    /// The heap that the states of one batch may own.
+    batch_heap: usize,
+    pool: &'a Pool,
+    gather: &'a Gather<'a, S, I>,
+    heap_size: &'a (dyn Fn(&S) -> usize + Sync),
+}
+
+type Run<S, I> = fn(
+    &mut Rounds<S, I>,
+    &mut Visited<S, I>,
+    &Job<'_, S, I>,
+    &mut Meter<'_>,
+) -> Result<Option<Round>, Stop>;
+
+#[derive(Debug)]
+pub(super) struct Rounds<S, I> {
+    /// Set where states are known to be `Send + Sync`.
+    run: Option<Run<S, I>>,
+    desk: Option<Box<Desk<S>>>,
+    /// The parents that a chunk is given.
+    parents: usize,
+    /// After a round that came to nothing, the calling thread expands this many batches by itself.
+    pause: usize,
+}
+
+impl<S, I> Default for Rounds<S, I> {
+    #[inline]
+    fn default() -> Self {
+        Self { run: None, desk: None, parents: 0, pause: 0 }
+    }
+}
+
+impl<S: Clone + Eq, I: Index<S>> Rounds<S, I> {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        *self = Self { run: self.run, ..Self::default() };
+    }
+
+    /// Expands some of `parents`, or returns `None` if the calling thread should expand the next batch.
+    pub(super) fn run<M: Moves<State = S>>(
+        &mut self,
+        visited: &mut Visited<S, I>,
+        (parents, batch_heap): (Range<usize>, usize),
+        executor: &Executor<M>,
+        far: Other<'_, S, I>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Round>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let (Some(run), Some((pool, moves)), 0) = (self.run, executor.team(), self.pause) else {
+            self.pause = self.pause.saturating_sub(1);
+            return Ok(None);
+        };
+        let gather: &Gather<'_, S, I> =
+            &|chunk, visited, far, meter| chunk.gather(moves.borrow(), visited, far, meter);
+        let heap_size = &|state: &S| moves.borrow().rules().heap_size(state);
+        run(self, visited, &Job { parents, far, batch_heap, pool, gather, heap_size }, meter)
+    }
+}
+
+impl<S: Clone + Eq + Send + Sync, I: Index<S> + Sync> Rounds<S, I> {
+    pub(super) fn allow(&mut self) {
+        self.run = Some(Self::run_job);
+    }
+
+    fn run_job(
+        &mut self,
+        visited: &mut Visited<S, I>,
+        job: &Job<'_, S, I>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Round>, Stop> {
+        let size = Size::for_store(visited.len(), job, meter);
+        self.desk.take_if(|desk| !desk.size.covers(&size));
+        let desk = match &mut self.desk {
+            Some(desk) => desk,
+            none => none.insert(Box::new(Desk::new(size, job.pool, meter)?)),
+        };
+        desk.catch_up(visited, job.pool, meter)?;
+
+        let each = self.parents.clamp(1, MOST_PARENTS);
+        let each = if self.parents == 0 { desk.size.candidates.div_ceil(16) } else { each };
+        // The last parents of a layer are spread over all the chunks that they are worth.
+        let fair =
+            job.parents.len().div_ceil(desk.size.chunks).max(meter.thresholds.shared_task / 4);
+        let (given, count) = (each.min(fair), desk.gather(visited, job, each.min(fair), meter)?);
+        let chunks = &desk.chunks[..count];
+        let last = &chunks[count - 1];
+        let round = Round { parents: last.parents.end - job.parents.start, has_met: last.has_met };
+        // A chunk should come out half full, so that few are cut short, which wastes those after them.
+        self.parents = match last.parents.len() < given && last.parents.end < job.parents.end {
+            true => given.div_ceil(4),
+            false => {
+                let fullness = chunks.iter().map(Chunk::fullness).fold(0.0, f64::max);
+                ((given as f64 / (2.0 * fullness)) as usize).clamp(1, 2 * each)
+            }
+        };
+        if round.parents > 0 && desk.mark_repeats(count, job.pool, meter)? {
+            return desk.commit(count, visited, job, meter).map(|()| Some(round));
+        }
+        desk.chunks.iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
+        self.pause = if given > 1 && round.parents == 0 { 1 } else { 4 * desk.size.chunks };
+        Ok(None)
+    }
+}
+
+/// What a [`Desk`] has room for. It follows from the search so far and from the number of threads, so
+/// it is the same on every run and under every limit.
+#[derive(Clone, Copy, Debug)]
+struct Size {
+    /// A power of two, and also the number of shards.
+    chunks: usize,
+    /// For each chunk.
+    candidates: usize,
+    heap: usize,
+}
+
+impl Size {
+    /// Past the least size, all the chunks together have room for half the store's `states` at most.
+    fn for_store<S, I>(states: usize, job: &Job<'_, S, I>, meter: &Meter<'_>) -> Self {
+        let all = (CHUNKS_PER_THREAD * job.pool.threads()).next_power_of_two().min(MOST_SHARDS);
+        let chunks = job
+            .parents
+            .len()
+            .div_ceil(meter.thresholds.shared_task)
+            .next_power_of_two()
+            .clamp(2, all);
+        let most = meter.thresholds.chunk.min(BATCHES_PER_CHUNK * Batch::<S>::MOST);
+        let candidates = (states / all / 4).next_power_of_two().clamp(most / 16, most).max(8);
+        Self { chunks, candidates, heap: job.batch_heap * candidates.div_ceil(Batch::<S>::MOST) }
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        self.chunks >= other.chunks
+            && self.candidates >= other.candidates
+            && self.heap >= other.heap
+    }
+}
+
+/// The buffers of a round.
+#[derive(Debug)]
+struct Desk<S> {
+    size: Size,
+    chunks: Vec<Chunk<S>>,
+    /// One for each chunk.
+    bags: Vec<Mailbag>,
+    /// One for each thread.
+    readers: Vec<Reader>,
+    _claim: Claim,
+}
+
+/// The distinct letters that a thread has read from one shard, each with the number of its chunk.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Reader {
+    table: HashTable,
+    letters: Vec<(u64, usize)>,
+}
+
+impl<S: Clone + Eq + Send + Sync> Desk<S> {
+    fn new(size: Size, pool: &Pool, meter: &Meter<'_>) -> Result<Self, Stop> {
+        let (mut chunks, mut bags, mut readers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut claim, threads) =
+            (meter.ledger.claim(size_of::<Self>())?, pool.threads().min(size.chunks));
+        claim.reserve(&mut chunks, size.chunks)?;
+        claim.reserve(&mut bags, size.chunks)?;
+        claim.reserve(&mut readers, threads)?;
+        for _ in 0..size.chunks {
+            chunks.push(Chunk::new(size.candidates, size.heap, &mut claim)?);
+            bags.push(Mailbag::with_capacity(size.candidates, &mut claim)?);
+        }
+        readers.resize_with(threads, Reader::default);
+        for Reader { table, letters } in &mut readers {
+            // A shard gets as many letters as a chunk sends, unless the keys are far from even.
+            claim.reserve(letters, 2 * size.candidates)?;
+            table.reserve(letters.capacity(), meter)?;
+        }
+        Ok(Self { size, chunks, bags, readers, _claim: claim })
+    }
+
+    /// The first step, with `each` parents to a chunk. Returns how many chunks follow on without a gap.
+    fn gather<I: Index<S> + Sync>(
+        &mut self,
+        visited: &Visited<S, I>,
+        job: &Job<'_, S, I>,
+        each: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Stop> {
+        let (&Job { far, gather, .. }, shards) = (job, self.size.chunks);
+        let (count, end) = (job.parents.len().div_ceil(each).min(shards), job.parents.end);
+        let tasks =
+            self.chunks.iter_mut().zip(&mut self.bags).zip(job.parents.clone().step_by(each));
+        job.pool.deal(
+            0..self.readers.len(),
+            tasks,
+            meter,
+            |&mut maker, ((chunk, bag), first), meter| {
+                (chunk.maker, chunk.parents) = (maker, first..end.min(first + each));
+                gather(chunk, visited, far, meter)?;
+                bag.keys.clear();
+                bag.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
+                bag.sort(shards, I::spread);
+                Ok(())
+            },
+        )?;
+        let is_last = |chunk: &Chunk<S>| chunk.has_met || chunk.parents.len() < each;
+        let count = self.chunks[..count].iter().position(is_last).map_or(count, |at| at + 1);
+        self.chunks[count..].iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
+        Ok(count)
+    }
+
+    /// The second step. Returns false if a shard has more states than a reader can hold.
+    fn mark_repeats(
+        &mut self,
+        count: usize,
+        pool: &Pool,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Stop> {
+        let (chunks, bags, fits) =
+            (&self.chunks[..count], &self.bags[..count], AtomicBool::new(true));
+        let form_of = |(letter, chunk): (u64, usize)| {
+            &chunks[chunk].batch.candidates[usize::from(letter as u16)].form
+        };
+        let readers = self.readers.iter_mut().take(count);
+        pool.deal(readers, 0..self.size.chunks, meter, |reader, shard, meter| {
+            let Reader { table, letters } = &mut **reader;
+            let total: usize = bags.iter().map(|bag| bag.letters(shard).len()).sum();
+            letters.clear();
+            table.clear((total + total / 2).min(letters.capacity()));
+            table.reserve(total.min(letters.capacity()), meter)?;
+            for (chunk, bag) in bags.iter().enumerate() {
+                bag.mark_repeats(shard, |letter| {
+                    if letters.len() == letters.capacity() {
+                        fits.store(false, Relaxed);
+                        return false;
+                    }
+                    // Keys are at hand, and states lie in the caches of other cores.
+                    let is_same = |&earlier: &(u64, usize)| {
+                        earlier.0 ^ letter <= PARENT && form_of(earlier) == form_of((letter, chunk))
+                    };
+                    let hash = (letter >> u16::BITS).wrapping_mul(ODD);
+                    let is_new = table.add(hash, |at| letters.get(at).is_some_and(is_same));
+                    if is_new {
+                        letters.push((letter, chunk));
+                    }
+                    !is_new
+                });
+            }
+            Ok(())
+        })?;
+        Ok(fits.into_inner())
+    }
+
+    /// The last two steps.
+    fn commit<I: Index<S> + Sync>(
+        &mut self,
+        count: usize,
+        visited: &mut Visited<S, I>,
+        job: &Job<'_, S, I>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let (&Job { pool, heap_size, .. }, known) = (job, visited.len());
+        let end = self.bags[..count].iter_mut().fold(known, |first, bag| {
+            bag.first = first;
+            first + bag.new_states()
+        });
+        visited.make_room(end - known, meter)?;
+        let must_catch_up = visited.index.first_forgotten(&visited.states).is_some();
+        visited.parents.begin(job.parents.start.saturating_sub(1));
+        self.append(
+            count,
+            &mut visited.parents.low_bytes,
+            pool,
+            meter,
+            |chunk, bag, low_bytes| {
+                chunk.keep_new(bag.number(), heap_size);
+                chunk.write_parents(bag.first, low_bytes);
+            },
+        )?;
+        for (list, shift) in visited.index.lists() {
+            self.append(count, list, pool, meter, |chunk, _, list| {
+                list.fill(chunk.batch.candidates.iter().map(|it| (it.key >> shift) as u32));
+            })?;
+        }
+        self.append(count, &mut visited.states, pool, meter, |chunk, _, states| {
+            states.fill(chunk.batch.candidates.drain(..).map(|Candidate { form, .. }| form));
+        })?;
+        let chunks = &self.chunks[..count];
+        chunks.iter().for_each(|chunk| visited.parents.block_starts.extend(&chunk.block_starts));
+        let heap = chunks.iter().map(|chunk| chunk.batch.heap).fold(0, usize::saturating_add);
+        match must_catch_up {
+            true => self.catch_up(visited, pool, meter)?,
+            false => visited.index.receive(&Mailbags { bags: &self.bags[..count], pool }, meter)?,
+        }
+        if I::KEEPS_STATES {
+            meter.note_kept::<S>(heap)?;
+            visited.add_heap(heap)?;
+        }
+        Ok(())
+    }
+
+    /// Has the maker of each of `count` chunks `write` an item to `list` for each of its new states.
+    fn append<T: Send>(
+        &mut self,
+        count: usize,
+        list: &mut Segmented<T>,
+        pool: &Pool,
+        meter: &mut Meter<'_>,
+        write: impl Fn(&mut Chunk<S>, &mut Mailbag, &mut Spare<'_, T>) + Sync,
+    ) -> Result<(), Stop> {
+        let (chunks, bags) = (&mut self.chunks[..count], &mut self.bags[..count]);
+        list.extend_in_parts(bags.iter().map(Mailbag::new_states).sum(), |mut spare| {
+            let parts = chunks
+                .iter_mut()
+                .zip(bags)
+                .map(|(chunk, bag)| (spare.split_off(bag.new_states()), chunk, bag));
+            let mut parts = collect(parts)?;
+            parts.sort_unstable_by_key(|(_, chunk, _)| chunk.maker);
+            let by_maker =
+                Vec::from_iter(parts.chunk_by_mut(|one, other| one.1.maker == other.1.maker));
+            pool.each(by_maker.into_iter(), meter, |parts, _| {
+                parts.iter_mut().for_each(|(spare, chunk, bag)| write(chunk, bag, spare));
+                Ok(())
+            })
+        })
+    }
+
+    /// Enters the states that the index has forgotten, by mail as if they were new.
+    fn catch_up<I: Index<S> + Sync>(
+        &mut self,
+        visited: &mut Visited<S, I>,
+        pool: &Pool,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let Size { chunks: shards, candidates: each, .. } = self.size;
+        while let Some(first) = visited.index.first_forgotten(&visited.states) {
+            meter.poll()?;
+            let (shared, len) = (&*visited, visited.len());
+            let bags = &mut self.bags[..(len - first).div_ceil(each).min(shards)];
+            let tasks = bags.iter_mut().zip((first..len).step_by(each));
+            pool.deal(0..pool.threads(), tasks, meter, |_, (bag, first), _| {
+                bag.keys.clear();
+                shared.index.list_keys(&shared.states, first..len.min(first + each), &mut bag.keys);
+                bag.sort(shards, I::spread);
+                bag.first = first;
+                _ = bag.number();
+                Ok(())
+            })?;
+            visited.index.receive(&Mailbags { bags, pool }, meter)?;
+        }
+        Ok(())
+    }
+}

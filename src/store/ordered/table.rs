@@ -1,0 +1,260 @@
+//! A hash table of positions in a list that is kept elsewhere. `hashbrown` cannot prefetch, which is
+//! the one reason for a table of our own.
+//!
+//! A bucket is one cache line: 12 tags, a count in 4 bytes, and 12 positions. A full bucket overflows
+//! into the next, and nothing is ever removed, so a bucket with a free slot ends a probe. Only the top
+//! 40 bits of a hash are used.
+//!
+//! A free slot is all zeros, so a lookup whose tag is 0 may be offered position 0 for nothing.
+
+#[cfg(feature = "parallel")]
+use super::mail::Mailbags;
+use crate::error::Stop;
+use crate::limits::{Claim, Meter};
+use crate::raw::{self, Line, Lines};
+
+const SLOTS: usize = 12;
+const COUNT: usize = SLOTS;
+
+/// The most entries that a bucket holds on average.
+const LOAD: usize = 9;
+
+/// Below this many buckets, rebuilding costs more than spare room does, so a table grows fourfold.
+const SMALL: usize = 1 << 12;
+
+/// How many lookups ahead a bucket is prefetched.
+pub(super) const AHEAD: usize = 48;
+
+#[inline(always)]
+fn home(hash: u64, buckets: usize) -> usize {
+    (((hash >> 32) * buckets as u64) >> 32) as usize
+}
+
+/// Tells most entries of a bucket apart without a look at the list.
+#[inline(always)]
+fn tag(hash: u64) -> u8 {
+    (hash >> 24) as u8
+}
+
+/// A bit for each of the first 16 bytes that is the tag of `hash`.
+#[inline(always)]
+fn matches(bucket: &Line, hash: u64) -> u32 {
+    raw::equal_bytes(&bucket.as_chunks().0[0], tag(hash))
+}
+
+/// Slot 15 wraps round to the count.
+#[inline(always)]
+fn position(bucket: &Line, slot: u32) -> u32 {
+    u32::from_le_bytes(bucket.as_chunks().0[(4 + slot as usize) % 16])
+}
+
+#[inline(always)]
+fn is_full(bucket: &Line) -> bool {
+    usize::from(bucket[COUNT]) >= SLOTS
+}
+
+#[inline(always)]
+fn find_in(bucket: &Line, hash: u64, is_it: &mut impl FnMut(usize) -> bool) -> Option<usize> {
+    let mut slots = matches(bucket, hash) & ((1 << SLOTS) - 1);
+    while slots != 0 {
+        let position = position(bucket, slots.trailing_zeros()) as usize;
+        if is_it(position) {
+            return Some(position);
+        }
+        slots &= slots - 1;
+    }
+    None
+}
+
+#[inline(always)]
+fn try_push(bucket: &mut Line, hash: u64, position: usize) -> bool {
+    let slot = usize::from(bucket[COUNT]);
+    if slot < SLOTS {
+        (bucket[slot], bucket[COUNT]) = (tag(hash), slot as u8 + 1);
+        bucket.as_chunks_mut().0[4 + slot] = (position as u32).to_le_bytes();
+    }
+    slot < SLOTS
+}
+
+/// Adds `len` entries, each a hash and a position, to `part`, which begins at bucket `first` of `count`.
+/// Those that overflow its end go to `overflow`.
+#[inline(always)]
+fn fill(
+    (part, first, count): (&mut [Line], usize, usize),
+    (len, entry): (usize, impl Fn(usize) -> (u64, usize)),
+    mut overflow: impl FnMut(&mut [Line], u64, usize),
+) {
+    let (mut waiting, lag) = ([(0, 0); 64], len.min(63));
+    for next in 0..len + lag {
+        if next < len {
+            waiting[next % 64] = entry(next);
+            raw::prefetch(part, home(waiting[next % 64].0, count) - first);
+        }
+        if let Some(near) = next.checked_sub(lag * 2 / 3).filter(|&near| near < len) {
+            let at = home(waiting[near % 64].0, count) - first;
+            raw::prefetch(part, at + usize::from(is_full(&part[at])));
+        }
+        let Some((hash, position)) = next.checked_sub(lag).map(|due| waiting[due % 64]) else {
+            continue;
+        };
+        let mut at = home(hash, count) - first;
+        while !try_push(&mut part[at], hash, position) {
+            at += 1;
+            if at == part.len() {
+                overflow(part, hash, position);
+                break;
+            }
+        }
+    }
+}
+
+/// A probe that passes the last bucket goes on from the first.
+#[cold]
+fn wrap(buckets: &mut [Line], hash: u64, position: usize) {
+    buckets.iter_mut().any(|bucket| try_push(bucket, hash, position));
+}
+
+/// It holds the positions below its `len`.
+#[derive(Clone, Debug, Default)]
+pub struct HashTable {
+    /// None, or a power of two.
+    buckets: Lines,
+    len: usize,
+    /// The entries that it is laid out for at least.
+    expected: usize,
+    claim: Option<Claim>,
+}
+
+impl HashTable {
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// No more than this may be added, so there is always a free slot.
+    #[inline]
+    pub(super) fn capacity(&self) -> usize {
+        (self.buckets.len() * LOAD).min(u32::MAX as usize)
+    }
+
+    /// Keeps the memory, and leaves no room until [`reserve`](Self::reserve).
+    #[inline]
+    pub(super) fn clear(&mut self, expected: usize) {
+        self.buckets.reset(0);
+        (self.len, self.expected) = (0, expected);
+    }
+
+    /// Makes room for so many `entries` in all. If it has to grow it is emptied, so that the old block
+    /// can be freed before the new one is allocated. A limit that refuses the growth changes nothing.
+    #[inline]
+    pub(super) fn reserve(&mut self, entries: usize, meter: &Meter<'_>) -> Result<(), Stop> {
+        if entries <= self.capacity() {
+            return Ok(());
+        }
+        let (entries, mut count) = (u32::try_from(entries).map_err(|_| Stop::StoreFull)?, 8);
+        while count < self.expected.max(entries as usize).div_ceil(LOAD) {
+            count *= if count < SMALL { 4 } else { 2 };
+        }
+        let claim = self.claim.get_or_insert_with(|| meter.ledger.empty());
+        claim.set(claim.bytes().max(Lines::bytes_for(count)))?;
+        self.len = 0;
+        if !self.buckets.reset(count) {
+            self.buckets = Lines::default();
+            self.buckets = Lines::zeroed(count).ok_or(Stop::OutOfMemory)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: u64) {
+        raw::prefetch(&self.buckets, home(hash, self.buckets.len()));
+    }
+
+    /// Prefetches the next bucket if the hash's own is full. Takes no branch.
+    #[inline(always)]
+    pub(super) fn prefetch_overflow(&self, hash: u64) {
+        let at = home(hash, self.buckets.len());
+        raw::prefetch(&self.buckets, at + usize::from(is_full(&self.buckets[at])));
+    }
+
+    /// The position where the entry for `hash` most likely is, which may be out of range. Takes no
+    /// branch: where no tag matches it gives the bucket's count, and so a state that stays in cache.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: u64) -> u32 {
+        let bucket = &self.buckets[home(hash, self.buckets.len())];
+        position(bucket, (matches(bucket, hash) | 1 << 15).trailing_zeros())
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> Option<usize> {
+        let mut at = home(hash, self.buckets.len());
+        loop {
+            let bucket = self.buckets.get(at)?;
+            let found = find_in(bucket, hash, &mut is_it);
+            if found.is_some() || !is_full(bucket) {
+                return found;
+            }
+            at = (at + 1) & (self.buckets.len() - 1);
+        }
+    }
+
+    /// Adds the next position, unless `is_it` accepts one that is there. Returns whether it was added.
+    #[inline(always)]
+    pub(super) fn add(&mut self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> bool {
+        let buckets = &mut *self.buckets;
+        let mut at = home(hash, buckets.len());
+        while find_in(&buckets[at], hash, &mut is_it).is_none() {
+            if try_push(&mut buckets[at], hash, self.len) {
+                self.len += 1;
+                return true;
+            }
+            at = (at + 1) & (buckets.len() - 1);
+        }
+        false
+    }
+
+    /// Adds the positions below `len` that it lacks, whose entries are known to be distinct.
+    #[inline(never)]
+    pub(super) fn catch_up(
+        &mut self,
+        len: usize,
+        hash_at: impl Fn(usize) -> u64,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.reserve(len, meter)?;
+        while self.len < len {
+            meter.poll()?;
+            let (first, some, count) = (self.len, (len - self.len).min(4096), self.buckets.len());
+            fill(
+                (&mut self.buckets, 0, count),
+                (some, |at| (hash_at(first + at), first + at)),
+                wrap,
+            );
+            self.len += some;
+        }
+        Ok(())
+    }
+
+    /// Adds the next positions. A shard is a range of buckets, which one thread writes. The few entries
+    /// that overflow the end of one are left to the calling thread.
+    #[cfg(feature = "parallel")]
+    pub(super) fn receive(
+        &mut self,
+        bags: &Mailbags<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let (count, late) = (self.buckets.len(), std::sync::Mutex::new(Vec::new()));
+        if let size @ 1.. = count / bags.shards() {
+            bags.deliver(self.buckets.chunks_mut(size), meter, |shard, part, entries| {
+                let overflow = |_: &mut _, hash, position| raw::lock(&late).push((hash, position));
+                fill((part, shard * size, count), (entries.len(), |at| entries[at]), overflow);
+            })?;
+        } else {
+            bags.read_all(|entries| raw::lock(&late).extend(entries));
+        }
+        let late = raw::lock(&late);
+        fill((&mut self.buckets, 0, count), (late.len(), |at| late[at]), wrap);
+        self.len = bags.end();
+        Ok(())
+    }
+}

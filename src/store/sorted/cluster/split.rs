@@ -1,0 +1,85 @@
+//! Divides what was gathered among the processes that own it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::Stop;
+use crate::limits::Meter;
+use crate::state::Word;
+use crate::store::sorted::pipeline::{Inbox, Sorter, of_spills};
+use crate::store::sorted::words::{Group, Known, Layout, Segment, Workers, Writer};
+
+/// Sorted groups for one process, by shard.
+pub(super) type Share<W> = Vec<(usize, Segment<W>)>;
+
+impl<W: Word> Sorter<W> {
+    /// Merges `inboxes`, which hold only groups of `owners` out of `count` processes, and returns the
+    /// share of each. The plan allows a worker few writers, so many owners take several passes.
+    pub(super) fn split(
+        &mut self,
+        inboxes: Vec<Inbox<'_, W>>,
+        (owners, count): (Range<usize>, usize),
+        workers: &Workers<'_, W>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Share<W>>, Stop> {
+        let width = owners.len().div_ceil(self.plan.runs);
+        let way_of = Vec::from_iter((0..count).map(|it| it.saturating_sub(owners.start) / width));
+        let ways = way_of[owners.end - 1] + 1;
+        let divided = self.divide(inboxes, (ways, &way_of), workers, meter)?;
+        let mut shares = Vec::new();
+        for (share, first) in divided.into_iter().zip(owners.clone().step_by(width)) {
+            match first..owners.end.min(first + width) {
+                one if one.len() == 1 => shares.push(share),
+                several => {
+                    let inboxes = of_spills(share);
+                    shares.extend(self.split(inboxes, (several, count), workers, meter)?);
+                }
+            }
+        }
+        Ok(shares)
+    }
+
+    /// One pass, in which each group goes the way of its owner.
+    fn divide(
+        &mut self,
+        mut inboxes: Vec<Inbox<'_, W>>,
+        (ways, way_of): (usize, &[usize]),
+        workers: &Workers<'_, W>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Share<W>>, Stop> {
+        let count = self.plan.workers_for(inboxes.iter().map(Inbox::groups).sum(), workers, meter);
+        self.make_room(count)?;
+        let Self { scratch, plan, ledger, .. } = &*self;
+        let _blocks = ledger.claim(count * ways * 2 * plan.block)?;
+        let mut written = Vec::from_iter((0..count).map(|_| Vec::new()));
+        workers.share(&mut written, inboxes.iter_mut(), meter, |written, queue, _, meter| {
+            let output = |_| Arc::clone(scratch).writer(plan.buffer);
+            let mut outputs = Vec::from_iter((0..ways).map(output));
+            let mut batches = vec![Vec::<Group<W>>::new(); ways];
+            for inbox in queue {
+                inbox.reduce_spills(scratch, plan, meter)?;
+                let writers =
+                    outputs.iter_mut().map(|it| Writer::new(&mut **it, Layout::Spill, plan));
+                let mut writers = Vec::from_iter(writers);
+                inbox.merge(Known::NONE, plan, meter, &mut |groups| {
+                    batches.iter_mut().try_for_each(|it| it.try_reserve_exact(groups.len()))?;
+                    groups.iter().for_each(|&it| batches[way_of[it.owner(way_of.len())]].push(it));
+                    let mut pairs = writers.iter_mut().zip(&mut batches);
+                    pairs.try_for_each(|(writer, batch)| writer.push(batch).map(|()| batch.clear()))
+                })?;
+                inbox.clear(plan);
+                for (way, writer) in writers.into_iter().enumerate() {
+                    written.extend(writer.finish()?.map(|segment| (way, inbox.shard, segment)));
+                }
+            }
+            outputs.iter_mut().try_for_each(|output| output.flush())
+        })?;
+        self.recycle(inboxes);
+
+        let mut shares = Vec::from_iter((0..ways).map(|_| Share::new()));
+        for (way, shard, segment) in written.into_iter().flatten() {
+            shares[way].push((shard, segment));
+        }
+        Ok(shares)
+    }
+}

@@ -1,0 +1,291 @@
+//! Tests the layers of earlier queries against the moves, which may have changed since.
+//!
+//! The first layers are made again in memory, and compared as they are loaded. In a small search that
+//! is all of them. Of each later layer a sample is expanded, and its neighbours are looked up.
+
+use std::slice;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::error::Stop;
+use crate::limits::{Meter, Silent};
+use crate::state::Word;
+use crate::store::hasher::scatter;
+use crate::store::sorted::blocks::Plan;
+use crate::store::sorted::pipeline::{Alone, Inbox, Order, Pipeline};
+use crate::store::sorted::words::{
+    Group, Known, Reader, Run, Segment, Workers, for_each_sampled, subtract,
+};
+use crate::store::traits::Sample;
+
+/// So many states are made again, unless the folder has more bytes than they could take.
+const SMALL_STATES: u64 = 1 << 17;
+const SMALL_BYTES: u64 = 4 << 20;
+
+/// In a larger folder one state is made again for so many bytes, and one is sampled for so many.
+/// Checksumming those bytes, which every query does, takes several times as long.
+const BYTES_PER_REMADE: u64 = 32 << 10;
+const BYTES_PER_SAMPLED: u64 = 64 << 20;
+
+/// The most neighbours of a sampled state that are looked up.
+const LOOKUPS: usize = 2;
+
+type Words<W> = SmallVec<[W; LOOKUPS]>;
+
+#[derive(Debug)]
+pub(crate) struct Resumed<W> {
+    /// A search in memory that has reached the same layer, and a meter that no one else reads.
+    remake: Option<(Box<Pipeline<W>>, Silent)>,
+    /// The states that it may reach.
+    most_remade: u64,
+    /// Searching every earlier layer is quadratic in the depth, so it is not done before this layer.
+    next_deep_search: u64,
+}
+
+impl<W: Word> Resumed<W> {
+    /// Reaches the next layer of `pipeline` if an earlier query has stored it, and returns its size.
+    /// `resumed` is `Some` from the first such layer until a new one is due.
+    pub(crate) fn load_layer(
+        resumed: &mut Option<Self>,
+        pipeline: &mut Pipeline<W>,
+        workers: &Workers<'_, W>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<u64>, Stop> {
+        if !pipeline.home.has_next_layer() {
+            return resumed
+                .take()
+                .map_or(Ok(()), |it| it.verify_last(pipeline, workers, meter))
+                .map(|()| None);
+        }
+        meter.poll()?;
+        match resumed {
+            Some(resumed) => resumed.load_and_verify(pipeline, workers, meter)?,
+            none => {
+                let starts = pipeline.sort_starts(meter)?;
+                *none = Some(Self::new(&starts, pipeline, workers, meter)?);
+                pipeline.sorter.recycle(starts);
+                pipeline.home.load_layer()?;
+            }
+        }
+        Ok(Some(pipeline.count_layer()))
+    }
+
+    fn new(
+        starts: &[Inbox<'_, W>],
+        pipeline: &Pipeline<W>,
+        workers: &Workers<'_, W>,
+        meter: &Meter<'_>,
+    ) -> Result<Self, Stop> {
+        let Pipeline { home, sorter, is_frontier_only, .. } = pipeline;
+        let bytes = home.stored_bytes();
+        let most_remade =
+            if bytes <= SMALL_BYTES { SMALL_STATES } else { (bytes / BYTES_PER_REMADE).max(1024) };
+        let mut own = meter.fork_within(sorter.plan.spare().saturating_sub(sorter.bytes(starts)));
+        let mut remake =
+            Box::new(Pipeline::in_memory(false, *is_frontier_only, &(Arc::new(Alone) as _), &own));
+        let add = &mut |groups: &[Group<W>]| {
+            groups.iter().copied().flatten().try_for_each(|word| remake.add_start(word, &own))
+        };
+        let fits = starts.iter().map(Inbox::groups).sum::<u64>() <= most_remade
+            && if_it_fits(
+                starts
+                    .iter()
+                    .try_for_each(|it| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop)),
+            )?
+            && if_it_fits(remake.next_layer(workers, &mut own).map(drop))?;
+        Ok(Self { remake: fits.then_some((remake, own)), most_remade, next_deep_search: 0 })
+    }
+
+    /// Makes the layer that is to be compared with `stored`, unless that would take too much.
+    fn remake(
+        &mut self,
+        stored: &Run<W>,
+        workers: &Workers<'_, W>,
+    ) -> Result<Option<&Run<W>>, Stop> {
+        if let Some((remake, meter)) = &mut self.remake
+            && (remake.states + stored.states > self.most_remade
+                || !if_it_fits(remake.next_layer(workers, meter).map(drop))?)
+        {
+            self.remake = None;
+        }
+        Ok(self.remake.as_ref().map(|(remake, _)| &**remake.newest()))
+    }
+
+    /// Moves on to a stored layer, and fails unless it follows from the one before.
+    fn load_and_verify(
+        &mut self,
+        pipeline: &mut Pipeline<W>,
+        workers: &Workers<'_, W>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let before = Arc::clone(&pipeline.home.last_layers()[0]);
+        pipeline.home.load_layer()?;
+        let ([parents, layer], plan) =
+            (pipeline.home.last_layers().clone(), pipeline.sorter.plan.for_lookups());
+        if let Some(remade) = self.remake(&layer, workers)? {
+            // One process has only a part of a layer, and `frontier_only` may have kept none of it.
+            return verdict(
+                remade.states == layer.states && is_within(&layer, remade, &plan)?,
+                pipeline,
+            );
+        } else if pipeline.is_frontier_only {
+            return Ok(());
+        }
+
+        // A small search is sampled only if there was no memory to make it again.
+        let is_small = pipeline.states <= self.most_remade;
+        let count = if is_small {
+            16 + parents.states / 64
+        } else {
+            1 + parents.bytes() / BYTES_PER_SAMPLED
+        };
+        let mut missing = Words::new();
+        for_each_sampled(
+            &parents,
+            Sample { count, turn: pipeline.layers },
+            &plan,
+            &mut |parent| {
+                for next in some_neighbours(parent, pipeline, workers, meter)? {
+                    if !(holds(&layer, next, &plan)?
+                        || holds(&before, next, &plan)?
+                        || holds(&parents, next, &plan)?)
+                        && missing.len() < LOOKUPS
+                    {
+                        missing.push(next);
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        // In a directed space a move may lead back to any earlier layer.
+        if missing.is_empty() || pipeline.layers < self.next_deep_search {
+            return Ok(());
+        }
+        self.next_deep_search = pipeline.layers + pipeline.layers / 4;
+        pipeline.home.earlier_layers(Order::OldestFirst, meter, &mut |earlier, _| {
+            for at in (0..missing.len()).rev() {
+                if holds(earlier, missing[at], &plan)? {
+                    missing.swap_remove(at);
+                }
+            }
+            Ok(())
+        })?;
+        verdict(missing.is_empty(), pipeline)
+    }
+
+    /// Under `frontier_only` only the last two layers are left. In an undirected space each state of
+    /// the last must have a move to the one before.
+    fn verify_last(
+        self,
+        pipeline: &Pipeline<W>,
+        workers: &Workers<'_, W>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        if self.remake.is_some() || !pipeline.is_frontier_only || pipeline.layers < 2 {
+            return Ok(());
+        }
+        let ([before, last], plan) =
+            (pipeline.home.last_layers(), pipeline.sorter.plan.for_lookups());
+        // The layer is about to be expanded, beside which a larger sample costs nothing.
+        let sample = Sample { count: 4 + last.states.isqrt() / 16, turn: pipeline.layers };
+        for_each_sampled(last, sample, &plan, &mut |word| {
+            let mut has_parent = Ok(false);
+            workers.own.neighbours(word, meter, &mut |next| {
+                if has_parent == Ok(false) {
+                    has_parent = if pipeline.peers.owns(next) {
+                        holds(before, next, &plan)
+                    } else {
+                        Ok(true)
+                    };
+                }
+            })?;
+            verdict(has_parent?, pipeline)
+        })
+    }
+}
+
+/// False if `work` ran out of memory.
+fn if_it_fits(work: Result<(), Stop>) -> Result<bool, Stop> {
+    match work {
+        Err(Stop::MemoryLimit(_) | Stop::OutOfMemory) => Ok(false),
+        work => work.map(|()| true),
+    }
+}
+
+fn verdict<W>(agrees: bool, pipeline: &Pipeline<W>) -> Result<(), Stop> {
+    if agrees { Ok(()) } else { Err(pipeline.home.made_by_other_rules()) }
+}
+
+/// A few of the neighbours that this process would keep, chosen evenly.
+fn some_neighbours<W: Word>(
+    word: W,
+    pipeline: &Pipeline<W>,
+    workers: &Workers<'_, W>,
+    meter: &Meter<'_>,
+) -> Result<Words<W>, Stop> {
+    let (mut chosen, mut count) = (Words::new(), 0);
+    workers.own.neighbours(word, meter, &mut |next| {
+        if pipeline.peers.owns(next) {
+            count += 1;
+            if chosen.len() < LOOKUPS {
+                chosen.push(next);
+            } else if let Some(replaced) =
+                chosen.get_mut(scatter(pipeline.layers * count, count) as usize)
+            {
+                *replaced = next;
+            }
+        }
+    })?;
+    Ok(chosen)
+}
+
+/// Whether `whole` has every state of `part`.
+fn is_within<W: Word>(part: &Run<W>, whole: &Run<W>, plan: &Plan) -> Result<bool, Stop> {
+    let mut batch = SmallVec::<[Group<W>; 64]>::new();
+    for (shard, segment) in part.iter() {
+        let Some(other) = whole.segment(shard) else { return Ok(false) };
+        let (mut own, mut other) = (Reader::new(segment, plan), Reader::new(other, plan));
+        while let groups @ [_, ..] = own.take(plan.batch)? {
+            batch.clear();
+            batch.extend_from_slice(groups);
+            subtract(&mut batch, slice::from_mut(&mut other))?;
+            if batch.iter().any(|group| group.members != 0) {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// Looks a word up in a stored layer. That has no index, so this bisects the bytes of its segment.
+fn holds<W: Word>(layer: &Run<W>, word: W, plan: &Plan) -> Result<bool, Stop> {
+    let wanted = Group::of(word);
+    let narrowed;
+    let segment = match layer.segment(wanted.shard()) {
+        None => return Ok(false),
+        Some(inline @ Segment::Inline(_)) => inline,
+        Some(Segment::Stored { volume, range, .. }) => {
+            let (mut blocks, mut low, mut high) =
+                (Arc::clone(volume).reader(range.clone(), plan.buffer), range.start, range.end);
+            while high.saturating_sub(low) > 8 << 10 {
+                let (middle, mut previous) = (low.midpoint(high), W::narrow(0));
+                let block = blocks.advance_near(middle)?;
+                match block.zip(Group::take(&mut previous, &mut blocks.block())) {
+                    Some((offset, first)) if first.key <= wanted.key => low = offset,
+                    _ => high = middle,
+                }
+            }
+            narrowed =
+                Segment::Stored { volume: Arc::clone(volume), range: low..range.end, index: None };
+            &narrowed
+        }
+    };
+    let mut reader = Reader::new(segment, plan);
+    while let groups @ [_, ..] = reader.take(plan.batch)? {
+        if let Some(group) = groups.iter().find(|group| group.key >= wanted.key) {
+            return Ok(group.key == wanted.key && group.members & wanted.members != 0);
+        }
+    }
+    Ok(false)
+}

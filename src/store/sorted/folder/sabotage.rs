@@ -1,0 +1,149 @@
+//! Fails chosen changes to a folder, for tests.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::{fs, io};
+
+use super::errors::Act;
+use super::name::Name;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Harm {
+    /// The change after so many fails, as on a full disk, and later ones succeed.
+    FullDisk(usize),
+    /// It fails, and so does every later one, the deletions too.
+    Kill(usize),
+    /// The same, and then all that was not synced is undone.
+    PowerLoss(usize),
+    /// Every access for which this gives an error fails with it.
+    Refuse(fn(Act, &Path) -> Option<io::ErrorKind>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Log {
+    /// The change that failed first, unless it was refused.
+    pub(super) failed: Option<Act>,
+    changes: usize,
+    /// Whether changes to scratch files go uncounted.
+    skips_scratch: bool,
+    /// The length of each file when it was last synced.
+    synced: HashMap<PathBuf, u64>,
+    /// Since the folder was last synced: the names that changed, and what each held before.
+    unsynced: Vec<(PathBuf, Option<Vec<u8>>)>,
+}
+
+/// A folder that is opened inside [`with`] gets that call's, and any other gets one that does nothing.
+#[derive(Clone, Debug)]
+pub(super) struct Saboteur(Option<(Harm, Arc<Mutex<Log>>)>);
+
+thread_local! {
+    static CURRENT: RefCell<Saboteur> = const { RefCell::new(Saboteur(None)) };
+}
+
+impl Default for Saboteur {
+    fn default() -> Self {
+        CURRENT.with_borrow(Clone::clone)
+    }
+}
+
+/// Runs `work`, and does `harm` to its use of `folder`.
+pub(super) fn with<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
+    with_log(folder, harm, Log::default(), work)
+}
+
+/// The same, but scratch files are harmed only once another has been.
+#[cfg(feature = "cluster")]
+pub(super) fn sparing_scratch<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
+    with_log(folder, harm, Log { skips_scratch: true, ..Log::default() }, work)
+}
+
+fn with_log<T>(folder: &Path, harm: Harm, log: Log, work: impl FnOnce() -> T) -> (T, Log) {
+    let files = || files_in(folder).into_iter();
+    let synced = files().map(|file| (file.clone(), length(&file))).collect();
+    let log = Arc::new(Mutex::new(Log { synced, ..log }));
+    CURRENT.set(Saboteur(Some((harm, Arc::clone(&log)))));
+    let result = work();
+    CURRENT.set(Saboteur(None));
+    let log = std::mem::take(&mut *log.lock().unwrap());
+    if let Harm::PowerLoss(_) = harm {
+        files().for_each(|file| cut(&file, log.synced.get(&file).copied().unwrap_or(0)));
+        for (file, before) in log.unsynced.iter().rev() {
+            let _ = fs::remove_file(file);
+            before.iter().for_each(|bytes| fs::write(file, bytes).unwrap());
+        }
+    }
+    (result, log)
+}
+
+impl Saboteur {
+    pub(super) fn intercept<'a, T>(
+        &self,
+        act: Act,
+        path: &'a Path,
+        work: impl FnOnce(&'a Path) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let Some((harm, log)) = &self.0 else { return work(path) };
+        let log = &mut *log.lock().unwrap();
+        let (spared, is_lasting) = match *harm {
+            Harm::Refuse(refusal) => {
+                return refusal(act, path).map_or_else(|| work(path), |kind| Err(kind.into()));
+            }
+            _ if act == Act::Read => return work(path),
+            Harm::FullDisk(spared) => (spared, false),
+            Harm::Kill(spared) | Harm::PowerLoss(spared) => (spared, true),
+        };
+        let is_scratch = path.extension().is_some_and(|it| it == "scratch");
+        if log.skips_scratch
+            && is_scratch
+            && log.failed.is_none()
+            && act != Act::Rename
+            && act != Act::Sync
+        {
+            return work(path);
+        }
+        log.changes += 1;
+        if log.changes == spared + 1 && act == Act::Write {
+            // Half of it gets through.
+            let before = length(path);
+            log.failed = Some(act);
+            work(path)?;
+            cut(path, before.midpoint(length(path)));
+            return Err(io::ErrorKind::StorageFull.into());
+        } else if log.changes == spared + 1 || log.changes > spared && is_lasting {
+            log.failed.get_or_insert(act);
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        match act {
+            Act::Create => log.unsynced.push((path.into(), None)),
+            Act::Sync if path.is_dir() => {
+                log.unsynced.retain(|(file, _)| file.parent() != Some(path))
+            }
+            Act::Sync => _ = log.synced.insert(path.into(), length(path)),
+            Act::Rename => {
+                let is_manifest = path.ends_with(Name::NewManifest.to_string());
+                let name = if is_manifest { Name::Manifest } else { Name::Journal };
+                let target = name.within(path.parent().unwrap());
+                log.unsynced.extend([&target, path].map(|it| (it.into(), fs::read(it).ok())));
+                let synced = log.synced.remove(path).unwrap_or(0);
+                log.synced.insert(target, synced);
+            }
+            _ => {}
+        }
+        work(path)
+    }
+}
+
+fn files_in(path: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(path) else { return vec![path.into()] };
+    entries.flat_map(|entry| files_in(&entry.unwrap().path())).collect()
+}
+
+fn length(file: &Path) -> u64 {
+    file.metadata().unwrap().len()
+}
+
+fn cut(file: &Path, length: u64) {
+    fs::File::options().write(true).open(file).unwrap().set_len(length).unwrap();
+}

@@ -1,0 +1,175 @@
+//! Searches in a folder that fails. With low thresholds, a space of 64 states spills, merges and
+//! commits several times.
+
+#[path = "../../../../tests/support/temporary.rs"]
+mod temporary;
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::ErrorKind::{InvalidInput, PermissionDenied, ReadOnlyFilesystem, Unsupported};
+use std::path::Path;
+
+pub(super) use self::temporary::temporary;
+use super::errors::Act;
+use super::sabotage::{self, Harm};
+use crate::{Error, ErrorKind, Packed, Search, State, Undirected};
+
+pub(super) const SIZES: [u64; 7] = [1, 6, 15, 20, 15, 6, 1];
+
+/// A corner of a cube of six dimensions. Each has a group to itself, and they fill two pages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Corner(pub(super) u32);
+
+impl State for Corner {
+    fn neighbours(&self, _: &(), emit: impl FnMut(Self)) {
+        (0..6).map(|axis| Self(self.0 ^ 1 << axis)).for_each(emit);
+    }
+}
+
+impl Undirected for Corner {}
+
+impl Packed for Corner {
+    type Word = u32;
+
+    fn pack(&self, _: &()) -> u32 {
+        self.0 * 129
+    }
+
+    fn unpack(word: u32, _: &()) -> Self {
+        Self(word / 129)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Question {
+    Sizes,
+    SizesOfFrontier,
+    Path,
+    BothWays,
+}
+
+const QUESTIONS: [Question; 4] =
+    [Question::Sizes, Question::SizesOfFrontier, Question::Path, Question::BothWays];
+const THREADS: &[usize] = if cfg!(feature = "parallel") { &[1, 2] } else { &[1] };
+
+/// Checks the answer, and returns the number of states that it took expanding.
+fn ask(
+    (question, _threads): (Question, usize),
+    folder: &Path,
+    max_depth: usize,
+) -> Result<u64, Error> {
+    let search = Search::new(&()).on_disk(folder, "cube").low_thresholds().max_depth(max_depth);
+    #[cfg(feature = "parallel")]
+    let search = search.threads(_threads);
+    let (mut search, sizes) = (search, &SIZES[..=max_depth.min(6)]);
+    match question {
+        Question::Sizes => assert_eq!(search.layer_sizes([Corner(0)])?.sizes(), sizes),
+        Question::Path => {
+            let outcome = search.bfs([Corner(0)], |corner| corner.0 == 63)?;
+            assert_eq!(outcome.distance(), (max_depth >= 6).then_some(6));
+        }
+        Question::BothWays => {
+            let outcome = search.bidirectional([Corner(0)], [Corner(63)])?;
+            assert_eq!(outcome.distance(), (max_depth >= 6).then_some(6));
+        }
+        Question::SizesOfFrontier => {
+            let mut search = search.frontier_only();
+            assert_eq!(search.layer_sizes([Corner(0)])?.sizes(), sizes);
+            return Ok(search.statistics().expanded);
+        }
+    }
+    Ok(search.statistics().expanded)
+}
+
+fn harm_each_change(harm: fn(usize) -> Harm) {
+    let mut harmed = HashSet::new();
+    for question in THREADS.iter().flat_map(|&threads| QUESTIONS.map(|it| (it, threads))) {
+        for is_resumed in [false, true] {
+            for change in 0.. {
+                let folder = temporary();
+                let folder = folder.path();
+                let spared = if is_resumed { ask(question, folder, 2).unwrap() } else { 0 };
+                let (result, log) =
+                    sabotage::with(folder, harm(change), || ask(question, folder, 9));
+                let case = format!("{question:?}, change {change}, {:?}", log.failed);
+                match (&result, log.failed) {
+                    (Err(error), Some(_)) => {
+                        assert_eq!(error.kind(), ErrorKind::DiskFull, "{case}");
+                        assert!(error.file().unwrap().starts_with(folder), "{case}");
+                    }
+                    // What cannot be deleted is left for the next query.
+                    (Ok(_), None | Some(Act::Delete)) => {}
+                    _ => panic!("{case}: {result:?}"),
+                }
+                let left = if result.is_ok() { 0 } else { 64 - spared };
+                let expanded = ask(question, folder, 9).unwrap_or_else(|it| panic!("{case}: {it}"));
+                assert!(expanded <= left, "{case}: committed layers were lost");
+                match log.failed {
+                    Some(act) => harmed.insert(act),
+                    None => break,
+                };
+            }
+        }
+    }
+    assert_eq!(harmed, [Act::Create, Act::Write, Act::Sync, Act::Rename, Act::Delete].into());
+}
+
+#[test]
+fn a_search_resumes_after_any_one_change_fails() {
+    harm_each_change(Harm::FullDisk);
+}
+
+#[test]
+fn a_search_resumes_after_a_kill_at_any_change() {
+    harm_each_change(Harm::Kill);
+}
+
+#[test]
+fn a_search_resumes_after_a_loss_of_power_at_any_change() {
+    harm_each_change(Harm::PowerLoss);
+}
+
+#[test]
+fn a_folder_that_cannot_be_changed_answers_what_needs_no_new_layer() {
+    let refusals = [
+        Harm::Refuse(|act, _| (act != Act::Read).then_some(ReadOnlyFilesystem)),
+        // Only the lock is protected, and without that nothing else may change either.
+        Harm::Refuse(|act, path| {
+            (act != Act::Read && path.ends_with("statewave.lock")).then_some(PermissionDenied)
+        }),
+        // Only the folder itself is protected, so its lock can still be opened for writing.
+        Harm::Refuse(|act, path| {
+            let is_new_name = act == Act::Create && !path.exists();
+            (is_new_name || matches!(act, Act::Rename | Act::Delete)).then_some(PermissionDenied)
+        }),
+    ];
+    for (question, refusal) in QUESTIONS.into_iter().flat_map(|it| refusals.map(|harm| (it, harm)))
+    {
+        for (depth, has_lock) in [(3, true), (9, true), (9, false)] {
+            let folder = temporary();
+            let (folder, question) = (folder.path(), (question, 1));
+            ask(question, folder, depth).unwrap();
+            let side =
+                folder.join(if question.0 == Question::BothWays { "statewave.goals" } else { "" });
+            fs::write(side.join("statewave.00000099.scratch"), b"").unwrap();
+            if !has_lock {
+                fs::remove_file(folder.join("statewave.lock")).unwrap();
+            }
+            let ask = |depth| sabotage::with(folder, refusal, || ask(question, folder, depth)).0;
+            assert_eq!(ask(depth), Ok(0));
+            assert_eq!(ask(9).err().map(|it| it.kind()), (depth < 9).then_some(ErrorKind::Io));
+        }
+    }
+}
+
+#[test]
+fn a_file_system_need_sync_only_its_files() {
+    let ask = |refusal| {
+        let folder = temporary();
+        let work = || ask((Question::Sizes, 1), folder.path(), 9).map_err(|error| error.kind());
+        sabotage::with(folder.path(), Harm::Refuse(refusal), work).0
+    };
+    assert_eq!(ask(|_, path| path.is_dir().then_some(InvalidInput)), Ok(64));
+    assert_eq!(ask(|_, path| path.is_dir().then_some(Unsupported)), Ok(64));
+    assert_eq!(ask(|act, _| (act == Act::Sync).then_some(Unsupported)), Err(ErrorKind::Io));
+}

@@ -1,0 +1,134 @@
+//! What the pipeline asks of the place that keeps its layers, and such a place in memory.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use crate::error::Stop;
+use crate::limits::{Claim, Ledger, Meter};
+use crate::state::Word;
+use crate::store::sorted::blocks::{Appender, BlockWriter, Scratch};
+use crate::store::sorted::words::{Group, Run};
+
+pub(crate) type LayerVisitor<'a, W> = dyn FnMut(&Run<W>, &mut Meter<'_>) -> Result<(), Stop> + 'a;
+
+/// Keeps the layers of one search. An empty layer is the last. The defaults are for a home that no
+/// earlier query has used, and no later one will.
+pub(crate) trait Home<W>: Debug + Send + Sync {
+    fn scratch(&self) -> Arc<dyn Scratch>;
+
+    /// Is shown each group of the starts, in order of shard and key, before any layer is added.
+    fn note_start(&mut self, _group: Group<W>) {}
+
+    /// Fails if the layers of earlier queries came from other starts than those noted.
+    fn check_starts(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// Whether an earlier query has stored the next layer.
+    fn has_next_layer(&self) -> bool {
+        false
+    }
+
+    /// Moves on to the next layer, which an earlier query has stored.
+    #[cfg(feature = "disk")]
+    fn load_layer(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// The size of what earlier queries have stored.
+    #[cfg(feature = "disk")]
+    fn stored_bytes(&self) -> u64 {
+        0
+    }
+
+    /// The error for stored layers that the moves do not give.
+    #[cfg(feature = "disk")]
+    fn made_by_other_rules(&self) -> Stop {
+        Stop::NoParent
+    }
+
+    /// Where `count` workers write the next layer.
+    fn writers(&mut self, count: usize, buffer_bytes: usize) -> Vec<&mut dyn BlockWriter>;
+
+    /// Moves on to `layer`, whose blocks went to the [`writers`](Self::writers).
+    fn add_layer(&mut self, layer: Run<W>) -> Result<(), Stop>;
+
+    /// The layer before the newest, and the newest.
+    fn last_layers(&self) -> &[Arc<Run<W>>; 2];
+
+    /// Shows `visit` each layer before the newest. Under `frontier_only` they have no segments.
+    fn earlier_layers(
+        &mut self,
+        order: Order,
+        meter: &mut Meter<'_>,
+        visit: &mut LayerVisitor<'_, W>,
+    ) -> Result<(), Stop>;
+
+    /// Makes every whole layer outlast the query.
+    fn commit(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    OldestFirst,
+    NewestFirst,
+}
+
+#[derive(Debug)]
+pub(crate) struct InMemory<W> {
+    ledger: Arc<Ledger>,
+    /// The layers before the newest, if paths are wanted.
+    earlier: Option<(Vec<Arc<Run<W>>>, Claim)>,
+    last: [Arc<Run<W>>; 2],
+    outputs: Vec<Appender>,
+}
+
+impl<W: Word> InMemory<W> {
+    pub(crate) fn new(ledger: &Arc<Ledger>, keeps_layers: bool) -> Self {
+        let (none, earlier) = (Arc::new(Run::of_size(0)), (Vec::new(), ledger.empty()));
+        let (ledger, last) = (Arc::clone(ledger), [Arc::clone(&none), none]);
+        Self { ledger, earlier: keeps_layers.then_some(earlier), last, outputs: Vec::new() }
+    }
+}
+
+impl<W: Word> Home<W> for InMemory<W> {
+    fn scratch(&self) -> Arc<dyn Scratch> {
+        Arc::clone(&self.ledger) as _
+    }
+
+    fn writers(&mut self, count: usize, _: usize) -> Vec<&mut dyn BlockWriter> {
+        self.outputs.resize_with(count, || Appender::new(&self.ledger));
+        self.outputs.iter_mut().map(|output| output as _).collect()
+    }
+
+    fn add_layer(&mut self, layer: Run<W>) -> Result<(), Stop> {
+        if let Some((earlier, claim)) = self.earlier.as_mut().filter(|_| self.last[1].states > 0) {
+            if earlier.len() == earlier.capacity() {
+                claim.reserve(earlier, 2 * earlier.len() + 8)?;
+            }
+            earlier.push(Arc::clone(&self.last[1]));
+        }
+        self.last.swap(0, 1);
+        self.last[1] = Arc::new(layer);
+        Ok(())
+    }
+
+    fn last_layers(&self) -> &[Arc<Run<W>>; 2] {
+        &self.last
+    }
+
+    fn earlier_layers(
+        &mut self,
+        order: Order,
+        meter: &mut Meter<'_>,
+        visit: &mut LayerVisitor<'_, W>,
+    ) -> Result<(), Stop> {
+        let mut layers = self.earlier.iter().flat_map(|(layers, _)| layers);
+        match order {
+            Order::OldestFirst => layers.try_for_each(|layer| visit(layer, meter)),
+            Order::NewestFirst => layers.rev().try_for_each(|layer| visit(layer, meter)),
+        }
+    }
+}
