@@ -105,15 +105,7 @@ impl Error {
             Stop::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
             Stop::NoThreads => ErrorKind::NoThreads,
             Stop::NoClock => ErrorKind::NoClock,
-            Stop::NoSuchMove
-            | Stop::GoalNotSymmetric
-            | Stop::UnnamedMove
-            | Stop::StateLost
-            | Stop::Unrepeatable
-            | Stop::PassShrank
-            | Stop::BoundTooHigh
-            | Stop::NoWayDown
-            | Stop::NoParent => ErrorKind::Inconsistent,
+            Stop::Inconsistent(_) => ErrorKind::Inconsistent,
         }
     }
 
@@ -224,16 +216,9 @@ pub enum Stop {
         size: u64,
     },
     NoThreads,
-    NoSuchMove,
-    GoalNotSymmetric,
-    UnnamedMove,
-    StateLost,
-    PassShrank,
-    BoundTooHigh,
-    NoParent,
-    NoWayDown,
-    Unrepeatable,
     NoClock,
+    /// The space contradicts itself, as this says.
+    Inconsistent(&'static str),
 }
 
 /// An error from outside the search, and the file or the process that it is about, if any.
@@ -246,6 +231,46 @@ pub struct Failure {
 }
 
 impl Stop {
+    pub(crate) const NO_SUCH_MOVE: Self = Self::Inconsistent(
+        "a step of the path is not a move that `neighbours` emits; make sure that \
+         `neighbours` is the same on every call, that `predecessors` undoes it, and that \
+         `canonical` merges only states with equivalent neighbours; `check` can tell",
+    );
+    pub(crate) const GOAL_NOT_SYMMETRIC: Self = Self::Inconsistent(
+        "the goal test accepts only one of a state and its canonical form; it must agree \
+         on all states that `canonical` merges, so compare canonical forms in it",
+    );
+    pub(crate) const UNNAMED_MOVE: Self = Self::Inconsistent(
+        "`moves` has no name for a step of the path; it must emit the same states as \
+         `neighbours`, under the rules that found the path",
+    );
+    pub(crate) const STATE_LOST: Self = Self::Inconsistent(
+        "a visited state cannot be found again; a state must equal its clone, and equal \
+         states must hash alike",
+    );
+    pub(crate) const PASS_SHRANK: Self = Self::Inconsistent(
+        "a later pass of `guided` found less than an earlier one; the space must give the \
+         same neighbours on every call, so a closure cannot leave out what it has returned \
+         before",
+    );
+    pub(crate) const BOUND_TOO_HIGH: Self = Self::Inconsistent(
+        "the lower bound of a state on the path is more than the moves that are left; it \
+         must never be too high, and `check` can tell where it is",
+    );
+    pub(crate) const NO_PARENT: Self = Self::Inconsistent(
+        "no state of a stored layer leads to the path's next state; make sure that \
+         `neighbours` is the same on every call, that `unpack` undoes `pack`, and that the \
+         label changes whenever the rules do",
+    );
+    pub(crate) const NO_WAY_DOWN: Self = Self::Inconsistent(
+        "no move leads one step nearer in this table; use the rules that it was built \
+         under, and make sure that `predecessors` undoes `neighbours`",
+    );
+    pub(crate) const UNREPEATABLE: Self = Self::Inconsistent(
+        "a walk paused within a state's neighbours, and the closure gave fewer when it was \
+         asked again; it must give the same ones on every call, or return a `Vec`",
+    );
+
     #[cold]
     pub(crate) fn failed(
         kind: ErrorKind,
@@ -256,7 +281,6 @@ impl Stop {
         Self::Failed(Arc::new(Failure { kind, file, peer: None, error }))
     }
 
-    #[cfg(feature = "cluster")]
     pub(crate) fn of_peer(kind: ErrorKind, peer: usize, text: String) -> Self {
         Self::Peer(Arc::new(Failure { kind, file: None, peer: Some(peer), error: text.into() }))
     }
@@ -296,6 +320,7 @@ impl fmt::Display for Stop {
                 "reached the timeout ({time:?}) before a new layer was whole, so nothing was \
                  saved; resume with a longer timeout"
             ),
+            Self::Inconsistent(how) => f.write_str(how),
             Self::Cancelled => f.write_str("cancelled"),
             Self::OutOfMemory => f.write_str("out of memory"),
             Self::StoreFull => write!(f, "the store is full ({} states)", u32::MAX),
@@ -303,45 +328,6 @@ impl fmt::Display for Stop {
                 write!(f, "a state has rank {rank}, but ranks must be below `size` ({size})")
             }
             Self::NoThreads => f.write_str("cannot start the threads; ask for fewer"),
-            Self::NoSuchMove => f.write_str(
-                "a step of the path is not a move that `neighbours` emits; make sure that \
-                 `neighbours` is the same on every call, that `predecessors` undoes it, and that \
-                 `canonical` merges only states with equivalent neighbours; `check` can tell",
-            ),
-            Self::GoalNotSymmetric => f.write_str(
-                "the goal test accepts only one of a state and its canonical form; it must agree \
-                 on all states that `canonical` merges, so compare canonical forms in it",
-            ),
-            Self::UnnamedMove => f.write_str(
-                "`moves` has no name for a step of the path; it must emit the same states as \
-                 `neighbours`, under the rules that found the path",
-            ),
-            Self::StateLost => f.write_str(
-                "a visited state cannot be found again; a state must equal its clone, and equal \
-                 states must hash alike",
-            ),
-            Self::PassShrank => f.write_str(
-                "a later pass of `guided` found less than an earlier one; the space must give the \
-                 same neighbours on every call, so a closure cannot leave out what it has returned \
-                 before",
-            ),
-            Self::BoundTooHigh => f.write_str(
-                "the lower bound of a state on the path is more than the moves that are left; it \
-                 must never be too high, and `check` can tell where it is",
-            ),
-            Self::NoParent => f.write_str(
-                "no state of a stored layer leads to the path's next state; make sure that \
-                 `neighbours` is the same on every call, that `unpack` undoes `pack`, and that the \
-                 label changes whenever the rules do",
-            ),
-            Self::NoWayDown => f.write_str(
-                "no move leads one step nearer in this table; use the rules that it was built \
-                 under, and make sure that `predecessors` undoes `neighbours`",
-            ),
-            Self::Unrepeatable => f.write_str(
-                "a walk paused within a state's neighbours, and the closure gave fewer when it was \
-                 asked again; it must give the same ones on every call, or return a `Vec`",
-            ),
             Self::NoClock => f.write_str(
                 "this system has no clock for the timeout; use `max_states` or `cancel_flag`",
             ),

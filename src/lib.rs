@@ -83,6 +83,16 @@
 //! [`Space`], the size of a batch, the number of calls to your code, and the order of drops.
 
 #![warn(missing_debug_implementations)]
+// A feature gates its public items and what needs its dependencies. Their private parts are always built.
+#![cfg_attr(
+    not(all(
+        feature = "cluster",
+        feature = "disk",
+        feature = "parallel",
+        feature = "__test-hooks"
+    )),
+    allow(dead_code, unused_imports)
+)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod answer;
@@ -114,6 +124,9 @@ pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space, TryFr
 pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Word};
 #[cfg(feature = "disk")]
 pub use store::OnDisk;
+#[cfg(all(feature = "disk", feature = "__test-hooks"))]
+#[doc(hidden)]
+pub use store::hook as __hook;
 #[cfg(feature = "cluster")]
 pub use store::{Across, Cluster};
 pub use store::{ByRank, ByWord, Hashed, HashedBy, LookupFor, Store, StoreFor};

@@ -87,7 +87,7 @@ impl MoveNames {
     fn label(&self, to: usize) -> io::Result<Option<String>> {
         let Some(names) = &self.0 else { return Ok(None) };
         let unnamed =
-            || io::Error::new(io::ErrorKind::InvalidData, Error::new(Stop::UnnamedMove, None));
+            || io::Error::new(io::ErrorKind::InvalidData, Error::new(Stop::UNNAMED_MOVE, None));
         Ok(Some(names.get(&to).ok_or_else(unnamed)?.join("\n")))
     }
 }

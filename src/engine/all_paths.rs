@@ -111,7 +111,7 @@ fn trace_back<S: Clone + Eq + Hash, M: Moves<State = S>>(
             }
         }
         if graph.forms.len() == first_node {
-            return Err(Stop::NoSuchMove);
+            return Err(Stop::NO_SUCH_MOVE);
         }
         u32::try_from(graph.forms.len()).map_err(|_| Stop::StoreFull)?;
         let kept = &graph.forms[first_node..];

@@ -188,7 +188,7 @@ impl<'a, 's, S: Clone + Eq + Hash, R: Canonicaliser<S>> Examiner<'a, 's, S, R> {
             let form = self.rules.canonical(next.clone());
             self.round_trip.map_or(Ok(()), |law| law(&form, self.rules))?;
             if self.has_symmetry && *next != form && self.is_goal(next)? && !self.is_goal(&form)? {
-                return Err(Stop::GoalNotSymmetric);
+                return Err(Stop::GOAL_NOT_SYMMETRIC);
             }
             visit(&form, next, &mut self.meter)?;
         }

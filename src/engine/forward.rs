@@ -69,7 +69,7 @@ pub(super) fn seek<S: Clone + Eq + Hash, M: Moves<State = S>>(
     starts.concretise(&mut states, start, wave.rules(), meter)?;
     let path = Path::new(states.into_vec());
     if *path.end() != goal && first_goal(slice::from_ref(path.end()), meter)?.is_none() {
-        return Err(Stop::GoalNotSymmetric);
+        return Err(Stop::GOAL_NOT_SYMMETRIC);
     }
     Ok(Outcome::Found(path))
 }

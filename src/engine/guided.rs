@@ -65,7 +65,7 @@ pub(crate) fn guided<S: Clone + Eq + Hash, M: Moves<State = S>>(
                 // A higher bound keeps all that a lower one did, unless the moves have changed.
                 let (visited, has_moves) = (meter.counts.visited, pruned.has_moves.load(Relaxed));
                 if visited < schedule.last || had_moves && !has_moves {
-                    return Err(Stop::PassShrank);
+                    return Err(Stop::PASS_SHRANK);
                 }
                 had_moves = has_moves;
                 schedule.note_whole(pruned.dropped.load(Relaxed), visited);
@@ -80,7 +80,7 @@ pub(crate) fn guided<S: Clone + Eq + Hash, M: Moves<State = S>>(
                 let outcome = outcome?;
                 let backwards = outcome.path().into_iter().flat_map(|path| path.iter().rev());
                 if backwards.enumerate().any(|(left, state)| lower_bound(state) > left) {
-                    return Err(Stop::BoundTooHigh);
+                    return Err(Stop::BOUND_TOO_HIGH);
                 }
                 return wave.audit_answer(Extent::of(&outcome), scope, meter).map(|()| outcome);
             }

@@ -38,7 +38,6 @@ impl Ledger {
     }
 
     /// For a store that divides `max_memory` itself. From now on, claims are only counted.
-    #[cfg(feature = "disk")]
     pub(crate) fn lift_ceiling(&self) {
         self.ceiling.store(usize::MAX, Relaxed);
     }

@@ -167,7 +167,6 @@ impl<Progress: ?Sized> Metered<Progress> {
         Metered { watch: Watch { heap: Heap::Reported, ..self.watch.clone() }, ..fork }
     }
 
-    #[cfg(feature = "cluster")]
     pub(crate) fn listen_for(&mut self, alarm: Arc<OnceLock<Stop>>) {
         self.watch.alarm = Some(alarm);
     }

@@ -11,6 +11,5 @@ pub use self::ledger::{Claim, Ledger};
 pub use self::list::List;
 pub(crate) use self::meter::unlimited;
 pub use self::meter::{Meter, Metered, Silent};
-#[cfg(any(feature = "disk", feature = "__test-hooks"))]
 pub(crate) use self::thresholds::Thresholds;
 pub(crate) use self::timer::Call;

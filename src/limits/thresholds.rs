@@ -2,10 +2,6 @@
 //! their layers among threads, spill, and commit.
 
 #[derive(Debug)]
-#[cfg_attr(
-    not(all(feature = "cluster", feature = "disk", feature = "parallel")),
-    expect(dead_code, reason = "each feature reads its own")
-)]
 pub(crate) struct Thresholds {
     /// A layer of fewer states stays on the calling thread, since waking others would cost more.
     pub(crate) shared_layer: u64,
@@ -35,7 +31,6 @@ impl Thresholds {
         sorted_items: None,
     };
 
-    #[cfg(feature = "__test-hooks")]
     pub(crate) const LOW: Self = Self {
         shared_layer: 2,
         shared_task: 1,

@@ -24,12 +24,13 @@
 //!
 //! For UTF-16, wrap the input in a decoder, such as `DecodeReaderBytes` of the crate `encoding_rs_io`.
 
+mod cases;
 mod cell;
 mod error;
+mod lines;
 #[cfg(feature = "serde")]
 mod serialize;
 mod solitaire;
-mod text;
 mod toy_grid;
 
 pub use cell::{Cell, Direction, Move};

@@ -4,8 +4,8 @@ use std::fmt;
 use std::io::BufRead;
 use std::str::FromStr;
 
+use super::cases::{Cases, Notation};
 use super::cell::{Cell, Move, mask_of, set_bits};
-use super::text::{self, Notation};
 use super::{BoardError, ReadError};
 use crate::{Labelled, Packed, Ranked, State, Undirected};
 
@@ -75,7 +75,7 @@ impl ToyGrid {
     pub fn read_cases(
         input: impl BufRead,
     ) -> impl Iterator<Item = Result<(Self, Self), ReadError>> {
-        text::Cases::new(input)
+        Cases::new(input)
     }
 }
 

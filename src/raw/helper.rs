@@ -1,36 +1,42 @@
 //! A lasting thread that runs borrowed closures.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
-use std::{io, mem};
+use std::{hint, io, mem};
 
-use super::mailbox::Mailbox;
+/// The steps of a round are microseconds apart, and waking a thread takes longer than that. So a
+/// reader first spins, then yields to any thread that needs its core, and only then sleeps.
+fn receive<T>(channel: &Receiver<T>) -> Option<T> {
+    let try_once = |turn| {
+        if turn < 100 {
+            hint::spin_loop()
+        } else {
+            thread::yield_now()
+        }
+        channel.try_recv().ok()
+    };
+    (0..600).find_map(try_once).or_else(|| channel.recv().ok())
+}
 
 type Task<'a> = &'a mut (dyn FnMut() + Send + 'a);
 
-#[derive(Default)]
-struct Post {
-    /// `None` ends the thread.
-    task: Mailbox<Option<Task<'static>>>,
-    outcome: Mailbox<thread::Result<()>>,
-}
-
 pub(crate) struct Helper {
-    post: Arc<Post>,
+    /// `None` ends the thread.
+    tasks: SyncSender<Option<Task<'static>>>,
+    outcomes: Receiver<thread::Result<()>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Helper {
     pub(crate) fn start() -> io::Result<Self> {
-        let post = Arc::<Post>::default();
-        let theirs = Arc::clone(&post);
+        let ((tasks, given), (done, outcomes)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
         let thread = thread::Builder::new().name("statewave".to_owned()).spawn(move || {
-            while let Some(task) = theirs.task.take() {
-                theirs.outcome.put(catch_unwind(AssertUnwindSafe(task)));
+            while let Some(task) = receive::<Option<Task<'_>>>(&given).flatten() {
+                _ = done.send(catch_unwind(AssertUnwindSafe(task)));
             }
         })?;
-        Ok(Self { post, thread: Some(thread) })
+        Ok(Self { tasks, outcomes, thread: Some(thread) })
     }
 
     /// Runs `there` on this helper and `here` on the calling thread, and waits for both. A panic in
@@ -40,9 +46,9 @@ impl Helper {
         // returns nor unwinds before it has taken that outcome, and `&mut self` keeps any other
         // caller from taking it instead.
         let there = unsafe { mem::transmute::<Task<'_>, Task<'static>>(there) };
-        self.post.task.put(Some(there));
+        _ = self.tasks.send(Some(there));
         let ours = catch_unwind(AssertUnwindSafe(here));
-        let theirs = self.post.outcome.take();
+        let theirs = receive(&self.outcomes).expect("the thread catches every panic");
         if let Err(panic) = ours.and(theirs) {
             resume_unwind(panic);
         }
@@ -51,7 +57,7 @@ impl Helper {
 
 impl Drop for Helper {
     fn drop(&mut self) {
-        self.post.task.put(None);
+        _ = self.tasks.send(None);
         // The thread catches every panic of its tasks, so it has no failure to report.
         let _ = self.thread.take().map(JoinHandle::join);
     }

@@ -1,6 +1,6 @@
 //! `across`.
 
-use super::Search;
+use super::builder::Search;
 use crate::store::{Across, Cluster, Store};
 
 /// # Across machines

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Search;
+use super::builder::Search;
 use crate::state::Packed;
 use crate::store::{Hashed, OnDisk};
 

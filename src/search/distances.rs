@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, ThreadsFor};
 use super::running::layers_of;
 use crate::answer::{Distances, Origin};

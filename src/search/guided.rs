@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, OneThread};
 use super::running::first_where;
 use crate::answer::Outcome;

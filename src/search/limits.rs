@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::Search;
+use super::builder::Search;
 use crate::counts::Statistics;
 use crate::store::Store;
 

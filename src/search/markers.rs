@@ -1,19 +1,12 @@
 //! The types and traits by which a `Search` names its threads, and the layers that it keeps.
 
-#[cfg(feature = "parallel")]
 use std::sync::Arc;
 
 use crate::engine::Pruned;
 use crate::limits::Silent;
-#[cfg(feature = "parallel")]
-use crate::space::SyncSpace;
-use crate::space::{Moves, ReversibleSpace, Space};
-use crate::store::Store;
-#[cfg(feature = "parallel")]
-use crate::store::SyncStore;
-use crate::threads::Executor;
-#[cfg(feature = "parallel")]
-use crate::threads::Pool;
+use crate::space::{Moves, ReversibleSpace, Space, SyncSpace};
+use crate::store::{Store, SyncStore};
+use crate::threads::{Executor, Pool};
 
 /// Which layers a [`Search`](crate::Search) keeps: [`AllLayers`] or [`FrontierOnly`].
 ///
@@ -108,11 +101,9 @@ impl<S, Sp: Space<S>, St: Store> ThreadsFor<S, Sp, St> for OneThread {
 }
 
 /// Marks a [`Search`](crate::Search) under [`threads`](crate::Search::threads).
-#[cfg(feature = "parallel")]
 #[derive(Debug)]
 pub struct Threads(pub(super) Arc<Pool>);
 
-#[cfg(feature = "parallel")]
 impl<S, Sp: SyncSpace<S>, St: Store<Paths<S>: SyncStore, Counts<S>: SyncStore>>
     ThreadsFor<S, Sp, St> for Threads
 {

@@ -1,6 +1,6 @@
 //! The questions that a `Search` answers.
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, Keep, OneThread, ThreadsFor};
 use super::running::first_where;
 use super::walk::Walk;

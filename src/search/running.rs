@@ -6,7 +6,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{Keep, ThreadsFor};
 use crate::answer::{Origin, Outcome, ShortestPaths, Starts, Table};
 use crate::counts::{Layers, Statistics};

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::Search;
+use super::builder::Search;
 use crate::answer::Outcome;
 use crate::error::Error;
 use crate::state::{Reversible, State};

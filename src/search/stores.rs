@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, FrontierOnly};
 use crate::state::{Packed, Ranked, Undirected};
 use crate::store::{ByRank, ByWord, Hashed, HashedBy, Store};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
 use super::running::first_where;
 use crate::answer::{Outcome, ShortestPaths};

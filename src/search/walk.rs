@@ -3,7 +3,7 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::Search;
+use super::builder::Search;
 use super::markers::{AllLayers, OneThread, ThreadsFor};
 use super::running::ready;
 use crate::answer::Path;
@@ -54,7 +54,7 @@ impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P> {
     ///
     /// It answers also after the walk has ended, and is not held to the walk's limits. The state is
     /// found by one lookup. In a ranked store, and after some errors, the first call builds an index
-    /// for that, of 6 to 13 bytes a state.
+    /// for that, of 7 to 14 bytes a state.
     ///
     /// ```
     /// let mut walk = statewave::Search::from_fn(|&n: &u64| [n + 1, n * 3]).max_states(20).walk([1]);

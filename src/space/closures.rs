@@ -8,9 +8,7 @@ use std::ops::ControlFlow;
 use std::{fmt, mem};
 
 use super::moves::{Canonicaliser, Moves, Quota};
-#[cfg(feature = "parallel")]
-use super::traits::SyncSpace;
-use super::traits::{ReversibleSpace, Space};
+use super::traits::{ReversibleSpace, Space, SyncSpace};
 use crate::error::{ErrorKind, Stop};
 use crate::limits::Meter;
 
@@ -90,7 +88,7 @@ impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Sto
                  `.ok()` if it only means that there is no move",
             ));
         }
-        if drawn < quota.least { Err(Stop::Unrepeatable) } else { Ok(true) }
+        if drawn < quota.least { Err(Stop::UNREPEATABLE) } else { Ok(true) }
     }
 }
 
@@ -116,7 +114,6 @@ macro_rules! space {
             }
         }
 
-        #[cfg(feature = "parallel")]
         #[diagnostic::do_not_recommend]
         impl<S, I, Next, $($shared)*> SyncSpace<S> for $space
         where

@@ -9,6 +9,4 @@ pub use self::closures::{FromFn, FromFns, NoRules, TryFromFn};
 pub use self::moves::{Canonicaliser, Moves, Quota, Replay};
 pub use self::rules::Handle;
 pub(crate) use self::rules::Neighbours;
-#[cfg(feature = "parallel")]
-pub use self::traits::SyncSpace;
-pub use self::traits::{ReversibleSpace, RulesOf, Space};
+pub use self::traits::{ReversibleSpace, RulesOf, Space, SyncSpace};

@@ -82,7 +82,7 @@ pub trait Moves {
             }
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        found.unwrap_or_else(|| moved.and(Err(Stop::NoSuchMove)))
+        found.unwrap_or_else(|| moved.and(Err(Stop::NO_SUCH_MOVE)))
     }
 }
 

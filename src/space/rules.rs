@@ -4,9 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{ControlFlow, Deref};
 
 use super::moves::{Canonicaliser, Moves, Quota, Replay};
-#[cfg(feature = "parallel")]
-use super::traits::SyncSpace;
-use super::traits::{ReversibleSpace, Space};
+use super::traits::{ReversibleSpace, Space, SyncSpace};
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::state::{Reversible, State, may_have_symmetry};
@@ -124,7 +122,6 @@ impl<S: Reversible<H::Target>, H: Deref + Clone> ReversibleSpace<S> for H {
     }
 }
 
-#[cfg(feature = "parallel")]
 #[diagnostic::do_not_recommend]
 impl<S: State<H::Target>, H: Deref + Clone + Sync> SyncSpace<S> for H {
     fn share_forwards(&self) -> impl Moves<State = S, Rules = H> + Sync {

@@ -53,7 +53,6 @@ pub trait ReversibleSpace<S>: Space<S> {
 }
 
 /// A space whose moves several threads can make at once.
-#[cfg(feature = "parallel")]
 #[diagnostic::on_unimplemented(
     message = "threads cannot share this space",
     note = "rules must be `Sync`, and closures `Fn + Sync`",

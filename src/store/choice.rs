@@ -70,7 +70,7 @@ impl<W> InMemory for ByWord<W> {}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///
-/// A state takes its own size and a byte for its parent, with up to a quarter to spare, and 6 to 13
+/// A state takes its own size and a byte for its parent, with up to a quarter to spare, and 7 to 14
 /// bytes of hash table. Each side of a search holds at most `u32::MAX` states.
 ///
 /// The hasher is fast and deterministic, and does not resist keys that are chosen to collide. For
@@ -123,7 +123,7 @@ impl<H> fmt::Debug for HashedBy<H> {
 /// | --- | --- |
 /// | `layer_sizes` | about 3 bits a rank |
 /// | paths and walks | 1 bit a rank for each side, and 5 to 6 bytes a visited state |
-/// | a [`Table`](crate::Table) | the same, and 4 to 13 bytes more a state |
+/// | a [`Table`](crate::Table) | the same, and 4 to 14 bytes more a state |
 ///
 /// A space of more than 2^32 ranks takes 4 bytes more a state. The bitmap is reserved at once, and
 /// counts towards [`max_memory`](crate::Search::max_memory). It is not touched until one rank in 4,096

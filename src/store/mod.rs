@@ -20,11 +20,12 @@ pub use self::choice::Across;
 pub use self::choice::OnDisk;
 pub use self::choice::{ByRank, ByWord, Hashed, HashedBy, InMemory, LookupFor, Store, StoreFor};
 pub(crate) use self::dense::{Cells, Sweep};
-#[cfg(feature = "disk")]
 pub(crate) use self::hasher::scatter;
 pub(crate) use self::ordered::Numbering;
 #[cfg(feature = "cluster")]
 pub use self::sorted::Cluster;
-#[cfg(feature = "parallel")]
-pub use self::traits::SyncStore;
-pub use self::traits::{Aim, Far, Layered, Lookup, RoundTrip, Sample, Start, Step, Test, Trace};
+#[cfg(all(feature = "disk", feature = "__test-hooks"))]
+pub use self::sorted::hook;
+pub use self::traits::{
+    Aim, Far, Layered, Lookup, RoundTrip, Sample, Start, Step, SyncStore, Test, Trace,
+};

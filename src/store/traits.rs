@@ -178,7 +178,6 @@ pub trait Lookup<S, R>: Trace<S, R> + Clone {
 }
 
 /// A store that the threads of an [`Executor`] may work in.
-#[cfg(feature = "parallel")]
 #[diagnostic::on_unimplemented(
     message = "threads cannot share this store",
     note = "states must be `Send + Sync`, and a hasher too",

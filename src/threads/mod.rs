@@ -2,11 +2,9 @@
 //! `parallel` a pool that it leads.
 
 mod executor;
-#[cfg(feature = "parallel")]
 mod pool;
 mod queue;
 
 pub use self::executor::Executor;
 pub(crate) use self::executor::Workers;
-#[cfg(feature = "parallel")]
 pub(crate) use self::pool::{Pool, collect};

@@ -1,5 +1,6 @@
 //! What a search across processes does when something is wrong. `engines` checks its answers.
 
+mod faults;
 mod folders;
 mod joining;
 mod network;

@@ -3,6 +3,7 @@
 mod both_ways;
 mod costs;
 mod damage;
+pub mod faults;
 mod folders;
 mod format;
 mod limits;

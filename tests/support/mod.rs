@@ -12,12 +12,10 @@ pub mod graph;
 pub mod maze;
 pub mod model;
 pub mod program;
+#[cfg(feature = "disk")]
+pub mod sabotage;
 pub mod solver;
 pub mod strip;
 pub mod temporary;
 #[cfg(feature = "cluster")]
-#[path = "../../src/store/sorted/cluster/together.rs"]
 pub mod together;
-
-#[cfg(feature = "cluster")]
-use statewave::Cluster;

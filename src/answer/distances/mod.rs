@@ -141,7 +141,7 @@ impl<S> Distances<S> {
                 Origin::Starts => from.predecessors(rules, take),
                 Origin::Goals => from.neighbours(rules, take),
             }
-            states.push(found.ok_or(Stop::NoWayDown)?);
+            states.push(found.ok_or(Stop::NO_WAY_DOWN)?);
         }
         if let Origin::Starts = self.origin {
             // Each step has to be a real move, which a predecessor need be only up to symmetry.

@@ -3,9 +3,8 @@
 use std::{fmt, iter, slice};
 
 use super::graph::PathGraph;
-use crate::answer::concretise::concretise;
 use crate::answer::outcome::Outcome;
-use crate::answer::path::Path;
+use crate::answer::path::{Path, concretise};
 use crate::error::{Error, Stop};
 use crate::limits::{List, Meter, unlimited};
 use crate::space::RulesOf;
@@ -67,7 +66,7 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
         let mut all = Self { count: graph.count_paths(meter)?, graph, rules };
         if all.distance().is_some() {
             let path = all.follow(&mut List::default(), meter)?;
-            first_goal(slice::from_ref(path.end()), meter)?.ok_or(Stop::GoalNotSymmetric)?;
+            first_goal(slice::from_ref(path.end()), meter)?.ok_or(Stop::GOAL_NOT_SYMMETRIC)?;
         }
         all.graph.disown();
         Ok(all)

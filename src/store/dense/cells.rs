@@ -68,7 +68,6 @@ impl Cells {
 
     /// Each rank in these `bytes` whose distance lies outside `skipped`, with that distance. It passes
     /// over a line that has none in a few vector instructions.
-    #[cfg(feature = "disk")]
     pub(crate) fn ranks_outside(
         &self,
         skipped: Range<usize>,

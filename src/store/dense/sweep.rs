@@ -100,7 +100,6 @@ impl<S: Ranked<R::Target>, R: Deref> Layered<S, R> for Sweep {
     }
 }
 
-#[cfg(feature = "parallel")]
 impl crate::store::traits::SyncStore for Sweep {}
 
 #[cfg(test)]

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT, retain};
-use super::gather::Cursor;
 use super::index::{Index, IndexFor};
 use super::parents::BLOCK;
-use super::visited::{Screened, Visited};
+use super::visited::{Cursor, Screened, Visited};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::Spare;

@@ -1,15 +1,13 @@
 //! The index of the hashed store: a hash table of positions in the list of states.
 //!
-//! A state takes 6.4 bytes of it when it is full, and twice that when it has just doubled.
+//! A state takes 7.1 bytes of it when it is full, and twice that when it has just doubled.
 
 use std::borrow::Cow;
 use std::hash::Hash;
-#[cfg(feature = "parallel")]
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate, PARENT, is_cheap, retain};
 use super::index::{Index, IndexFor};
-#[cfg(feature = "parallel")]
 use super::mail::Mailbags;
 use super::table::{AHEAD, HashTable};
 use crate::error::Stop;
@@ -94,25 +92,21 @@ impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
         self.table = HashTable::default();
     }
 
-    #[cfg(feature = "parallel")]
     #[inline(always)]
     fn spread(key: u64) -> u64 {
         key
     }
 
-    #[cfg(feature = "parallel")]
     fn first_forgotten(&self, states: &Segmented<S>) -> Option<usize> {
         Some(self.table.len()).filter(|&len| len < states.len())
     }
 
-    #[cfg(feature = "parallel")]
     fn list_keys(&self, states: &Segmented<S>, positions: Range<usize>, keys: &mut Vec<u64>) {
         for run in states.runs(positions) {
             keys.extend(run.iter().map(|state| self.hashing.hash(state)));
         }
     }
 
-    #[cfg(feature = "parallel")]
     fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
         self.table.receive(bags, meter)
     }

@@ -3,11 +3,9 @@
 //! A key is a hash or a rank, above the [`PARENT`](super::batch::PARENT) bits, which an index ignores.
 
 use std::borrow::Cow;
-#[cfg(feature = "parallel")]
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate};
-#[cfg(feature = "parallel")]
 use super::mail::Mailbags;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
@@ -60,27 +58,22 @@ pub trait Index<S>: Clone {
     fn trim(&mut self);
 
     /// A number whose top bits name the shard of a key. Two shards never write to one cache line.
-    #[cfg(feature = "parallel")]
     fn spread(key: u64) -> u64;
 
     /// Its own lists, which hold for each state the 32 bits of its key from some bit on.
-    #[cfg(feature = "parallel")]
     fn lists(&mut self) -> impl Iterator<Item = (&mut Segmented<u32>, u32)> {
         std::iter::empty()
     }
 
     /// The first of `states` that it has forgotten, if any.
-    #[cfg(feature = "parallel")]
     fn first_forgotten(&self, _states: &Segmented<S>) -> Option<usize> {
         None
     }
 
     /// Lists the keys of some states that it has forgotten.
-    #[cfg(feature = "parallel")]
     fn list_keys(&self, _states: &Segmented<S>, _positions: Range<usize>, _keys: &mut Vec<u64>) {}
 
     /// Takes in the next states, which are in the lists already, a shard to a thread.
-    #[cfg(feature = "parallel")]
     fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop>;
 }
 

@@ -7,7 +7,6 @@ use std::ops::Deref;
 
 use super::batch::{Batch, Candidate, retain};
 use super::index::{Index, IndexFor};
-#[cfg(feature = "parallel")]
 use super::mail::Mailbags;
 use super::numbering::Numbering;
 use crate::check::laws;
@@ -155,18 +154,15 @@ impl<S> Index<S> for RankIndex {
     }
 
     /// Ranks that are visited together may lie together, so a shard is a scattered set of lines.
-    #[cfg(feature = "parallel")]
     #[inline(always)]
     fn spread(key: u64) -> u64 {
         (rank_in(key) / 512).wrapping_mul(crate::store::hasher::ODD)
     }
 
-    #[cfg(feature = "parallel")]
     fn lists(&mut self) -> impl Iterator<Item = (&mut Segmented<u32>, u32)> {
         self.ranks.halves().zip([u16::BITS, u16::BITS + 32])
     }
 
-    #[cfg(feature = "parallel")]
     fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
         use std::sync::atomic::Ordering::Relaxed;
 

@@ -7,7 +7,6 @@
 //!
 //! A free slot is all zeros, so a lookup whose tag is 0 may be offered position 0 for nothing.
 
-#[cfg(feature = "parallel")]
 use super::mail::Mailbags;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
@@ -237,7 +236,6 @@ impl HashTable {
 
     /// Adds the next positions. A shard is a range of buckets, which one thread writes. The few entries
     /// that overflow the end of one are left to the calling thread.
-    #[cfg(feature = "parallel")]
     pub(super) fn receive(
         &mut self,
         bags: &Mailbags<'_>,

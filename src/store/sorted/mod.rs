@@ -23,4 +23,6 @@ mod words;
 pub use self::cluster::Cluster;
 #[cfg(feature = "disk")]
 pub(super) use self::folder::Place;
+#[cfg(all(feature = "disk", feature = "__test-hooks"))]
+pub use self::folder::hook;
 pub(super) use self::store::{Purpose, Site, WordStore};

@@ -313,5 +313,4 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Trace<S, R> for WordStor
     }
 }
 
-#[cfg(feature = "parallel")]
 impl<W> crate::store::traits::SyncStore for WordStore<W> {}

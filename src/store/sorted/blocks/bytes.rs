@@ -35,7 +35,6 @@ pub(crate) fn write_number<W: Word>(out: &mut [u8], mut number: W) -> usize {
     last + 1
 }
 
-#[cfg(any(test, feature = "disk"))]
 pub(crate) fn put_number<W: Word>(out: &mut Vec<u8>, number: W) {
     let mut bytes = [0; MAX_NUMBER_BYTES];
     let length = write_number(&mut bytes, number);
@@ -78,7 +77,6 @@ pub(crate) fn take_u64(bytes: &mut &[u8]) -> Option<u64> {
     Some(u64::from_le_bytes(*first))
 }
 
-#[cfg(feature = "disk")]
 pub(crate) fn take_flag(bytes: &mut &[u8]) -> Option<bool> {
     take_byte(bytes).filter(|&byte| byte < 2).map(|byte| byte == 1)
 }

@@ -22,7 +22,6 @@ impl Scratch for Ledger {
 struct Blocks(OnceLock<(Vec<u8>, Claim)>);
 
 impl Volume for Blocks {
-    #[cfg(feature = "disk")]
     fn number(&self) -> u64 {
         0
     }
@@ -107,6 +106,6 @@ impl BlockReader for Cursor {
     }
 
     fn malformed(&self) -> Stop {
-        Stop::StateLost
+        Stop::STATE_LOST
     }
 }

@@ -6,11 +6,9 @@ mod plan;
 mod shards;
 mod volume;
 
-#[cfg(any(test, feature = "disk"))]
-pub(super) use self::bytes::put_number;
-#[cfg(feature = "disk")]
-pub(super) use self::bytes::take_flag;
-pub(super) use self::bytes::{MAX_NUMBER_BYTES, take_byte, take_number, take_u64, write_number};
+pub(super) use self::bytes::{
+    MAX_NUMBER_BYTES, put_number, take_byte, take_flag, take_number, take_u64, write_number,
+};
 pub(super) use self::memory::Appender;
 pub(super) use self::plan::{MAX_BATCH, MAX_INLINE, Plan, Sizes};
 pub(super) use self::shards::{Bits, SHARDS};

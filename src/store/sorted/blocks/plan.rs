@@ -12,14 +12,11 @@
 //! | the rest | the workers, each with a cache, readers and writers, spill lists and partition buffers |
 
 use super::shards::SHARDS;
-#[cfg(feature = "disk")]
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::threads::Workers;
 
-#[cfg(feature = "disk")]
 const DEFAULT_MEMORY: usize = 256 << 20;
-#[cfg(feature = "disk")]
 const MIN_MEMORY: usize = 256 << 10;
 pub(crate) const MAX_INLINE: usize = 4;
 
@@ -80,7 +77,6 @@ pub(crate) struct Plan {
 impl Plan {
     /// Takes over the meter's `max_memory`, and plans for one thread on one of so many `sides`.
     /// The connections to other processes have taken `reserved` of it.
-    #[cfg(feature = "disk")]
     pub(crate) fn on_disk(
         sizes: Sizes,
         sides: usize,
@@ -172,7 +168,6 @@ impl Plan {
     }
 
     /// What a search on disk can spare while it only loads the layers of earlier queries.
-    #[cfg(feature = "disk")]
     pub(crate) fn spare(&self) -> usize {
         self.memory / 8 * 7 - (32 << 10)
     }

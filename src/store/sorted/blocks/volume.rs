@@ -16,7 +16,6 @@ pub(crate) trait Scratch: Debug + Send + Sync {
 /// that depends only on the length of the first.
 pub(crate) trait Volume: Debug + Send + Sync {
     /// What its home knows it by.
-    #[cfg(feature = "disk")]
     fn number(&self) -> u64;
 
     fn reader(self: Arc<Self>, range: Range<u64>, buffer_bytes: usize) -> Box<dyn BlockReader>;
@@ -45,7 +44,6 @@ pub(crate) trait BlockReader: Debug + Send + Sync {
 
     /// Moves on to a block that begins a little after `offset`, which may be anywhere, and returns
     /// its offset. It may find none.
-    #[cfg(feature = "disk")]
     fn advance_near(&mut self, _offset: u64) -> Result<Option<u64>, Stop> {
         Ok(None)
     }

@@ -120,7 +120,6 @@ impl Link {
     }
 
     /// Waits until every process has made this call with the same `token`, also past a limit.
-    #[cfg(feature = "disk")]
     pub(crate) fn barrier(&self, token: &[u8]) -> Result<(), Stop> {
         let replies = self.patient_step(|time| time + 1, token, None)?;
         replies.iter().position(|it| it != token).map_or(Ok(()), |peer| Err(self.out_of_step(peer)))

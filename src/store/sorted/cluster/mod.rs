@@ -14,8 +14,6 @@ mod members;
 mod peers;
 mod report;
 mod split;
-#[cfg(test)]
-pub(crate) mod together;
 mod transfer;
 
 pub(super) use self::link::Link;

@@ -47,12 +47,10 @@ impl<W: Word> Peers<W> for Link {
         sorter.transfer(shares, self, meter).map(of_spills)
     }
 
-    #[cfg(feature = "disk")]
     fn owns(&self, word: W) -> bool {
         Group::of(word).owner(self.count()) == self.index()
     }
 
-    #[cfg(feature = "disk")]
     fn agree_on_commit(&self, stamp: [u64; 2]) -> Result<(), Stop> {
         self.barrier(&stamp.map(u64::to_le_bytes).concat())
     }

@@ -6,11 +6,13 @@ use std::path::{self, Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use super::errors::{Act, file_error, is_unsupported, is_write_refused, not_ours};
-use super::file::MAGIC;
 use super::lock::{Lock, has_other_names};
 use super::name::{Name, names_in};
 use crate::error::{ErrorKind, Stop};
 use crate::raw::lock;
+
+/// Every file but the lock begins with these bytes, and then the format's version.
+pub(super) const MAGIC: &[u8; 12] = b"\x89statewave\r\n";
 
 /// Every file holds on to its folder, so the lock outlasts the deletion of the last of them.
 #[derive(Debug, Default)]
@@ -23,8 +25,8 @@ pub(super) struct Folder {
     pub(super) last_number: Mutex<u64>,
     /// For the first side of a bidirectional search, the folder that holds both.
     pub(super) outer: Option<Box<Folder>>,
-    #[cfg(test)]
-    saboteur: super::sabotage::Saboteur,
+    #[cfg(feature = "__test-hooks")]
+    hook: super::hook::Hook,
 }
 
 impl Folder {
@@ -174,8 +176,8 @@ impl Folder {
         path: &'a Path,
         work: impl FnOnce(&'a Path) -> io::Result<T>,
     ) -> io::Result<T> {
-        #[cfg(test)]
-        let work = |path| self.saboteur.intercept(act, path, work);
+        #[cfg(feature = "__test-hooks")]
+        let work = |path| self.hook.around(act, path, || work(path));
         match self.refusal.get() {
             Some(&refusal) if act != Act::Read => Err(refusal.into()),
             _ => work(path),

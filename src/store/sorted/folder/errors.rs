@@ -7,7 +7,8 @@ use crate::error::{ErrorKind, Stop};
 
 /// What was being done to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Act {
+#[allow(missing_docs, reason = "only tests can name it")]
+pub enum Act {
     Create,
     Lock,
     Read,

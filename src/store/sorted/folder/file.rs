@@ -9,13 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use twox_hash::XxHash64;
 
-use super::directory::Folder;
+use super::directory::{Folder, MAGIC};
 use super::errors::{Act, damaged, file_error};
 use super::name::Name;
 use crate::error::{ErrorKind, Stop};
 
-/// Every file but the lock begins with these bytes, and then the format's version.
-pub(super) const MAGIC: &[u8; 12] = b"\x89statewave\r\n";
 const VERSION: u32 = 1;
 pub(super) const HEADER_BYTES: usize = 16;
 

@@ -5,6 +5,8 @@ mod archive;
 mod directory;
 mod errors;
 mod file;
+#[cfg(feature = "__test-hooks")]
+pub mod hook;
 mod journal;
 mod lock;
 mod manifest;
@@ -13,12 +15,6 @@ mod part;
 mod place;
 mod reader;
 mod resumed;
-#[cfg(test)]
-mod sabotage;
-#[cfg(test)]
-mod tests;
-#[cfg(all(test, feature = "cluster"))]
-mod tests_across;
 mod writer;
 
 pub(super) use self::name::Side;

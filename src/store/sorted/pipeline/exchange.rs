@@ -103,7 +103,6 @@ pub(crate) fn exchange<'a, W: Word>(
 }
 
 /// An inbox for each shard that has any of `spills`, in order of shard.
-#[cfg(feature = "cluster")]
 pub(crate) fn of_spills<'a, W>(spills: Vec<(usize, Segment<W>)>) -> Vec<Inbox<'a, W>> {
     let shards = Bits(spills.iter().fold(0, |all, (shard, _)| all | 1 << shard));
     let empty = |shard| Inbox { shard, buffers: SmallVec::new(), spills: Vec::new(), runs: &[] };

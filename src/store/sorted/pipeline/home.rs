@@ -30,21 +30,18 @@ pub(crate) trait Home<W>: Debug + Send + Sync {
     }
 
     /// Moves on to the next layer, which an earlier query has stored.
-    #[cfg(feature = "disk")]
     fn load_layer(&mut self) -> Result<(), Stop> {
         Ok(())
     }
 
     /// The size of what earlier queries have stored.
-    #[cfg(feature = "disk")]
     fn stored_bytes(&self) -> u64 {
         0
     }
 
     /// The error for stored layers that the moves do not give.
-    #[cfg(feature = "disk")]
     fn made_by_other_rules(&self) -> Stop {
-        Stop::NoParent
+        Stop::NO_PARENT
     }
 
     /// Where `count` workers write the next layer.

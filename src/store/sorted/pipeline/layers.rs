@@ -205,7 +205,7 @@ impl<W: Word> Pipeline<W> {
                 // A worker reports only a long share, and these may all have been short.
                 meter.note_expanded(layer.states);
             }
-            word = self.peers.first(parent)?.ok_or(Stop::NoParent)?;
+            word = self.peers.first(parent)?.ok_or(Stop::NO_PARENT)?;
             visit(word, meter)
         })
     }

@@ -11,11 +11,8 @@ mod layers;
 mod peers;
 mod sorter;
 
-#[cfg(feature = "cluster")]
-pub(super) use self::exchange::of_spills;
-#[cfg(feature = "disk")]
+pub(super) use self::exchange::{Inbox, of_spills};
 pub(super) use self::home::{Home, LayerVisitor, Order};
 pub(super) use self::layers::Pipeline;
 pub(super) use self::peers::{Alone, Peers};
-#[cfg(any(feature = "cluster", feature = "disk"))]
-pub(super) use self::{exchange::Inbox, sorter::Sorter};
+pub(super) use self::sorter::Sorter;

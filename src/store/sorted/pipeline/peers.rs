@@ -46,13 +46,11 @@ pub(crate) trait Peers<W>: Debug + Send + Sync {
         Ok(inboxes)
     }
 
-    #[cfg(feature = "disk")]
     fn owns(&self, _word: W) -> bool {
         true
     }
 
     /// Waits until every process is about to make the commit of this `stamp`, also past a limit.
-    #[cfg(feature = "disk")]
     fn agree_on_commit(&self, _stamp: [u64; 2]) -> Result<(), Stop> {
         Ok(())
     }

@@ -44,7 +44,6 @@ impl<W: Word> Sorter<W> {
     }
 
     /// What it holds while it has only gathered the starts.
-    #[cfg(feature = "disk")]
     pub(crate) fn bytes(&self, starts: &[Inbox<'_, W>]) -> usize {
         let buffers =
             starts.iter().flat_map(|inbox| &inbox.buffers).map(|(_, buffer)| buffer.claim.bytes());

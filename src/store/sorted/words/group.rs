@@ -59,7 +59,6 @@ impl<W: Word> Group<W> {
 
     /// Which of `count` processes keeps it. Part of the format, as the shard is, and independent of
     /// that, so that each process has every shard for its threads.
-    #[cfg(feature = "cluster")]
     #[inline(always)]
     pub(crate) fn owner(self, count: usize) -> usize {
         let spread = fold(self.page().into()).wrapping_mul(GOLDEN);
@@ -91,7 +90,6 @@ impl<W: Word> Group<W> {
         at + 1 + usize::from(is_pair)
     }
 
-    #[cfg(any(feature = "cluster", feature = "disk"))]
     pub(crate) fn put(self, previous: &mut W, out: &mut Vec<u8>) {
         let mut bytes = [0; _];
         let length = self.write(previous, &mut bytes);
@@ -139,16 +137,15 @@ mod tests {
 
     /// Worked out from the formulas of `docs/disk-format.md`. Stored folders depend on them.
     #[test]
-    fn shards_and_owners_are_those_of_the_format() {
-        for (word, shard, _owners) in [
+    fn shards_andowners_are_those_of_the_format() {
+        for (word, shard, owners) in [
             (0x1234_5678, 45, [0, 190]),
             (0xfedc_ba98_7654_3210, 51, [1, 570]),
             (0xfedc_ba98_7654_3210_0123_4567_89ab_cdef, 45, [2, 979]),
             (u128::MAX, 36, [0, 283]),
         ] {
             assert_eq!(Group::of(word).shard(), shard);
-            #[cfg(feature = "cluster")]
-            assert_eq!([3, 1024].map(|count| Group::of(word).owner(count)), _owners);
+            assert_eq!([3, 1024].map(|count| Group::of(word).owner(count)), owners);
         }
     }
 }

@@ -30,7 +30,6 @@ pub(crate) trait WordMoves<W: Word> {
     ) -> Result<(), Stop>;
 
     /// Shows `visit` the neighbours of one state.
-    #[cfg(any(feature = "cluster", feature = "disk"))]
     fn neighbours(&self, word: W, meter: &Meter<'_>, visit: &mut dyn FnMut(W)) -> Result<(), Stop>;
 
     /// The first state of `segment` that has a move to `child`.
@@ -126,7 +125,6 @@ impl<W: Word, R: Deref, M: Moves<Rules = R, State: Packed<R::Target, Word = W>>>
         Ok(())
     }
 
-    #[cfg(any(feature = "cluster", feature = "disk"))]
     fn neighbours(&self, word: W, meter: &Meter<'_>, visit: &mut dyn FnMut(W)) -> Result<(), Stop> {
         expand(self, word, meter, visit)
     }

@@ -19,7 +19,5 @@ pub(super) use self::merge::{Known, Output, Recent, merge, spill};
 pub(super) use self::partitions::{Buffer, Context, Spill};
 pub(super) use self::reader::{Reader, for_each_batch, for_each_sampled};
 pub(super) use self::run::{Fence, Run, Segment};
-pub(super) use self::subtract::first_common;
-#[cfg(feature = "disk")]
-pub(super) use self::subtract::subtract;
+pub(super) use self::subtract::{first_common, subtract};
 pub(super) use self::writer::{Layout, Writer};

@@ -1,13 +1,10 @@
-//! For tests, here and in `tests/`: clusters on the loopback address, whose processes are threads
-//! that share nothing but sockets.
-
-#![allow(dead_code, reason = "each program uses a part")]
+//! Clusters on the loopback address, whose processes are threads that share nothing but sockets.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::{iter, process, thread};
 
-use super::Cluster;
+use statewave::Cluster;
 
 pub const SECRET: &str = "sixteen bytes, ok";
 

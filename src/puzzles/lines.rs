@@ -4,7 +4,7 @@ use std::io::{BufRead, Bytes};
 use std::iter::Fuse;
 use std::mem;
 
-use crate::puzzles::ReadError;
+use super::error::ReadError;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -1,16 +1,14 @@
-//! Fails chosen changes to a folder, for tests.
+//! Fails chosen changes to a folder.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use super::errors::Act;
-use super::name::Name;
+use statewave::__hook::{Act, INTERCEPT};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Harm {
+pub enum Harm {
     /// The change after so many fails, as on a full disk, and later ones succeed.
     FullDisk(usize),
     /// It fails, and so does every later one, the deletions too.
@@ -22,9 +20,9 @@ pub(super) enum Harm {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Log {
+pub struct Log {
     /// The change that failed first, unless it was refused.
-    pub(super) failed: Option<Act>,
+    pub failed: Option<Act>,
     changes: usize,
     /// Whether changes to scratch files go uncounted.
     skips_scratch: bool,
@@ -34,28 +32,13 @@ pub(super) struct Log {
     unsynced: Vec<(PathBuf, Option<Vec<u8>>)>,
 }
 
-/// A folder that is opened inside [`with`] gets that call's, and any other gets one that does nothing.
-#[derive(Clone, Debug)]
-pub(super) struct Saboteur(Option<(Harm, Arc<Mutex<Log>>)>);
-
-thread_local! {
-    static CURRENT: RefCell<Saboteur> = const { RefCell::new(Saboteur(None)) };
-}
-
-impl Default for Saboteur {
-    fn default() -> Self {
-        CURRENT.with_borrow(Clone::clone)
-    }
-}
-
 /// Runs `work`, and does `harm` to its use of `folder`.
-pub(super) fn with<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
+pub fn with<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
     with_log(folder, harm, Log::default(), work)
 }
 
 /// The same, but scratch files are harmed only once another has been.
-#[cfg(feature = "cluster")]
-pub(super) fn sparing_scratch<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
+pub fn sparing_scratch<T>(folder: &Path, harm: Harm, work: impl FnOnce() -> T) -> (T, Log) {
     with_log(folder, harm, Log { skips_scratch: true, ..Log::default() }, work)
 }
 
@@ -63,9 +46,12 @@ fn with_log<T>(folder: &Path, harm: Harm, log: Log, work: impl FnOnce() -> T) ->
     let files = || files_in(folder).into_iter();
     let synced = files().map(|file| (file.clone(), length(&file))).collect();
     let log = Arc::new(Mutex::new(Log { synced, ..log }));
-    CURRENT.set(Saboteur(Some((harm, Arc::clone(&log)))));
+    let shared = Arc::clone(&log);
+    INTERCEPT.set(Some(Arc::new(move |act, path, access| {
+        harm.intercept(&mut shared.lock().unwrap(), act, path, access)
+    })));
     let result = work();
-    CURRENT.set(Saboteur(None));
+    INTERCEPT.set(None);
     let log = std::mem::take(&mut *log.lock().unwrap());
     if let Harm::PowerLoss(_) = harm {
         files().for_each(|file| cut(&file, log.synced.get(&file).copied().unwrap_or(0)));
@@ -77,20 +63,19 @@ fn with_log<T>(folder: &Path, harm: Harm, log: Log, work: impl FnOnce() -> T) ->
     (result, log)
 }
 
-impl Saboteur {
-    pub(super) fn intercept<'a, T>(
-        &self,
+impl Harm {
+    fn intercept(
+        self,
+        log: &mut Log,
         act: Act,
-        path: &'a Path,
-        work: impl FnOnce(&'a Path) -> io::Result<T>,
-    ) -> io::Result<T> {
-        let Some((harm, log)) = &self.0 else { return work(path) };
-        let log = &mut *log.lock().unwrap();
-        let (spared, is_lasting) = match *harm {
+        path: &Path,
+        work: &mut dyn FnMut() -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (spared, is_lasting) = match self {
             Harm::Refuse(refusal) => {
-                return refusal(act, path).map_or_else(|| work(path), |kind| Err(kind.into()));
+                return refusal(act, path).map_or_else(work, |kind| Err(kind.into()));
             }
-            _ if act == Act::Read => return work(path),
+            _ if act == Act::Read => return work(),
             Harm::FullDisk(spared) => (spared, false),
             Harm::Kill(spared) | Harm::PowerLoss(spared) => (spared, true),
         };
@@ -101,14 +86,14 @@ impl Saboteur {
             && act != Act::Rename
             && act != Act::Sync
         {
-            return work(path);
+            return work();
         }
         log.changes += 1;
         if log.changes == spared + 1 && act == Act::Write {
             // Half of it gets through.
             let before = length(path);
             log.failed = Some(act);
-            work(path)?;
+            work()?;
             cut(path, before.midpoint(length(path)));
             return Err(io::ErrorKind::StorageFull.into());
         } else if log.changes == spared + 1 || log.changes > spared && is_lasting {
@@ -122,16 +107,19 @@ impl Saboteur {
             }
             Act::Sync => _ = log.synced.insert(path.into(), length(path)),
             Act::Rename => {
-                let is_manifest = path.ends_with(Name::NewManifest.to_string());
-                let name = if is_manifest { Name::Manifest } else { Name::Journal };
-                let target = name.within(path.parent().unwrap());
+                let is_manifest = path.ends_with("statewave.manifest.new");
+                let target = path.with_file_name(if is_manifest {
+                    "statewave.manifest"
+                } else {
+                    "statewave.journal"
+                });
                 log.unsynced.extend([&target, path].map(|it| (it.into(), fs::read(it).ok())));
                 let synced = log.synced.remove(path).unwrap_or(0);
                 log.synced.insert(target, synced);
             }
             _ => {}
         }
-        work(path)
+        work()
     }
 }
 

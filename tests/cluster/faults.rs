@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::errors::Act;
-use super::sabotage::{self, Harm};
-use super::tests::{Corner, Question, SIZES, temporary};
-use crate::store::sorted::cluster::together::together;
-use crate::{Cluster, Error, ErrorKind, Search};
+use statewave::__hook::Act;
+use statewave::{Cluster, Error, ErrorKind, Search};
+
+use crate::disk::faults::{Corner, Question, SIZES};
+use crate::support::sabotage::{self, Harm};
+use crate::support::temporary::temporary;
+use crate::support::together::together;
 
 const ACTS: [Act; 5] = [Act::Create, Act::Write, Act::Sync, Act::Rename, Act::Delete];
 

@@ -1,24 +1,22 @@
 //! Searches in a folder that fails. With low thresholds, a space of 64 states spills, merges and
 //! commits several times.
 
-#[path = "../../../../tests/support/temporary.rs"]
-mod temporary;
-
 use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind::{InvalidInput, PermissionDenied, ReadOnlyFilesystem, Unsupported};
 use std::path::Path;
 
-pub(super) use self::temporary::temporary;
-use super::errors::Act;
-use super::sabotage::{self, Harm};
-use crate::{Error, ErrorKind, Packed, Search, State, Undirected};
+use statewave::__hook::Act;
+use statewave::{Error, ErrorKind, Packed, Search, State, Undirected};
 
-pub(super) const SIZES: [u64; 7] = [1, 6, 15, 20, 15, 6, 1];
+use crate::support::sabotage::{self, Harm};
+use crate::support::temporary::temporary;
+
+pub const SIZES: [u64; 7] = [1, 6, 15, 20, 15, 6, 1];
 
 /// A corner of a cube of six dimensions. Each has a group to itself, and they fill two pages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Corner(pub(super) u32);
+pub struct Corner(pub u32);
 
 impl State for Corner {
     fn neighbours(&self, _: &(), emit: impl FnMut(Self)) {
@@ -41,7 +39,7 @@ impl Packed for Corner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Question {
+pub enum Question {
     Sizes,
     SizesOfFrontier,
     Path,

@@ -1,11 +1,38 @@
-//! Gathers lines into boards, and boards into cases.
+//! Reads lines into values, values into boards, and boards into cases.
 
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use super::Notation;
+use super::error::{BoardError, ReadError};
 use super::lines::Lines;
-use crate::puzzles::ReadError;
+
+/// How a kind of board is written.
+pub(super) trait Notation: Copy {
+    /// The number of values in a board, and what they are called.
+    const VALUES: usize;
+    const UNIT: &'static str;
+    /// Whether a file may open with its number of cases.
+    const MAY_BE_COUNTED: bool;
+
+    /// Appends the values in `text` to those of the unfinished board.
+    fn scan(text: &str, values: &mut Vec<u8>) -> Result<(), BoardError>;
+
+    /// Builds a board from exactly `VALUES` scanned values.
+    fn build(values: &[u8]) -> Result<Self, BoardError>;
+
+    fn parse(text: &str) -> Result<Self, BoardError> {
+        let mut values = Vec::new();
+        Self::scan(text, &mut values)?;
+        if values.len() != Self::VALUES {
+            return Err(Self::wrong_length(values.len()));
+        }
+        Self::build(&values)
+    }
+
+    fn wrong_length(found: usize) -> BoardError {
+        BoardError(format!("a board has {} {}, but this has {found}", Self::VALUES, Self::UNIT))
+    }
+}
 
 /// The most cases that are held back after a blank line inside a board.
 const MAX_IN_DOUBT: usize = 4096;
@@ -23,7 +50,7 @@ struct Count {
     line: u64,
 }
 
-pub(crate) struct Cases<B, R> {
+pub(super) struct Cases<B, R> {
     lines: Lines<R>,
     /// The unfinished board, and the last line that held values.
     values: Vec<u8>,
@@ -40,7 +67,7 @@ pub(crate) struct Cases<B, R> {
 }
 
 impl<B: Notation, R: BufRead> Cases<B, R> {
-    pub(crate) fn new(input: R) -> Self {
+    pub(super) fn new(input: R) -> Self {
         Self {
             lines: Lines::new(input),
             values: Vec::new(),

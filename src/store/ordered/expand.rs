@@ -1,0 +1,416 @@
+//! Expands the frontier, a batch at a time.
+//!
+//! Limits, goals and memory are looked at between batches. What comes earlier in the order of discovery
+//! decides: a goal before a move that fails, or before a limit, is still met.
+
+use std::borrow::Borrow;
+use std::mem;
+use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
+use super::index::{Index, IndexFor};
+use super::round::Rounds;
+use super::visited::{Cursor, Visited, far_of};
+use crate::error::Stop;
+use crate::limits::{Call, Ledger, Meter};
+use crate::space::{Canonicaliser, Moves, Quota};
+use crate::store::traits::{Aim, Step};
+use crate::threads::Executor;
+
+/// The most neighbours that are inserted one by one before the goal test and the limits have their say.
+const MOST_UNCHECKED: usize = 512;
+
+#[derive(Debug)]
+pub struct Ordered<S, I> {
+    pub(super) visited: Visited<S, I>,
+    pub(super) progress: Progress,
+    is_frontier_only: bool,
+    /// The states that the index is laid out for. That takes time in proportion, so it halves with each
+    /// query that has fewer, and the query that made it large pays for all.
+    pub(super) expected: usize,
+    pub(super) batch: Batch<S>,
+    pub(super) rounds: Rounds<S, I>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Progress {
+    pub(super) starts: usize,
+    /// It ends where the layer that is being filled begins.
+    pub(super) frontier: Range<usize>,
+    /// The first state of the frontier that is yet to be expanded, and a cursor on its parent.
+    next_parent: usize,
+    back: usize,
+    /// Under `frontier_only`, the states that no move leads to any more.
+    stale: usize,
+    /// Whether the next parent may have more neighbours than a batch has to spare.
+    is_wide: bool,
+    /// For the next parent, and for any that has not paused.
+    pub(super) quotas: [Quota; 2],
+}
+
+impl Progress {
+    pub(super) const NONE: Self = Self {
+        starts: 0,
+        frontier: 0..0,
+        next_parent: 0,
+        back: 0,
+        stale: 0,
+        is_wide: false,
+        quotas: [Quota::ALL; 2],
+    };
+}
+
+impl<S, I> Ordered<S, I> {
+    #[inline]
+    pub(in crate::store) fn new(index: I, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self {
+        Self::of(Visited::new(index, ledger.empty()), Progress::NONE, is_frontier_only)
+    }
+
+    #[inline]
+    fn of(visited: Visited<S, I>, progress: Progress, is_frontier_only: bool) -> Self {
+        Self {
+            visited,
+            progress,
+            is_frontier_only,
+            expected: 0,
+            batch: Batch::EMPTY,
+            rounds: Rounds::default(),
+        }
+    }
+
+    /// Once the frontier is all expanded, the layer after it is whole and takes its place.
+    #[inline(always)]
+    fn turn(&mut self) -> Step<S> {
+        let Progress { frontier, next_parent, back, stale, .. } = &mut self.progress;
+        if *next_parent < frontier.end {
+            return Step::Partial;
+        }
+        *stale = if self.is_frontier_only { frontier.start } else { 0 };
+        (*back, *frontier) = (frontier.start, frontier.end..self.visited.len());
+        Step::Whole(frontier.len() as u64)
+    }
+}
+
+impl<S, I> Borrow<Visited<S, I>> for Ordered<S, I> {
+    #[inline(always)]
+    fn borrow(&self) -> &Visited<S, I> {
+        &self.visited
+    }
+}
+
+impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
+    /// Expands the next parents, in the way that suits the layer.
+    #[inline(never)]
+    pub(super) fn expand_some<M: Moves<State = S>>(
+        &mut self,
+        executor: &Executor<M>,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Step<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let frontier = self.progress.frontier.len();
+        let met = if frontier == 0 {
+            None
+        } else if self.suits_direct(aim) && !executor.is_worth_sharing(frontier as u64, meter) {
+            self.expand_directly(&executor.moves, aim, meter)?
+        } else {
+            self.expand_in_bulk(executor, aim, meter)?
+        };
+        Ok(met.map_or_else(|| self.turn(), Step::Met))
+    }
+
+    /// The next few parents. A small search takes few, so that little work is done past its goal.
+    #[inline(always)]
+    fn next_parents(&self) -> Range<usize> {
+        let first = self.progress.next_parent;
+        first..self.progress.frontier.end.min(first + (first / 4 + 4).min(MOST_PARENTS))
+    }
+
+    /// Gathers a batch, and takes it in.
+    #[inline]
+    fn expand_batch<M: Moves<State = S>>(
+        &mut self,
+        moves: &M,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let (mut cursor, mut rest) =
+            (Cursor { parents: self.next_parents(), back: self.progress.back }, None);
+        let Self { visited, progress, batch, .. } = self;
+        let enough = batch.candidates.capacity() - batch.candidates.capacity() / 4;
+        visited.parents.begin(progress.next_parent);
+        let moved = visited.gather(moves, (&mut cursor, &mut rest), (batch, enough), meter);
+        meter.count_expanded((cursor.parents.start - progress.next_parent) as u64);
+        (progress.next_parent, progress.back, progress.is_wide) =
+            (cursor.parents.start, cursor.back, batch.is_full());
+        match visited.take_in((batch, progress.frontier.end), moves.rules(), aim, meter)? {
+            None if moved.is_ok() && progress.is_wide => self.expand_wide(moves, rest, aim, meter),
+            None => moved.map(|()| None),
+            met => Ok(met),
+        }
+    }
+
+    /// Expands `parents` from copies, so that the store can change between any two neighbours. `rest`
+    /// is what is left of the first. This takes any number of neighbours, and holds them to the limits.
+    ///
+    /// If it `IS_DIRECT`, it inserts each at once, which is quicker where there are no waits to hide.
+    #[inline(always)]
+    fn expand_singly<const IS_DIRECT: bool, M: Moves<State = S>>(
+        &mut self,
+        moves: &M,
+        (parents, mut rest): (Range<usize>, Option<M::Rest>),
+        is_watched: bool,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let rules = moves.rules();
+        // The neighbours that may be inserted before the next checkpoint.
+        let mut unchecked = if IS_DIRECT { self.visited.room().min(MOST_UNCHECKED) } else { 0 };
+        // `emit` cannot fail, so what ends the layer within an expansion waits here.
+        let (mut moved, mut ended) = (Ok(()), None);
+        for position in parents.clone() {
+            if is_watched && let Err(stop) = meter.poll_before(Call::Expansion) {
+                moved = Err(stop);
+                break;
+            }
+            let (state, [quota, usual]) =
+                (self.visited.state(position, rules).into_owned(), self.progress.quotas);
+            let known = self.visited.known(position, &state, &mut self.progress.back);
+            self.visited.parents.begin(position);
+            let expanded = moves.draw(
+                &state,
+                &mut rest,
+                quota,
+                #[inline(always)]
+                |next| {
+                    let mut candidate =
+                        Candidate { form: rules.canonical(next), key: position as u64 & PARENT };
+                    let Visited { index, states, parents, .. } = &mut self.visited;
+                    if unchecked > 0 && rules.heap_size(&candidate.form) == 0 {
+                        unchecked -= 1;
+                        if known.has(&candidate.form) {
+                            return Continue(());
+                        } else if let Ok(key) = index.key(&candidate.form, rules) {
+                            candidate.key = key;
+                            if index.insert(&candidate, states) {
+                                parents.low_bytes.push(position as u8);
+                                states.push(candidate.form);
+                            }
+                            return Continue(());
+                        }
+                    }
+                    unchecked =
+                        self.checkpoint(candidate, IS_DIRECT, rules, aim, meter, &mut ended);
+                    if ended.is_some() { Break(()) } else { Continue(()) }
+                },
+            );
+            if !matches!(expanded, Ok(true)) {
+                moved = expanded.map(|_| self.progress.quotas[0] = quota.doubled());
+                break;
+            } else if M::MAY_BE_ENDLESS {
+                self.progress.quotas[0] = usual;
+            }
+            self.progress.next_parent = position + 1;
+            if unchecked == 0 {
+                break;
+            }
+        }
+        meter.count_expanded((self.progress.next_parent - parents.start) as u64);
+        let Self { visited, progress, batch, .. } = self;
+        let met = match ended {
+            Some(ended) => return ended,
+            None if IS_DIRECT => visited.test_new(false, aim, meter)?,
+            None => {
+                progress.is_wide |= 4 * batch.candidates.len() > batch.candidates.capacity()
+                    || 4 * batch.heap > batch.heap_room;
+                visited.take_in((batch, progress.frontier.end), rules, aim, meter)?
+            }
+        };
+        if met.is_some() { Ok(met) } else { moved.map(|()| None) }
+    }
+
+    /// Adds `candidate` to the batch, and takes that in if it is due. Returns how many neighbours may then
+    /// be inserted at once.
+    #[cold]
+    #[inline(never)]
+    fn checkpoint<R: Canonicaliser<S>>(
+        &mut self,
+        candidate: Candidate<S>,
+        is_direct: bool,
+        rules: &R,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+        ended: &mut Option<Result<Option<S>, Stop>>,
+    ) -> usize
+    where
+        I: IndexFor<S, R>,
+    {
+        let Self { visited, progress, batch, .. } = self;
+        if ended.is_none() {
+            batch.heap = batch.heap.saturating_add(rules.heap_size(&candidate.form));
+            batch.candidates.push(candidate);
+            if is_direct || batch.is_full() {
+                progress.is_wide = !is_direct;
+                *ended = match visited.take_in((batch, progress.frontier.end), rules, aim, meter) {
+                    Ok(None) => meter.poll().err().map(Err),
+                    taken => Some(taken),
+                };
+            }
+        }
+        if is_direct && ended.is_none() { visited.room().min(MOST_UNCHECKED) } else { 0 }
+    }
+
+    /// Expands the next parent, or the `rest` of it, in as many batches as it takes.
+    #[cold]
+    #[inline(never)]
+    fn expand_wide<M: Moves<State = S>>(
+        &mut self,
+        moves: &M,
+        rest: Option<M::Rest>,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let parent = self.progress.next_parent;
+        self.progress.is_wide = false;
+        self.expand_singly::<false, _>(moves, (parent..parent + 1, rest), true, aim, meter)
+    }
+
+    /// Whether a batch would not pay: lookups seldom wait, or the frontier is too thin to overlap them. But
+    /// a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
+    #[inline(always)]
+    fn suits_direct(&self, aim: &Aim<'_, S, Self>) -> bool {
+        let is_allowed =
+            !mem::needs_drop::<S>() && !matches!(aim, Aim::HeldBy(_)) && self.progress.stale == 0;
+        is_allowed && (self.progress.frontier.len() < 3 || self.visited.index.is_in_cache())
+    }
+
+    /// Expands the next few parents, and goes on for as long as the layers are thin and unattended.
+    #[inline(always)]
+    fn expand_directly<M: Moves<State = S>>(
+        &mut self,
+        moves: &M,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let (mut parents, is_watched) = (self.next_parents(), meter.is_watched());
+        loop {
+            let met =
+                self.expand_singly::<true, _>(moves, (parents, None), is_watched, aim, meter)?;
+            let Progress { frontier, next_parent, .. } = &mut self.progress;
+            parents = frontier.end..self.visited.len();
+            match aim {
+                Aim::Picked(_, left)
+                    if **left > 0
+                        && met.is_none()
+                        && *next_parent == frontier.end
+                        && matches!(parents.len(), 1 | 2) =>
+                {
+                    (**left, *frontier) = (**left - 1, parents.clone());
+                }
+                _ => return Ok(met),
+            }
+        }
+    }
+
+    /// Expands a round, or else a batch.
+    #[inline(never)]
+    fn expand_in_bulk<M: Moves<State = S>>(
+        &mut self,
+        executor: &Executor<M>,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let (moves, must_forget) = (&executor.moves, self.progress.stale > 0);
+        if must_forget {
+            self.forget_stale(moves.rules(), meter)?;
+        }
+        if cfg!(feature = "parallel")
+            && let Some(has_met) = self.expand_round(executor, aim, meter)?
+        {
+            return self.visited.test_new(has_met, aim, meter);
+        }
+        if must_forget {
+            self.visited.index.catch_up(&self.visited.states, meter)?;
+        }
+        self.batch.reserve(
+            self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST),
+            &mut self.visited.claim,
+        )?;
+        match self.progress.is_wide || self.progress.quotas[0].least > 0 {
+            true => self.expand_wide(moves, None, aim, meter),
+            false => self.expand_batch(moves, aim, meter),
+        }
+    }
+
+    /// In an undirected space no move leads farther back than the layer before the frontier.
+    #[cold]
+    fn forget_stale(
+        &mut self,
+        rules: &impl Canonicaliser<S>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        let Progress { frontier, next_parent, back, stale, .. } = &mut self.progress;
+        let count = mem::take(stale);
+        *frontier = frontier.start - count..frontier.end - count;
+        (*next_parent, *back) = (frontier.start, 0);
+        let heap = rules.heap_of(self.visited.states.runs(0..count).flatten());
+        self.visited.remove_first(count, heap, meter)
+    }
+
+    /// Expands the next parents on the executor's threads, if they are worth it, and returns whether the
+    /// sides have met.
+    fn expand_round<M: Moves<State = S>>(
+        &mut self,
+        executor: &Executor<M>,
+        aim: &mut Aim<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<bool>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        let Progress { ref frontier, next_parent, quotas: [quota, _], .. } = self.progress;
+        let far = far_of(aim);
+        // One thread goes on from a pause, and finds the state that shows a last layer not to be empty.
+        if !executor.is_worth_sharing(frontier.len() as u64, meter)
+            || quota.least > 0
+            || far.as_ref().is_some_and(|it| it.is_last_layer) && self.visited.len() == frontier.end
+        {
+            return Ok(None);
+        }
+        let work = (next_parent..frontier.end, self.batch.heap_room);
+        let Some(round) =
+            self.rounds.run(&mut self.visited, work, executor, far.as_ref(), meter)?
+        else {
+            return Ok(None);
+        };
+        self.progress.next_parent += round.parents;
+        meter.count_expanded(round.parents as u64);
+        Ok(Some(round.has_met))
+    }
+}
+
+/// A copy has the states, and none of the buffers for finding more.
+impl<S: Clone, I: Clone> Clone for Ordered<S, I> {
+    fn clone(&self) -> Self {
+        Self::of(self.visited.clone(), self.progress.clone(), self.is_frontier_only)
+    }
+}
