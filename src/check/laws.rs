@@ -203,15 +203,16 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
 }
 
 /// If `decode` undoes `encode`, no two states can share a code, be it a rank or a word.
-fn round_trips<S: Clone + Eq, Code: Copy + Eq>(
-    (form, code): (&S, Code),
-    encode: impl Fn(&S) -> Code,
-    decode: impl Fn(Code) -> S,
+fn round_trips<S: Clone + Eq, Rules: ?Sized, Code: Eq>(
+    form: &S,
+    rules: &Rules,
+    encode: fn(&S, &Rules) -> Code,
+    decode: fn(Code, &Rules) -> S,
     [shared, not_inverse]: [&'static Finding; 2],
 ) -> Verdict<S> {
-    match decode(code) {
+    match decode(encode(form, rules), rules) {
         back if back == *form => Ok(()),
-        back if encode(&back) == code => Err(shared.shown_by([form, &back])),
+        back if encode(&back, rules) == encode(form, rules) => Err(shared.shown_by([form, &back])),
         back => Err(not_inverse.shown_by([form, &back])),
     }
 }
@@ -247,14 +248,9 @@ pub(crate) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
         what: "`unrank` turns the rank of A into B",
         cause: "`rank` and `unrank` take the digits in different orders, or with different radices",
     };
-    match form.rank(rules) {
-        rank if rank >= S::size(rules) => Ok(()),
-        rank => round_trips(
-            (form, rank),
-            |it| it.rank(rules),
-            |it| S::unrank(it, rules),
-            [&SHARED, &NOT_INVERSE],
-        ),
+    match form.rank(rules) >= S::size(rules) {
+        true => Ok(()),
+        false => round_trips(form, rules, S::rank, S::unrank, [&SHARED, &NOT_INVERSE]),
     }
 }
 
@@ -279,10 +275,5 @@ pub(crate) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
         what: "`unpack` turns the word of A into B",
         cause: "`pack` and `unpack` disagree on where a field lies, or on how wide it is",
     };
-    round_trips(
-        (form, form.pack(rules)),
-        |it| it.pack(rules),
-        |it| S::unpack(it, rules),
-        [&SHARED, &NOT_INVERSE],
-    )
+    round_trips(form, rules, S::pack, S::unpack, [&SHARED, &NOT_INVERSE])
 }

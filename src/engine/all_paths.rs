@@ -31,12 +31,9 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<State = S>>(
         met.set(met.get() || first_goal(states, meter)?.is_some());
         Ok(None)
     };
-    let mut layer = wave.begin(
-        given,
-        Some(&mut starts),
-        &mut Aim::Picked(&mut |it, meter| note(first_goal, it, meter), &mut 0),
-        meter,
-    )?;
+    let at_starts = &mut |it: &[S], meter: &mut Meter<'_>| note(first_goal, it, meter);
+    let mut layer =
+        wave.begin(given, Some(&mut starts), &mut Aim::Picked(at_starts, &mut 0), meter)?;
     let starts_at_a_goal = met.get();
     while let Layer::Whole(size) = layer {
         sizes.add(size, meter)?;
@@ -45,10 +42,8 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<State = S>>(
             break;
         }
         wave.audit_layer(Scope::up_to(first_goal), meter)?;
-        layer = wave.advance(
-            &mut Aim::Picked(&mut |it, meter| note(first_goal, it, meter), &mut 0),
-            meter,
-        )?;
+        let test = &mut |it: &[S], meter: &mut Meter<'_>| note(first_goal, it, meter);
+        layer = wave.advance(&mut Aim::Picked(test, &mut 0), meter)?;
     }
     let is_exhausted = matches!(layer, Layer::Empty);
     if met.get() {
@@ -63,20 +58,14 @@ pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<State = S>>(
 
     let mut graph = PathGraph::empty(is_exhausted);
     if met.get() {
-        trace_back(
-            &mut graph,
-            (wave.store, &executor.moves),
-            (&sizes, &starts),
-            first_goal,
-            meter,
-        )?;
+        trace_back(&mut graph, wave, (&sizes, &starts), first_goal, meter)?;
     }
     ShortestPaths::new(graph, wave.rules().clone(), first_goal, meter)
 }
 
 fn trace_back<S: Clone + Eq + Hash, M: Moves<State = S>>(
     graph: &mut PathGraph<S>,
-    (store, moves): (&impl Lookup<S, M::Rules>, &M),
+    Wave { store, executor: Executor { moves, .. }, .. }: &Wave<'_, impl Lookup<S, M::Rules>, M>,
     (sizes, starts): (&[u64], &Starts<S>),
     first_goal: &mut Test<'_, S>,
     meter: &mut Meter<'_>,

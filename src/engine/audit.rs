@@ -14,7 +14,7 @@ use std::hash::Hash;
 use super::examiner::{Examiner, Laws, Scope};
 use crate::answer::Outcome;
 use crate::error::Stop;
-use crate::limits::{List, Meter};
+use crate::limits::{List, Meter, if_it_fits};
 use crate::space::Canonicaliser;
 use crate::store::{Layered, Sample};
 
@@ -73,15 +73,8 @@ pub(super) struct Audit<S> {
 impl<S: Clone + Eq + Hash> Audit<S> {
     #[inline]
     pub(super) fn new() -> Self {
-        let starts = List::default();
-        Self {
-            has_symmetry: false,
-            is_needed: false,
-            starts,
-            kept_bytes: 0,
-            visited: 0,
-            last_layer: 0,
-        }
+        let (has_symmetry, is_needed, starts) = (false, false, List::default());
+        Self { has_symmetry, is_needed, starts, kept_bytes: 0, visited: 0, last_layer: 0 }
     }
 
     pub(super) fn is_needed(&self) -> bool {
@@ -149,7 +142,7 @@ impl<S: Clone + Eq + Hash> Audit<S> {
             moves.turn += 1;
             examiner.sampled(form, depth, moves)
         };
-        as_far_as_it_fits(store.sample(Sample { count, turn: depth as u64 }, rules, visit))
+        if_it_fits(store.sample(Sample { count, turn: depth as u64 }, rules, visit)).map(drop)
     }
 
     /// Examines a small search whole, before it gives an answer of this `extent`.
@@ -184,18 +177,7 @@ impl<S: Clone + Eq + Hash> Audit<S> {
         let Some(mut examiner) = Examiner::new(laws, self.has_symmetry, scope, meter) else {
             return Ok(());
         };
-        as_far_as_it_fits(examiner.walk(
-            &self.starts,
-            horizon,
-            [forms, aliases],
-            &mut meter.examined[kind],
-        ))
-    }
-}
-
-fn as_far_as_it_fits(audit: Result<(), Stop>) -> Result<(), Stop> {
-    match audit {
-        Err(Stop::MemoryLimit(_) | Stop::OutOfMemory) => Ok(()),
-        audit => audit,
+        let examined = &mut meter.examined[kind];
+        if_it_fits(examiner.walk(&self.starts, horizon, [forms, aliases], examined)).map(drop)
     }
 }

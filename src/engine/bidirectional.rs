@@ -19,18 +19,9 @@ pub(crate) fn bidirectional<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<
     ends: [Ends<'_, S>; 2],
     meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
-    let forward = &mut Wave {
-        history: &mut History::new(),
-        undoing: &undoing,
-        store: ahead,
-        executor: forth,
-    };
-    let backward = &mut Wave {
-        history: &mut History::new(),
-        undoing: &backwards,
-        store: behind,
-        executor: back,
-    };
+    let [history, far_history] = &mut [History::new(), History::new()];
+    let forward = &mut Wave { undoing: &undoing, ..Wave::new(ahead, forth, history) };
+    let backward = &mut Wave { undoing: &backwards, ..Wave::new(behind, back, far_history) };
     let outcome = meet(forward, backward, ends, meter)?;
     forward.audit_answer(Extent::of(&outcome), Scope::all(), meter)?;
     Ok(outcome)

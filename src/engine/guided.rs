@@ -120,14 +120,8 @@ impl Schedule {
     fn next(&self, max_depth: usize) -> (usize, u64) {
         let reach = self.too_high.map_or(self.reach, |high| high.saturating_sub(self.least) / 2);
         let bound = self.least.saturating_add(reach).min(max_depth).min(DEAD - 1);
-        (
-            bound,
-            if bound > self.least {
-                self.base.saturating_add(8).saturating_mul(8)
-            } else {
-                u64::MAX
-            },
-        )
+        let budget = self.base.saturating_add(8).saturating_mul(8);
+        (bound, if bound > self.least { budget } else { u64::MAX })
     }
 
     fn note_whole(&mut self, dropped: usize, states: u64) {

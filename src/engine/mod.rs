@@ -14,7 +14,7 @@ mod wave;
 pub(crate) use self::all_paths::all_paths;
 pub(crate) use self::bidirectional::bidirectional;
 pub(crate) use self::examiner::Undoing;
-pub(crate) use self::explore::explore;
+pub(crate) use self::explore::Census;
 pub(crate) use self::forward::forward;
 pub(crate) use self::guided::guided;
 pub use self::pruned::Pruned;

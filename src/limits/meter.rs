@@ -112,6 +112,14 @@ pub(crate) fn unlimited<T>(
     work(&mut Silent::unlimited()).map_err(|stop| Error::new(stop, None))
 }
 
+/// False if `work`, which a query can do without, ran out of memory.
+pub(crate) fn if_it_fits(work: Result<(), Stop>) -> Result<bool, Stop> {
+    match work {
+        Err(Stop::MemoryLimit(_) | Stop::OutOfMemory) => Ok(false),
+        work => work.map(|()| true),
+    }
+}
+
 impl<Progress> Metered<Progress> {
     pub(crate) fn reporting_to<P>(self, progress: P) -> Metered<P> {
         Metered {

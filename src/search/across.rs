@@ -57,11 +57,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     where
         Across<St>: Store,
     {
-        Search::assemble(
-            self.space,
-            Across { store: self.store, cluster },
-            self.threads,
-            self.meter,
-        )
+        let store = Across { store: self.store, cluster };
+        Search::assemble(self.space, store, self.threads, self.meter)
     }
 }

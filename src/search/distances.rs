@@ -4,12 +4,11 @@ use std::ops::Deref;
 
 use super::builder::Search;
 use super::markers::{AllLayers, ThreadsFor};
-use super::running::layers_of;
+use super::running::Explore;
 use crate::answer::{Distances, Origin};
 use crate::counts::Statistics;
-use crate::engine::{self, Undoing};
-use crate::error::{Error, Stop};
-use crate::limits::{List, Meter};
+use crate::engine::{Census, Ends, Undoing};
+use crate::error::Error;
 use crate::state::{Ranked, Reversible};
 use crate::store::{ByRank, Sweep};
 
@@ -28,9 +27,9 @@ where
     where
         T: ThreadsFor<S, Sp, ByRank>,
     {
-        self.sweep(Origin::Starts, |sweep, space, threads, sizes, meter| {
-            let way = (&threads.forwards(space), Undoing::NotAtAll);
-            engine::explore(sweep, way, (&mut starts.into_iter(), None), sizes, meter)
+        let given = (Origin::Starts, &mut starts.into_iter() as _);
+        self.sweep(given, |census, sweep, space, threads, meter| {
+            census.fill(sweep, &threads.forwards(space), &Undoing::NotAtAll, meter)
         })
     }
 
@@ -53,32 +52,26 @@ where
         S: Reversible<Sp::Target>,
         T: ThreadsFor<S, Sp, ByRank>,
     {
-        self.sweep(Origin::Goals, |sweep, space, threads, sizes, meter| {
-            let ((_, back), [_, undoing]) = (threads.both_ways(space), Undoing::both_ways::<Sp>());
-            engine::explore(sweep, (&back, undoing), (&mut goals.into_iter(), None), sizes, meter)
+        let given = (Origin::Goals, &mut goals.into_iter() as _);
+        self.sweep(given, |census, sweep, space, threads, meter| {
+            census.fill(sweep, &threads.both_ways(space).1, &Undoing::both_ways::<Sp>()[1], meter)
         })
     }
 
     /// Makes a table of the cells that `explore` has filled.
     fn sweep(
         &mut self,
-        origin: Origin,
-        explore: impl FnOnce(
-            &mut Sweep,
-            &mut Sp,
-            &T,
-            &mut List<u64>,
-            &mut Meter<'_>,
-        ) -> Result<bool, Stop>,
+        (origin, given): (Origin, Ends<'_, S>),
+        explore: Explore<S, Sp, T, Sweep>,
     ) -> Result<Distances<S>, Error> {
         let Self { space, sides, counter, threads, meter, .. } = self;
-        let (size, mut sizes, mut sweep) = (S::size(space), List::default(), Sweep::default());
+        let (size, mut sweep) = (S::size(space), Sweep::default());
+        let mut census = Census::new(given, None);
         (*sides, *counter) = ([None, None], [None]);
         meter.begin();
-        let swept = sweep
-            .keep_depths(size, meter)
-            .and_then(|()| explore(&mut sweep, space, threads, &mut sizes, meter));
-        let layers = layers_of(swept.map_err(|stop| meter.error(stop)), sizes)?;
+        let ready = sweep.keep_depths(size, meter);
+        let swept = ready.and_then(|()| explore(&mut census, &mut sweep, space, threads, meter));
+        let ((), layers) = census.conclude(swept.map_err(|stop| meter.error(stop)))?;
         meter.open_new_ledger();
         Ok(Distances::new(sweep.cells.expect("it has kept the depths"), size, layers, origin))
     }

@@ -54,20 +54,11 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     {
         let first_goal =
             &mut |states: &[S], meter: &mut Meter<'_>| first_where(states, &mut is_goal, meter);
-        let lower_bound = RefCell::new(lower_bound);
+        let (starts, lower_bound) = (&mut starts.into_iter(), RefCell::new(lower_bound));
+        let lower_bound = |state: &S| lower_bound.borrow_mut()(state);
         self.find(|[side], space, _, meter| {
-            let pruned = Pruned::new(
-                Sp::forwards(space),
-                |state: &S| lower_bound.borrow_mut()(state),
-                meter.fork(),
-            );
-            engine::guided(
-                side,
-                &Executor::on_caller(pruned),
-                &mut starts.into_iter(),
-                first_goal,
-                meter,
-            )
+            let pruned = Pruned::new(Sp::forwards(space), lower_bound, meter.fork());
+            engine::guided(side, &Executor::on_caller(pruned), starts, first_goal, meter)
         })
     }
 }

@@ -6,7 +6,7 @@ use super::running::first_where;
 use super::walk::Walk;
 use crate::answer::{Origin, Outcome, ShortestPaths, Table};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{self, Undoing};
+use crate::engine::Undoing;
 use crate::error::Error;
 use crate::limits::Meter;
 use crate::space::{Handle, ReversibleSpace, Space};
@@ -103,9 +103,9 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate(Origin::Starts, |store, space, threads, (record, sizes), meter| {
-            let way = (&threads.forwards(space), Undoing::NotAtAll);
-            engine::explore(store, way, (&mut starts.into_iter(), Some(record)), sizes, meter)
+        let given = (Origin::Starts, &mut starts.into_iter() as _);
+        self.tabulate(given, |census, store, space, threads, meter| {
+            census.fill(store, &threads.forwards(space), &Undoing::NotAtAll, meter)
         })
     }
 
@@ -156,15 +156,9 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: LookupFor<S, Sp>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.tabulate(Origin::Goals, |store, space, threads, (record, sizes), meter| {
-            let ((_, back), [_, undoing]) = (threads.both_ways(space), Undoing::both_ways::<Sp>());
-            engine::explore(
-                store,
-                (&back, undoing),
-                (&mut goals.into_iter(), Some(record)),
-                sizes,
-                meter,
-            )
+        let given = (Origin::Goals, &mut goals.into_iter() as _);
+        self.tabulate(given, |census, store, space, threads, meter| {
+            census.fill(store, &threads.both_ways(space).1, &Undoing::both_ways::<Sp>()[1], meter)
         })
     }
 }

@@ -10,11 +10,11 @@ use super::builder::Search;
 use super::markers::{Keep, ThreadsFor};
 use crate::answer::{Origin, Outcome, ShortestPaths, Starts, Table};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{self, Ends, Undoing};
+use crate::engine::{self, Census, Ends, Undoing};
 use crate::error::{Error, Stop};
 use crate::limits::{Call, Ledger, List, Meter};
 use crate::space::{ReversibleSpace, Space};
-use crate::store::{Layered, LookupFor, Store, StoreFor, Test};
+use crate::store::{Layered, Lookup, LookupFor, Store, StoreFor, Test};
 
 /// The first of `states` that is a goal. The limits are polled before each, as a test may be slow.
 #[inline]
@@ -56,14 +56,9 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
         Sp: ReversibleSpace<S>,
         St: StoreFor<S, Sp::Rules>,
     {
+        let undoing = Undoing::both_ways::<Sp>();
         self.find(|sides, space, threads, meter| {
-            engine::bidirectional(
-                sides,
-                &threads.both_ways(space),
-                Undoing::both_ways::<Sp>(),
-                ends,
-                meter,
-            )
+            engine::bidirectional(sides, &threads.both_ways(space), undoing, ends, meter)
         })
     }
 
@@ -83,30 +78,25 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
     /// Makes a table of the store that `explore` has filled.
     pub(super) fn tabulate(
         &mut self,
-        origin: Origin,
-        explore: impl FnOnce(
-            &mut St::Paths<S>,
-            &mut Sp,
-            &T,
-            (&mut Starts<S>, &mut List<u64>),
-            &mut Meter<'_>,
-        ) -> Result<bool, Stop>,
+        (origin, given): (Origin, Ends<'_, S>),
+        explore: Explore<S, Sp, T, St::Paths<S>>,
     ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
         St: LookupFor<S, Sp::Rules>,
     {
-        let (empty, mut sizes) = (self.store.for_paths(&self.meter.ledger), List::default());
-        let table = self.find(|[side], space, threads, meter| {
-            let mut starts = Starts::default();
-            let is_complete = explore(side, space, threads, (&mut starts, &mut sizes), meter)?;
-            let (store, rules) = (mem::replace(side, empty), Sp::rules(space).clone());
-            Table::new(store, rules, (origin, starts), (&mut sizes, is_complete), meter)
+        let empty = self.store.for_paths(&self.meter.ledger);
+        let mut census = Census::new(given, Some(Starts::default()));
+        let filled = self.find(|[side], space, threads, meter| {
+            explore(&mut census, side, space, threads, meter)?;
+            side.finish(meter)?;
+            Ok((mem::replace(side, empty), List::with_capacity(census.sizes.len() + 1, meter)?))
         });
-        if table.is_ok() {
-            self.sides = [None, None];
-            self.meter.open_new_ledger();
-        }
-        table.map_err(|error| error.with_layers(Layers::new(sizes.into_vec(), false)))
+        let starts = census.starts.take().unwrap_or_default();
+        let ((store, bounds), layers) = census.conclude(filled)?;
+        self.sides = [None, None];
+        self.meter.open_new_ledger();
+        let rules = Sp::rules(&self.space).clone();
+        Ok(Table::new(store, rules, origin, starts, layers, bounds.into_vec()))
     }
 
     pub(super) fn count(&mut self, starts: Ends<'_, S>) -> Result<Layers, Error>
@@ -115,21 +105,15 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
         K: Keep,
     {
         let Self { space, store, sides, counter, threads, meter, .. } = self;
-        let (is_frontier_only, mut sizes) = (K::IS_FRONTIER_ONLY.0, List::default());
+        let (is_frontier_only, mut census) = (K::IS_FRONTIER_ONLY.0, Census::new(starts, None));
         let undoing = if is_frontier_only { Undoing::ByMoves } else { Undoing::NotAtAll };
         *sides = [None, None];
         let [counter] = ready(counter, |ledger| store.for_counts(is_frontier_only, ledger), meter);
         T::admit_to_counts(counter);
         let counted = run([counter], meter, |[counter], meter| {
-            engine::explore(
-                counter,
-                (&threads.forwards(space), undoing),
-                (starts, None),
-                &mut sizes,
-                meter,
-            )
+            census.fill(counter, &threads.forwards(space), &undoing, meter)
         });
-        layers_of(counted, sizes)
+        census.conclude(counted).map(|((), layers)| layers)
     }
 
     /// Runs `engine` on `N` stores for paths.
@@ -151,17 +135,9 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
     }
 }
 
-/// Gives the `sizes` of the whole layers to the answer of a count, or to its error.
-pub(super) fn layers_of(
-    is_complete: Result<bool, Error>,
-    sizes: List<u64>,
-) -> Result<Layers, Error> {
-    let layers = Layers::new(sizes.into_vec(), matches!(is_complete, Ok(true)));
-    match is_complete {
-        Ok(_) => Ok(layers),
-        Err(error) => Err(error.with_layers(layers)),
-    }
-}
+/// Has a census fill a store `V`, over the moves of a space in one direction.
+pub(super) type Explore<S, Sp, T, V> =
+    fn(&mut Census<'_, S>, &mut V, &mut Sp, &T, &mut Meter<'_>) -> Result<(), Stop>;
 
 /// Starts the meter, with the stores that earlier queries have left in `slots` or with new ones. Under
 /// a memory limit, what those happened to need must not decide whether this query fits.

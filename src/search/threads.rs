@@ -109,13 +109,8 @@ where
     {
         let first_goal = &mut shared(&self.threads, is_goal);
         self.find(|[side], space, threads, meter| {
-            engine::guided(
-                side,
-                &threads.pruned(space, lower_bound, meter.fork()),
-                &mut starts.into_iter(),
-                first_goal,
-                meter,
-            )
+            let pruned = threads.pruned(space, lower_bound, meter.fork());
+            engine::guided(side, &pruned, &mut starts.into_iter(), first_goal, meter)
         })
     }
 }

@@ -173,12 +173,8 @@ fn fork(
     let (near, rest) = helpers.split_at_mut(middle - workers.start - 1);
     let (helper, far) = rest.split_first_mut().expect("a helper for each further worker");
     let (mut here, mut there) = (Ok(()), Ok(()));
-    helper.join(
-        &mut || there = fork(far, middle..workers.end, &mut |it| others(it), others),
-        &mut || {
-            here = fork(near, workers.start..middle, first, others);
-        },
-    );
+    let far_half = &mut || there = fork(far, middle..workers.end, &mut |it| others(it), others);
+    helper.join(far_half, &mut || here = fork(near, workers.start..middle, first, others));
     // A file's failure must not hide behind a limit, after which the files would be trusted.
     if matches!(there, Err(Stop::Failed(_))) { there } else { here.and(there) }
 }

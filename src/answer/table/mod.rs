@@ -4,14 +4,14 @@ mod dot;
 mod graph;
 
 use std::borrow::Cow;
+use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
-use std::{fmt, mem};
 
 use super::path::{Origin, Path, Starts, concretise};
 use crate::counts::Layers;
-use crate::error::{Error, Stop};
-use crate::limits::{List, Meter, unlimited};
+use crate::error::Error;
+use crate::limits::{List, unlimited};
 use crate::space::RulesOf;
 use crate::store::{Hashed, Lookup, LookupFor, Store};
 
@@ -47,25 +47,18 @@ pub struct Table<S, R = &'static (), St: Store = Hashed> {
 }
 
 impl<S, R, St: Store> Table<S, R, St> {
+    /// `bounds` is empty, and has room for one more number than there are layers.
     pub(crate) fn new(
-        mut store: St::Paths<S>,
+        store: St::Paths<S>,
         rules: R,
-        (origin, starts): (Origin, Starts<S>),
-        (sizes, is_complete): (&mut List<u64>, bool),
-        meter: &mut Meter<'_>,
-    ) -> Result<Self, Stop>
-    where
-        St: LookupFor<S, R>,
-    {
-        store.finish(meter)?;
-        let (mut bounds, mut total) = (List::with_capacity(sizes.len() + 1, meter)?, 0);
-        bounds.extend([0].iter().chain(sizes.iter()).map(|size| {
-            total += size;
-            total
-        }));
-        // Taken last, so that an error above leaves them to the caller.
-        let layers = Layers::new(mem::take(sizes).into_vec(), is_complete);
-        Ok(Self { store, rules, origin, starts, layers, bounds: bounds.into_vec() })
+        origin: Origin,
+        starts: Starts<S>,
+        layers: Layers,
+        mut bounds: Vec<u64>,
+    ) -> Self {
+        bounds.push(0);
+        layers.sizes().iter().for_each(|size| bounds.push(bounds[bounds.len() - 1] + size));
+        Self { store, rules, origin, starts, layers, bounds }
     }
 
     /// The size of each layer, and whether the table holds every reachable state.

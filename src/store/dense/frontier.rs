@@ -106,12 +106,9 @@ impl Frontier {
         let parts = self.bitmap.chunks_mut(words).zip((0..).step_by(words));
         let mut own = copies.iter_mut();
         let mut items = Vec::from_iter((0..workers).map(|_| (own.next(), false)));
-        let expanded = executor.share(
-            &mut items,
-            parts,
-            meter,
-            |(copy, is_scattered), mut parts, kernel, meter| {
-                let deliver = &mut { deliver };
+        let expanded =
+            executor.share(&mut items, parts, meter, |item, mut parts, kernel, meter| {
+                let ((copy, is_scattered), deliver) = (item, &mut { deliver });
                 if !is_direct {
                     let window = &mut [0; WINDOW];
                     let marker = &mut Marker::new(&[], seen, deliver);
@@ -128,8 +125,7 @@ impl Frontier {
                 let (marker, drain) = (&mut Marker::new(near, seen, deliver), &mut Drain::new());
                 parts
                     .try_for_each(|(part, first)| expand(part, first, drain, marker, kernel, meter))
-            },
-        );
+            });
         self.is_scattered |= items.iter().all(|&(_, is_scattered)| is_scattered);
         self.seen.note_new(*lock(&counted));
         expanded.and_then(|()| self.unite(&copies, executor, meter))

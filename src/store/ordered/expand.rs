@@ -351,10 +351,8 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         if must_forget {
             self.visited.index.catch_up(&self.visited.states, meter)?;
         }
-        self.batch.reserve(
-            self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST),
-            &mut self.visited.claim,
-        )?;
+        let candidates = self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST);
+        self.batch.reserve(candidates, &mut self.visited.claim)?;
         match self.progress.is_wide || self.progress.quotas[0].least > 0 {
             true => self.expand_wide(moves, None, aim, meter),
             false => self.expand_batch(moves, aim, meter),

@@ -157,14 +157,10 @@ impl Mailbags<'_> {
         meter: &mut Meter<'_>,
         visit: impl Fn(usize, &mut T, &[(u64, usize)]) + Sync,
     ) -> Result<(), Stop> {
-        self.pool.deal(
-            0..self.pool.threads().min(self.bags.len()),
-            parts.enumerate(),
-            meter,
-            |_, (shard, mut part), _| {
-                self.read(shard, &mut |entries| visit(shard, &mut part, entries));
-                Ok(())
-            },
-        )
+        let workers = 0..self.pool.threads().min(self.bags.len());
+        self.pool.deal(workers, parts.enumerate(), meter, |_, (shard, mut part), _| {
+            self.read(shard, &mut |entries| visit(shard, &mut part, entries));
+            Ok(())
+        })
     }
 }

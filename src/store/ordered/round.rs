@@ -171,12 +171,8 @@ impl Size {
     /// Past the least size, all the chunks together have room for half the store's `states` at most.
     fn for_store<S, I>(states: usize, job: &Job<'_, S, I>, meter: &Meter<'_>) -> Self {
         let all = (CHUNKS_PER_THREAD * job.pool.threads()).next_power_of_two().min(MOST_SHARDS);
-        let chunks = job
-            .parents
-            .len()
-            .div_ceil(meter.thresholds.shared_task)
-            .next_power_of_two()
-            .clamp(2, all);
+        let worth = job.parents.len().div_ceil(meter.thresholds.shared_task);
+        let chunks = worth.next_power_of_two().clamp(2, all);
         let most = meter.thresholds.chunk.min(BATCHES_PER_CHUNK * Batch::<S>::MOST);
         let candidates = (states / all / 4).next_power_of_two().clamp(most / 16, most).max(8);
         Self { chunks, candidates, heap: job.batch_heap * candidates.div_ceil(Batch::<S>::MOST) }
@@ -242,19 +238,15 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         let (count, end) = (job.parents.len().div_ceil(each).min(shards), job.parents.end);
         let tasks =
             self.chunks.iter_mut().zip(&mut self.bags).zip(job.parents.clone().step_by(each));
-        job.pool.deal(
-            0..self.readers.len(),
-            tasks,
-            meter,
-            |&mut maker, ((chunk, bag), first), meter| {
-                (chunk.maker, chunk.parents) = (maker, first..end.min(first + each));
-                gather(chunk, visited, far, meter)?;
-                bag.keys.clear();
-                bag.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
-                bag.sort(shards, I::spread);
-                Ok(())
-            },
-        )?;
+        let makers = 0..self.readers.len();
+        job.pool.deal(makers, tasks, meter, |&mut maker, ((chunk, bag), first), meter| {
+            (chunk.maker, chunk.parents) = (maker, first..end.min(first + each));
+            gather(chunk, visited, far, meter)?;
+            bag.keys.clear();
+            bag.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
+            bag.sort(shards, I::spread);
+            Ok(())
+        })?;
         let is_last = |chunk: &Chunk<S>| chunk.has_met || chunk.parents.len() < each;
         let count = self.chunks[..count].iter().position(is_last).map_or(count, |at| at + 1);
         self.chunks[count..].iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
@@ -319,16 +311,11 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         visited.make_room(end - known, meter)?;
         let must_catch_up = visited.index.first_forgotten(&visited.states).is_some();
         visited.parents.begin(job.parents.start.saturating_sub(1));
-        self.append(
-            count,
-            &mut visited.parents.low_bytes,
-            pool,
-            meter,
-            |chunk, bag, low_bytes| {
-                chunk.keep_new(bag.number(), heap_size);
-                chunk.write_parents(bag.first, low_bytes);
-            },
-        )?;
+        let low_bytes = &mut visited.parents.low_bytes;
+        self.append(count, low_bytes, pool, meter, |chunk, bag, low_bytes| {
+            chunk.keep_new(bag.number(), heap_size);
+            chunk.write_parents(bag.first, low_bytes);
+        })?;
         for (list, shift) in visited.index.lists() {
             self.append(count, list, pool, meter, |chunk, _, list| {
                 list.fill(chunk.batch.candidates.iter().map(|it| (it.key >> shift) as u32));

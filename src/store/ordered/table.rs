@@ -224,11 +224,8 @@ impl HashTable {
         while self.len < len {
             meter.poll()?;
             let (first, some, count) = (self.len, (len - self.len).min(4096), self.buckets.len());
-            fill(
-                (&mut self.buckets, 0, count),
-                (some, |at| (hash_at(first + at), first + at)),
-                wrap,
-            );
+            let entry = |at| (hash_at(first + at), first + at);
+            fill((&mut self.buckets, 0, count), (some, entry), wrap);
             self.len += some;
         }
         Ok(())

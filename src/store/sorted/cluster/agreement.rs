@@ -43,12 +43,8 @@ impl Link {
             })?;
         } else {
             // `states` are those of all processes, so together they show about this many.
-            let count = pipeline
-                .newest()
-                .states
-                .isqrt()
-                .min(pipeline.newest().states / 256)
-                .clamp(1, WHOLE / 4);
+            let states = pipeline.newest().states;
+            let count = states.isqrt().min(states / 256).clamp(1, WHOLE / 4);
             pipeline.sample(Sample { count, turn: pipeline.layers }, show)?;
         }
         own.truncate(MESSAGE_BYTES);
@@ -64,15 +60,16 @@ impl Link {
                 workers.own.neighbours(word, meter, add)?;
                 // The peer has tested the whole of its part, and found no goal.
                 if peer != self.index() && is_goal(word, meter)? {
-                    return Err(self.mismatch(peer, "rejects a state that this one takes for a goal; run the same program in both"));
+                    return Err(differs(
+                        self,
+                        peer,
+                        "rejects a state that this one takes for a goal",
+                    ));
                 }
             }
         }
         match self.all_gather([digest])?.iter().position(|&it| it != [digest]) {
-            Some(peer) => Err(self.mismatch(
-                peer,
-                "has other moves than this one; run the same program, with the same rules, in both",
-            )),
+            Some(peer) => Err(differs(self, peer, "has other moves than this one")),
             None => Ok(()),
         }
     }
@@ -87,10 +84,7 @@ impl Link {
         let owner = Group::of(word).owner(self.count());
         match owner == self.index() || is_goal(word, meter)? {
             true => Ok(()),
-            false => Err(self.mismatch(
-                owner,
-                "has found a goal that this one rejects; run the same program in both",
-            )),
+            false => Err(differs(self, owner, "has found a goal that this one rejects")),
         }
     }
 
@@ -126,6 +120,10 @@ impl Link {
             Stop::failed(ErrorKind::MemoryLimit, None, problem)
         })
     }
+}
+
+fn differs(link: &Link, peer: usize, how: &str) -> Stop {
+    link.mismatch(peer, &format!("{how}; run the same program, with the same rules, in both"))
 }
 
 /// A bijection that is the same on every machine, and in which each bit changes about half.

@@ -147,11 +147,8 @@ impl Dataflow {
                     Command::Step(time, messages) => {
                         input.advance_to(time);
                         for (to, bytes) in messages.into_iter().enumerate() {
-                            input.send(Letter {
-                                from,
-                                to,
-                                body: Body::Message(time, bytes.into()),
-                            });
+                            let body = Body::Message(time, bytes.into());
+                            input.send(Letter { from, to, body });
                         }
                         input.advance_to(time + 1);
                         awaited = Some(time);

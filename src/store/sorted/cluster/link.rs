@@ -66,15 +66,8 @@ impl Link {
         let worker = Some(Builder::new().spawn(run).map_err(|_| Stop::NoThreads)?);
         let (limits, deliveries) = (meter.fork(), Mutex::new((0, deliveries)));
         meter.listen_for(Arc::clone(&alarm));
-        Ok(Some(Self {
-            members,
-            peer_timeout: timeouts.peer,
-            limits,
-            alarm,
-            commands,
-            deliveries,
-            worker,
-        }))
+        let peer_timeout = timeouts.peer;
+        Ok(Some(Self { members, peer_timeout, limits, alarm, commands, deliveries, worker }))
     }
 
     pub(crate) fn index(&self) -> usize {

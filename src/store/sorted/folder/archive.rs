@@ -70,10 +70,8 @@ impl<W: Word> Archive<W> {
         let folder = Arc::new(folder);
         let found = Manifest::read(&folder, Name::Manifest, &identity)?;
         if found.as_ref().is_some_and(|it| it.run.is_some() == peers.is_alone()) {
-            return Err(mismatch(
-                &folder.path_of(Name::Manifest),
-                "by another number of processes",
-            ));
+            let how = "by another number of processes";
+            return Err(mismatch(&folder.path_of(Name::Manifest), how));
         }
         let mut names = names_in(&folder.path)?;
         if let Some(&side) = names.iter().find(|name| matches!(name, Name::Side(_))) {
@@ -184,11 +182,8 @@ impl<W: Word> Home<W> for Archive<W> {
         } else if self.starts.finish() == self.manifest.starts {
             Ok(())
         } else {
-            let how = if self.side == Some(Side::Goals) {
-                "towards other goals"
-            } else {
-                "from other starts"
-            };
+            let is_goals = self.side == Some(Side::Goals);
+            let how = if is_goals { "towards other goals" } else { "from other starts" };
             Err(mismatch(&self.folder.path_of(Name::Manifest), how))
         }
     }

@@ -49,10 +49,8 @@ impl Identity {
         } else if self.word_bytes != ours.word_bytes {
             Some(format!("of `u{}` words, not `u{}`", bits(self), bits(ours)))
         } else if self.is_frontier_only != ours.is_frontier_only {
-            Some(format!(
-                "{} `frontier_only`",
-                if self.is_frontier_only { "with" } else { "without" }
-            ))
+            let with = if self.is_frontier_only { "with" } else { "without" };
+            Some(format!("{with} `frontier_only`"))
         } else {
             None
         }

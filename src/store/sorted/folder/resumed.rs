@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::error::Stop;
-use crate::limits::{Meter, Silent};
+use crate::limits::{Meter, Silent, if_it_fits};
 use crate::state::Word;
 use crate::store::hasher::scatter;
 use crate::store::sorted::blocks::Plan;
@@ -53,10 +53,8 @@ impl<W: Word> Resumed<W> {
         meter: &mut Meter<'_>,
     ) -> Result<Option<u64>, Stop> {
         if !pipeline.home.has_next_layer() {
-            return resumed
-                .take()
-                .map_or(Ok(()), |it| it.verify_last(pipeline, workers, meter))
-                .map(|()| None);
+            let verified = resumed.take().map(|it| it.verify_last(pipeline, workers, meter));
+            return verified.transpose().map(|_| None);
         }
         meter.poll()?;
         match resumed {
@@ -87,12 +85,10 @@ impl<W: Word> Resumed<W> {
         let add = &mut |groups: &[Group<W>]| {
             groups.iter().copied().flatten().try_for_each(|word| remake.add_start(word, &own))
         };
+        let mut copy =
+            |it: &Inbox<'_, W>| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop);
         let fits = starts.iter().map(Inbox::groups).sum::<u64>() <= most_remade
-            && if_it_fits(
-                starts
-                    .iter()
-                    .try_for_each(|it| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop)),
-            )?
+            && if_it_fits(starts.iter().try_for_each(&mut copy))?
             && if_it_fits(remake.next_layer(workers, &mut own).map(drop))?;
         Ok(Self { remake: fits.then_some((remake, own)), most_remade, next_deep_search: 0 })
     }
@@ -125,39 +121,28 @@ impl<W: Word> Resumed<W> {
             (pipeline.home.last_layers().clone(), pipeline.sorter.plan.for_lookups());
         if let Some(remade) = self.remake(&layer, workers)? {
             // One process has only a part of a layer, and `frontier_only` may have kept none of it.
-            return verdict(
-                remade.states == layer.states && is_within(&layer, remade, &plan)?,
-                pipeline,
-            );
+            let is_same = remade.states == layer.states && is_within(&layer, remade, &plan)?;
+            return verdict(is_same, pipeline);
         } else if pipeline.is_frontier_only {
             return Ok(());
         }
 
         // A small search is sampled only if there was no memory to make it again.
         let is_small = pipeline.states <= self.most_remade;
-        let count = if is_small {
-            16 + parents.states / 64
-        } else {
-            1 + parents.bytes() / BYTES_PER_SAMPLED
-        };
-        let mut missing = Words::new();
-        for_each_sampled(
-            &parents,
-            Sample { count, turn: pipeline.layers },
-            &plan,
-            &mut |parent| {
-                for next in some_neighbours(parent, pipeline, workers, meter)? {
-                    if !(holds(&layer, next, &plan)?
-                        || holds(&before, next, &plan)?
-                        || holds(&parents, next, &plan)?)
-                        && missing.len() < LOOKUPS
-                    {
-                        missing.push(next);
-                    }
+        let by_bytes = 1 + parents.bytes() / BYTES_PER_SAMPLED;
+        let count = if is_small { 16 + parents.states / 64 } else { by_bytes };
+        let (sample, mut missing) = (Sample { count, turn: pipeline.layers }, Words::new());
+        for_each_sampled(&parents, sample, &plan, &mut |parent| {
+            for next in some_neighbours(parent, pipeline, workers, meter)? {
+                let is_in = |layer| holds(layer, next, &plan);
+                if missing.len() < LOOKUPS
+                    && !(is_in(&layer)? || is_in(&before)? || is_in(&parents)?)
+                {
+                    missing.push(next);
                 }
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        })?;
         // In a directed space a move may lead back to any earlier layer.
         if missing.is_empty() || pipeline.layers < self.next_deep_search {
             return Ok(());
@@ -202,14 +187,6 @@ impl<W: Word> Resumed<W> {
             })?;
             verdict(has_parent?, pipeline)
         })
-    }
-}
-
-/// False if `work` ran out of memory.
-fn if_it_fits(work: Result<(), Stop>) -> Result<bool, Stop> {
-    match work {
-        Err(Stop::MemoryLimit(_) | Stop::OutOfMemory) => Ok(false),
-        work => work.map(|()| true),
     }
 }
 

@@ -57,10 +57,8 @@ impl<W: Word> Pipeline<W> {
         peers: &Arc<dyn Peers<W>>,
         meter: &Meter<'_>,
     ) -> Self {
-        let (home, plan) = (
-            InMemory::new(&meter.ledger, keeps_layers),
-            Plan::in_memory(Sorter::<W>::SIZES, meter),
-        );
+        let home = InMemory::new(&meter.ledger, keeps_layers);
+        let plan = Plan::in_memory(Sorter::<W>::SIZES, meter);
         Self::new((Box::new(home), plan), is_frontier_only, peers, meter)
     }
 
