@@ -86,6 +86,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     hashed::frontier_only();
     hashed::cost_of_limits();
     scaling::tenfold();
+    scaling::bytes_a_state();
     curve::by_size();
     if let Some(file) = flag("--chart=") {
         std::fs::write(file, chart.to_svg()?)?;

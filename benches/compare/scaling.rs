@@ -60,3 +60,19 @@ pub fn tenfold() {
         println!("| {name} | {} |", cells.join(" | "));
     }
 }
+
+/// The store grows in steps, so its size is averaged over the sizes within one doubling and the next.
+pub fn bytes_a_state() {
+    if !is_wanted("bytes-a-state") {
+        return;
+    }
+    let bytes = Vec::from_iter((0..16).map(|step| {
+        let tree = Tree { size: (2e6 * 2_f64.powf(f64::from(step) / 8.0)) as u64, fan: 3 };
+        peak_of(|| QUERIES[0].1(&tree)).0 as f64 / tree.size as f64
+    }));
+    let (mean, most) =
+        (bytes.iter().sum::<f64>() / 16.0, bytes.iter().copied().fold(0.0, f64::max));
+    println!(
+        "\nA `u64` state with its path takes {mean:.1} bytes on average, and at most {most:.1}."
+    );
+}

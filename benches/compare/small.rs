@@ -75,4 +75,5 @@ pub fn searches(chart: &mut Chart) {
     if let Some([mean]) = geometric_mean(&ratios) {
         println!("| geometric mean | | | {mean:.2}× |");
     }
+    whole::<_, _, 3>(chart, &workloads::random_graph());
 }

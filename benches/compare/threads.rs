@@ -79,6 +79,8 @@ pub fn two_against_one(chart: &mut Chart) {
 
     let words = workloads::words();
     row(chart, "hashed, words", &|threads| hashed_count(&words, threads));
+    let structs = workloads::two_phase_structs(9);
+    row(chart, "hashed, two-phase-9 as structs", &|threads| hashed_bfs(&structs, threads));
     let nine = workloads::Pancakes::new(9).unwrap();
     let start = nine.sorted();
     let costly = Sweep::whole("pancake-9", Costly(nine), start, (1..=9).product());

@@ -4,6 +4,7 @@
 
 #[path = "../../tests/support/boards.rs"]
 mod boards;
+mod commit;
 mod klotski;
 #[path = "../../examples/spaces/mod.rs"]
 mod spaces;
@@ -15,6 +16,7 @@ use statewave::puzzles::{Solitaire, ToyGrid};
 use statewave::{Ranked, State, Undirected};
 
 use self::boards::random_solitaire;
+pub use self::commit::Commit;
 use self::klotski::Klotski;
 pub use self::spaces::{Cube, Fifteen, Hanoi, PATTERNS, Pancakes, Sliding};
 use self::two_phase::TwoPhase;
@@ -74,6 +76,11 @@ pub fn two_phase_9() -> Sweep<TwoPhase<9>, ()> {
     Sweep::whole("two-phase-9", (), TwoPhase::START, 10_340_352)
 }
 
+pub fn two_phase_structs(managers: u32) -> Sweep<Commit, ()> {
+    let states = [6_u64, 4, 2].iter().map(|base| base.pow(managers)).sum();
+    Sweep::whole("two-phase as structs", (), Commit::start(managers as usize), states)
+}
+
 /// Mirror images count apart.
 pub fn klotski() -> Sweep<[u32; 10], Klotski> {
     Sweep::whole("klotski", Klotski, Klotski::start(), 25_955)
@@ -97,6 +104,23 @@ impl State<Corridor> for u32 {
 /// From one end, so that each layer is one state.
 pub fn corridor() -> Sweep<u32, Corridor> {
     Sweep::whole("corridor", Corridor(10_000), 0, 10_000)
+}
+
+/// The moves of each node, as users' graphs have them.
+pub struct Lists(Vec<[u32; 3]>);
+
+impl State<Lists> for u32 {
+    #[inline]
+    fn neighbours(&self, lists: &Lists, emit: impl FnMut(Self)) {
+        lists.0[*self as usize].into_iter().for_each(emit);
+    }
+}
+
+/// Each node has two random moves, and one that makes the graph connected.
+pub fn random_graph() -> Sweep<u32, Lists> {
+    let mut random = Rng::with_seed(4);
+    let moves = (0..3000).map(|node| [(node + 1) % 3000, random.u32(..3000), random.u32(..3000)]);
+    Sweep::whole("random graph", Lists(moves.collect()), 0, 3000)
 }
 
 /// The counts are sums of OEIS A089484.

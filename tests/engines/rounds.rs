@@ -58,7 +58,7 @@ macro_rules! assert_threads_agree {
         let ask = |threads| answers::<$state, _>($search.threads(threads), $graph, $width);
         let expected = ask(1);
         assert!(expected[2].starts_with("Ok(Found") && expected[7].starts_with("Err(StateLimit"));
-        for threads in [2, 8] {
+        for threads in [2, 3, 8] {
             assert!(ask(threads) == expected, "{threads} threads");
         }
         expected
@@ -85,4 +85,27 @@ fn so_they_are_when_every_state_has_one_hash() {
     let low = || search(graph).low_thresholds();
     let expected = assert_threads_agree!(Box<usize>, low(), graph, 100);
     assert!(assert_threads_agree!(Box<usize>, low().hasher(Constant), graph, 100) == expected);
+}
+
+#[test]
+fn so_they_are_when_layers_widen_and_thin_again() {
+    // Two bulbs of `WIDTH` nodes and as many children, with a thread of ten nodes before each and after.
+    const WIDTH: usize = 4500;
+    const PERIOD: usize = 2 * WIDTH + 10;
+    let mut random = Rng::with_seed(1);
+    let mut moves = |node: usize| match (node / PERIOD * PERIOD, node % PERIOD) {
+        (_, ..9) => vec![node + 1],
+        (_, 9) => Vec::from_iter(node + 1..=node + WIDTH),
+        (first, at) if at < 10 + WIDTH => {
+            vec![node + WIDTH, first + 10 + random.usize(..2 * WIDTH)]
+        }
+        (first, _) => vec![first + PERIOD],
+    };
+    let edges =
+        (0..2 * PERIOD + 9).flat_map(|from| moves(from).into_iter().map(move |to| (from, to, 0)));
+    let graph = &Graph::twisted(2 * PERIOD + 10, 1, edges);
+    let sizes = search::<usize>(graph).layer_sizes([0]).unwrap();
+    assert_eq!(sizes.sizes().iter().filter(|&&size| size == WIDTH as u64).count(), 4);
+    let expected = assert_threads_agree!(Box<usize>, search(graph), graph, 1);
+    assert!(assert_threads_agree!(usize, search(graph).ranked(), graph, 1) == expected);
 }
