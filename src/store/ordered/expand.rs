@@ -9,7 +9,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
+use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT, is_cheap};
 use super::index::{Index, IndexFor};
 use super::round::Rounds;
 use super::visited::{Cursor, Visited, far_of};
@@ -18,6 +18,9 @@ use crate::limits::{Call, Ledger, Meter};
 use crate::space::{Canonicaliser, Moves, Quota};
 use crate::store::traits::{Aim, Step};
 use crate::threads::Executor;
+
+/// So many words, with their index, stay in the second-level cache of any processor.
+const NEAR_WORDS: usize = 1 << 13;
 
 /// The most neighbours that are inserted one by one before the goal test and the limits have their say.
 const MOST_UNCHECKED: usize = 512;
@@ -185,7 +188,6 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             }
             let (state, [quota, usual]) =
                 (self.visited.state(position, rules).into_owned(), self.progress.quotas);
-            let known = self.visited.known(position, &state, &mut self.progress.back);
             self.visited.parents.begin(position);
             let expanded = moves.draw(
                 &state,
@@ -198,7 +200,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                     let Visited { index, states, parents, .. } = &mut self.visited;
                     if unchecked > 0 && rules.heap_size(&candidate.form) == 0 {
                         unchecked -= 1;
-                        if known.has(&candidate.form) {
+                        if is_cheap::<S>() && candidate.form == state {
                             return Continue(());
                         } else if let Ok(key) = index.key(&candidate.form, rules) {
                             candidate.key = key;
@@ -288,13 +290,18 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         self.expand_singly::<false, _>(moves, (parent..parent + 1, rest), true, aim, meter)
     }
 
-    /// Whether a batch would not pay: lookups seldom wait, or the frontier is too thin to overlap them. But
-    /// a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
+    /// Whether a batch would not pay: the frontier is thin, or words are looked up in the nearest caches.
+    /// A longer state is built in pieces, and reading it whole straight away would stall.
+    ///
+    /// But a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
     #[inline(always)]
     fn suits_direct(&self, aim: &Aim<'_, S, Self>) -> bool {
+        let (Self { visited, progress, .. }, is_word) = (self, size_of::<S>() <= 8);
         let is_allowed =
-            !mem::needs_drop::<S>() && !matches!(aim, Aim::HeldBy(_)) && self.progress.stale == 0;
-        is_allowed && (self.progress.frontier.len() < 3 || self.visited.index.is_in_cache())
+            !mem::needs_drop::<S>() && !matches!(aim, Aim::HeldBy(_)) && progress.stale == 0;
+        let thin = if visited.index.is_in_cache() { 12 } else { 3 };
+        let is_near = I::KEEPS_STATES && is_word && visited.len() < NEAR_WORDS;
+        is_allowed && (progress.frontier.len() < thin || is_near)
     }
 
     /// Expands the next few parents, and goes on for as long as the layers are thin and unattended.

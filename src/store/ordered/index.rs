@@ -30,7 +30,7 @@ pub trait Index<S>: Clone {
         Ok(())
     }
 
-    /// Whether a lookup seldom waits for memory, and is then quicker by itself than in a sifted batch.
+    /// Whether a lookup seldom waits for memory, so that sifting would not pay.
     #[inline(always)]
     fn is_in_cache(&self) -> bool {
         false

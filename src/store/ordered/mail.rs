@@ -31,6 +31,9 @@ pub(super) struct Mailbag {
 
 const REPEAT: u16 = u16::MAX;
 
+/// The key of a new state, and its position.
+type Entry = (u64, usize);
+
 impl Mailbag {
     pub(super) fn with_capacity(keys: usize, claim: &mut Claim) -> Result<Self, Stop> {
         debug_assert!(keys < REPEAT.into());
@@ -126,8 +129,8 @@ impl Mailbags<'_> {
         self.bags.last().map_or(0, |bag| bag.first + bag.new_states())
     }
 
-    /// Shows `visit` the key and the position of each new state of `shard`, many at a time.
-    fn read(&self, shard: usize, visit: &mut dyn FnMut(&[(u64, usize)])) {
+    /// Shows `visit` each new state of `shard`, many at a time.
+    fn read(&self, shard: usize, visit: &mut dyn FnMut(&[Entry])) {
         const MOST: usize = 1024;
         let (mut entries, mut len) = ([(0, 0); MOST], 0);
         for bag in self.bags {
@@ -146,7 +149,7 @@ impl Mailbags<'_> {
     }
 
     /// The same for every shard, on the calling thread.
-    pub(super) fn read_all(&self, mut visit: impl FnMut(&[(u64, usize)])) {
+    pub(super) fn read_all(&self, mut visit: impl FnMut(&[Entry])) {
         (0..self.shards()).for_each(|shard| self.read(shard, &mut visit));
     }
 
@@ -155,7 +158,7 @@ impl Mailbags<'_> {
         &self,
         parts: impl ExactSizeIterator<Item = T>,
         meter: &mut Meter<'_>,
-        visit: impl Fn(usize, &mut T, &[(u64, usize)]) + Sync,
+        visit: impl Fn(usize, &mut T, &[Entry]) + Sync,
     ) -> Result<(), Stop> {
         let workers = 0..self.pool.threads().min(self.bags.len());
         self.pool.deal(workers, parts.enumerate(), meter, |_, (shard, mut part), _| {

@@ -68,6 +68,11 @@ fn find_in(bucket: &Line, hash: u64, is_it: &mut impl FnMut(usize) -> bool) -> O
 #[inline(always)]
 fn try_push(bucket: &mut Line, hash: u64, position: usize) -> bool {
     let slot = usize::from(bucket[COUNT]);
+    try_push_at(bucket, slot, hash, position)
+}
+
+#[inline(always)]
+fn try_push_at(bucket: &mut Line, slot: usize, hash: u64, position: usize) -> bool {
     if slot < SLOTS {
         (bucket[slot], bucket[COUNT]) = (tag(hash), slot as u8 + 1);
         bucket.as_chunks_mut().0[4 + slot] = (position as u32).to_le_bytes();
@@ -202,14 +207,16 @@ impl HashTable {
     pub(super) fn add(&mut self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> bool {
         let buckets = &mut *self.buckets;
         let mut at = home(hash, buckets.len());
-        while find_in(&buckets[at], hash, &mut is_it).is_none() {
-            if try_push(&mut buckets[at], hash, self.len) {
+        loop {
+            let slot = usize::from(buckets[at][COUNT]);
+            if find_in(&buckets[at], hash, &mut is_it).is_some() {
+                return false;
+            } else if try_push_at(&mut buckets[at], slot, hash, self.len) {
                 self.len += 1;
                 return true;
             }
             at = (at + 1) & (buckets.len() - 1);
         }
-        false
     }
 
     /// Adds the positions below `len` that it lacks, whose entries are known to be distinct.
@@ -221,6 +228,17 @@ impl HashTable {
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         self.reserve(len, meter)?;
+        if self.buckets.len() < SMALL {
+            // It is in cache, so there are no waits to overlap.
+            let (count, buckets) = (self.buckets.len(), &mut *self.buckets);
+            for position in std::mem::replace(&mut self.len, len)..len {
+                let hash = hash_at(position);
+                let mut at = home(hash, count);
+                while !try_push(&mut buckets[at], hash, position) {
+                    at = (at + 1) & (count - 1);
+                }
+            }
+        }
         while self.len < len {
             meter.poll()?;
             let (first, some, count) = (self.len, (len - self.len).min(4096), self.buckets.len());

@@ -252,7 +252,10 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         I: IndexFor<S, R>,
     {
         let is_short = batch.candidates.len() - first < Batch::<S>::LEAST_SIFTED;
-        let keyed = match is_short || far.is_some_and(|far| far.is_last_layer) {
+        let keyed = match is_short
+            || self.index.is_in_cache()
+            || far.is_some_and(|far| far.is_last_layer)
+        {
             true => self.index.add_keys(&mut batch.candidates, first, rules),
             false => self.index.sift(batch, first, &self.states, rules),
         };
