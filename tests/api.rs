@@ -135,3 +135,31 @@ fn threads_ask_only_that_states_and_rules_can_be_shared<S, Rules: ?Sized + Sync>
     let _ = search().ranked().distances_backwards([any()]);
     let _ = search().packed().guided([any()], |_| true, |_| 0);
 }
+
+fn generic_code_can_ask_for_distances<S, Sp, T>(mut search: Search<S, Sp, ByRank, T>)
+where
+    S: Ranked<Sp::Target> + Reversible<Sp::Target>,
+    Sp: std::ops::Deref + Clone,
+    T: ThreadsFor<S, Sp, ByRank>,
+{
+    let _ = (search.distances([any()]), search.distances_backwards([any()]));
+}
+
+#[cfg(feature = "cluster")]
+fn generic_code_can_go_across<S: Clone + Eq + Hash, Sp: Space<S>, St: Store>(
+    search: Search<S, Sp, St>,
+) where
+    Across<St>: StoreFor<S, Sp::Rules>,
+{
+    let _ = search.across(any()).bfs([any()], |_| true);
+}
+
+#[cfg(feature = "parallel")]
+fn generic_code_can_be_guided_on_threads<S: Clone + Eq + Hash + Sync, Sp: Space<S>, St>(
+    mut search: Search<S, Sp, St, Threads>,
+) where
+    St: LookupFor<S, Sp::Rules>,
+    Threads: ThreadsFor<S, Sp, St>,
+{
+    let _ = search.guided([any()], |_| true, |_| 0);
+}

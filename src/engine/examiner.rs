@@ -37,7 +37,10 @@ impl<S, R> Undoing<S, R> {
     #[inline]
     pub(crate) fn both_ways<Sp: ReversibleSpace<S, Rules = R>>() -> [Self; 2] {
         let predecessors: Replay<S, R> = |rules, state, emit| {
-            Sp::predecessors(rules, state, |previous| Continue(emit(previous)));
+            Sp::predecessors(rules, state, |previous| {
+                emit(previous);
+                Continue(())
+            });
         };
         [Self::ByPredecessors(predecessors), Self::Backwards(predecessors)]
     }

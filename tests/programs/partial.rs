@@ -1,14 +1,14 @@
 //! `Error::layers` and `Walk::path`.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use statewave::{ErrorKind, LookupFor, Search};
 
 use super::random_graph;
 use crate::support::closures::from_fn;
 use crate::support::graph::Graph;
-use crate::support::model::Rules;
+use crate::support::model::{Model, Rules, search};
 
 #[test]
 fn an_error_has_the_layers_that_fit() {
@@ -94,6 +94,38 @@ fn paths_outlast_a_cancellation_and_are_not_held_to_it() {
     flag.store(true, Relaxed);
     assert_eq!(walk.find_map(Result::err).unwrap().kind(), ErrorKind::Cancelled);
     assert_eq!(walk.path(&last).unwrap().unwrap().distance(), depth);
+}
+
+/// A wide, shallow tree that counts how often a stored rank is turned back into its state.
+struct Unranked(AtomicUsize);
+
+impl Model for Unranked {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        (50 * node + 1..=50 * node + 50).filter(|&child| child <= 2000).for_each(emit);
+    }
+
+    fn size(&self) -> u64 {
+        2001
+    }
+
+    fn unrank(&self, rank: u64) -> usize {
+        self.0.fetch_add(1, Relaxed);
+        rank as usize
+    }
+}
+
+#[test]
+fn a_path_is_found_by_a_lookup_and_not_a_scan() {
+    for limit in [1500, u64::MAX] {
+        let tree = Unranked(AtomicUsize::new(0));
+        let mut walk = search::<usize>(&tree).ranked().max_states(limit).walk([0]);
+        let given = Vec::from_iter(walk.by_ref().map_while(Result::ok));
+        tree.0.store(0, Relaxed);
+        for (node, depth) in &given {
+            assert_eq!(walk.path(node).unwrap().unwrap().distance(), *depth);
+        }
+        assert!(given.len() >= 1500 && tree.0.load(Relaxed) < 10 * given.len());
+    }
 }
 
 #[test]

@@ -137,7 +137,7 @@ mod tests {
 
     /// Worked out from the formulas of `docs/disk-format.md`. Stored folders depend on them.
     #[test]
-    fn shards_andowners_are_those_of_the_format() {
+    fn shards_and_owners_are_those_of_the_format() {
         for (word, shard, owners) in [
             (0x1234_5678, 45, [0, 190]),
             (0xfedc_ba98_7654_3210, 51, [1, 570]),
