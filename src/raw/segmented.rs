@@ -97,6 +97,20 @@ impl<T> Segmented<T> {
         unsafe { bases.get_unchecked(position / Self::HEAD) }.0.cast::<T>().wrapping_add(position)
     }
 
+    /// The same in this list. A short one is spared the read of its directory.
+    ///
+    /// # Safety
+    ///
+    /// The capacity must be above `position`.
+    #[inline(always)]
+    unsafe fn own_address(&self, position: usize) -> *mut T {
+        match self.directory.is_empty() {
+            true => self.head.0.cast::<T>().wrapping_add(position),
+            // SAFETY: these are the list's bases.
+            false => unsafe { Self::address(&self.directory, position) },
+        }
+    }
+
     /// Takes one step towards room for `wanted` items. `claim` is asked first for the bytes that are to
     /// be allocated. Returns those that were freed, or `None` if the allocator refuses.
     #[inline]
@@ -175,14 +189,14 @@ impl<T> Segmented<T> {
         let len = self.len;
         assert!(len < self.capacity, "the list has room");
         // SAFETY: this position is allocated, and holds nothing.
-        unsafe { Self::address(self.bases(), len).write(item) };
+        unsafe { self.own_address(len).write(item) };
         self.len = len + 1;
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, position: usize) -> Option<&T> {
         // SAFETY: a position below the length holds an item.
-        (position < self.len).then(|| unsafe { &*Self::address(self.bases(), position) })
+        (position < self.len).then(|| unsafe { &*self.own_address(position) })
     }
 
     /// A lookup without a branch, which gives the last item for a position past it. There must be one.

@@ -1,9 +1,12 @@
 //! Lets several threads append to one list.
 
+use std::hint::black_box;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::memory::HUGE_PAGE;
 use super::segmented::{Base, Segmented};
 
 /// Allocated positions past the end of a list, which no other `Spare` has.
@@ -52,5 +55,30 @@ impl<T> Segmented<T> {
             self.len += count;
         }
         output
+    }
+}
+
+/// A place in a huge page that its list has not used yet.
+pub(crate) struct FreshPage<'a>(&'a mut MaybeUninit<u8>);
+
+impl FreshPage<'_> {
+    /// Has the system provide the page now.
+    pub(crate) fn touch(self) {
+        black_box(self.0.write(0));
+    }
+}
+
+impl<T> Segmented<T> {
+    /// The huge pages of the room that lies past `capacity`, which the list once had.
+    pub(crate) fn pages_past(
+        &mut self,
+        capacity: usize,
+    ) -> impl ExactSizeIterator<Item = FreshPage<'_>> {
+        let end = if size_of::<T>() == 0 { 0 } else { self.capacity() };
+        let (positions, bases) = (capacity.max(self.len)..end, self.bases());
+        positions.step_by(HUGE_PAGE.div_ceil(size_of::<T>().max(1))).map(|position| {
+            // SAFETY: the position is allocated, has a byte at least, holds nothing, and comes only once.
+            FreshPage(unsafe { &mut *Self::address(bases, position).cast() })
+        })
     }
 }

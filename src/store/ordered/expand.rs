@@ -189,6 +189,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             let (state, [quota, usual]) =
                 (self.visited.state(position, rules).into_owned(), self.progress.quotas);
             self.visited.parents.begin(position);
+            let known = self.visited.known(position, &state, &mut self.progress.back);
             let expanded = moves.draw(
                 &state,
                 &mut rest,
@@ -200,7 +201,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                     let Visited { index, states, parents, .. } = &mut self.visited;
                     if unchecked > 0 && rules.heap_size(&candidate.form) == 0 {
                         unchecked -= 1;
-                        if is_cheap::<S>() && candidate.form == state {
+                        if known.has(&candidate.form) {
                             return Continue(());
                         } else if let Ok(key) = index.key(&candidate.form, rules) {
                             candidate.key = key;

@@ -308,7 +308,14 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             bag.first = first;
             first + bag.new_states()
         });
+        let capacity = visited.states.capacity();
         visited.make_room(end - known, meter)?;
+        // A round fills a small part of a huge page, so all threads would wait for each page in turn.
+        let pages = visited.states.pages_past(capacity);
+        pool.deal(0..pool.threads(), pages, meter, |_, page, _| {
+            page.touch();
+            Ok(())
+        })?;
         let must_catch_up = visited.index.first_forgotten(&visited.states).is_some();
         visited.parents.begin(job.parents.start.saturating_sub(1));
         let low_bytes = &mut visited.parents.low_bytes;

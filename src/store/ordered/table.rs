@@ -94,10 +94,6 @@ fn fill(
             waiting[next % 64] = entry(next);
             raw::prefetch(part, home(waiting[next % 64].0, count) - first);
         }
-        if let Some(near) = next.checked_sub(lag * 2 / 3).filter(|&near| near < len) {
-            let at = home(waiting[near % 64].0, count) - first;
-            raw::prefetch(part, at + usize::from(is_full(&part[at])));
-        }
         let Some((hash, position)) = next.checked_sub(lag).map(|due| waiting[due % 64]) else {
             continue;
         };
