@@ -13,6 +13,12 @@ pub(crate) fn prefetch_at<T>(address: *const T) {
     native::prefetch(address.cast());
 }
 
+/// Asks for `list[index]` in order to write it, which also takes it from the caches of other cores.
+#[inline(always)]
+pub(crate) fn prefetch_to_write<T>(list: &[T], index: usize) {
+    native::prefetch_to_write(list.as_ptr().wrapping_add(index).cast());
+}
+
 /// Bit `i` of the result is set if `bytes[i] == byte`.
 #[inline(always)]
 pub(crate) fn equal_bytes(bytes: &[u8; 16], byte: u8) -> u32 {
@@ -30,6 +36,15 @@ mod native {
     pub(super) fn prefetch(address: *const u8) {
         // SAFETY: SSE is enabled, and a prefetch neither reads nor faults, whatever its address.
         unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_to_write(address: *const u8) {
+        #[cfg(not(miri))]
+        // SAFETY: it is a hint too, and the x86-64 processors that lack it take it for a `nop`.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) address, options(readonly, nostack, preserves_flags))
+        }
     }
 
     #[inline(always)]
@@ -58,6 +73,14 @@ mod native {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch_to_write(address: *const u8) {
+        // SAFETY: as in `prefetch`.
+        unsafe {
+            asm!("prfm pstl2keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags))
+        }
+    }
+
     /// NEON cannot gather a bit from each lane. So each equal lane keeps a bit of its own, the two
     /// halves are paired into 16-bit lanes, and those are added up.
     #[inline(always)]
@@ -82,6 +105,9 @@ use portable as native;
 mod portable {
     #[inline(always)]
     pub(super) fn prefetch(_: *const u8) {}
+
+    #[inline(always)]
+    pub(super) fn prefetch_to_write(_: *const u8) {}
 
     #[inline]
     pub(super) fn equal_bytes(bytes: &[u8; 16], byte: u8) -> u32 {

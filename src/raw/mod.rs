@@ -9,7 +9,7 @@ mod memory;
 mod segmented;
 mod spare;
 
-pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at};
+pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at, prefetch_to_write};
 pub(crate) use self::helper::Helper;
 pub(crate) use self::lock::lock;
 pub(crate) use self::memory::{

@@ -24,7 +24,8 @@ pub(super) struct Mailbag {
     /// Which candidates an earlier one of the round equals, and how many those are.
     is_repeat: Vec<AtomicBool>,
     repeats: AtomicUsize,
-    /// The position of the first candidate that is no repeat, and how many such come before each.
+    /// The position of the first candidate that is no repeat, and how many such come before each. A
+    /// bag that has not been [numbered](Self::number) has no repeats.
     pub(super) first: usize,
     offsets: Vec<u16>,
 }
@@ -32,7 +33,7 @@ pub(super) struct Mailbag {
 const REPEAT: u16 = u16::MAX;
 
 /// The key of a new state, and its position.
-type Entry = (u64, usize);
+pub(super) type Entry = (u64, usize);
 
 impl Mailbag {
     pub(super) fn with_capacity(keys: usize, claim: &mut Claim) -> Result<Self, Stop> {
@@ -68,6 +69,7 @@ impl Mailbag {
             letters[usize::from(*cursor)] = key & !PARENT | number as u64;
             *cursor += 1;
         }
+        self.offsets.clear();
         self.is_repeat.clear();
         self.is_repeat.resize_with(self.keys.len(), AtomicBool::default);
         *self.repeats.get_mut() = 0;
@@ -112,7 +114,7 @@ impl Mailbag {
     }
 }
 
-/// The bags of a round, which are sorted and numbered, and the threads that deliver them.
+/// The bags of a round, which are sorted, and the threads that deliver them.
 #[derive(Debug)]
 pub struct Mailbags<'a> {
     pub(super) bags: &'a [Mailbag],
@@ -129,40 +131,32 @@ impl Mailbags<'_> {
         self.bags.last().map_or(0, |bag| bag.first + bag.new_states())
     }
 
-    /// Shows `visit` each new state of `shard`, many at a time.
-    fn read(&self, shard: usize, visit: &mut dyn FnMut(&[Entry])) {
-        const MOST: usize = 1024;
-        let (mut entries, mut len) = ([(0, 0); MOST], 0);
-        for bag in self.bags {
+    /// The new states of `shard`, from each bag.
+    #[inline(always)]
+    pub(super) fn entries(&self, shard: usize) -> impl Iterator<Item: Iterator<Item = Entry>> {
+        self.bags.iter().map(move |bag| {
             let (first, offsets) = (bag.first, &bag.offsets[..]);
-            for &letter in bag.letters(shard) {
-                let offset = offsets[usize::from(letter as u16)];
-                entries[len % MOST] = (letter, first + usize::from(offset));
-                len += usize::from(offset != REPEAT);
-                if len == MOST {
-                    visit(&entries);
-                    len = 0;
-                }
-            }
-        }
-        visit(&entries[..len]);
+            bag.letters(shard).iter().filter_map(move |&letter| {
+                let offset = *offsets.get(usize::from(letter as u16)).unwrap_or(&(letter as u16));
+                (offset != REPEAT).then_some((letter, first + usize::from(offset)))
+            })
+        })
     }
 
-    /// The same for every shard, on the calling thread.
-    pub(super) fn read_all(&self, mut visit: impl FnMut(&[Entry])) {
-        (0..self.shards()).for_each(|shard| self.read(shard, &mut visit));
+    pub(super) fn all_entries(&self) -> impl Iterator<Item = Entry> {
+        (0..self.shards()).flat_map(|shard| self.entries(shard).flatten())
     }
 
-    /// The same side by side, with each shard and its one of `parts`.
+    /// Calls `visit` with each shard and its one of `parts`, side by side.
     pub(super) fn deliver<T: Send>(
         &self,
         parts: impl ExactSizeIterator<Item = T>,
         meter: &mut Meter<'_>,
-        visit: impl Fn(usize, &mut T, &[Entry]) + Sync,
+        visit: impl Fn(usize, T) + Sync,
     ) -> Result<(), Stop> {
         let workers = 0..self.pool.threads().min(self.bags.len());
-        self.pool.deal(workers, parts.enumerate(), meter, |_, (shard, mut part), _| {
-            self.read(shard, &mut |entries| visit(shard, &mut part, entries));
+        self.pool.deal(workers, parts.enumerate(), meter, |_, (shard, part), _| {
+            visit(shard, part);
             Ok(())
         })
     }

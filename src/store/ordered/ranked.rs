@@ -167,14 +167,12 @@ impl<S> Index<S> for RankIndex {
         use std::sync::atomic::Ordering::Relaxed;
 
         if self.seen.bitmap.is_empty() {
-            bags.read_all(|entries| {
-                entries.iter().for_each(|it| _ = self.seen.insert(rank_in(it.0)))
-            });
+            bags.all_entries().for_each(|(key, _)| _ = self.seen.insert(rank_in(key)));
             return Ok(());
         }
         let words = raw::atomic_words(&mut self.seen.bitmap);
-        bags.deliver(0..bags.shards(), meter, |_, _, entries| {
-            for &(key, _) in entries {
+        bags.deliver(0..bags.shards(), meter, |shard, _| {
+            for (key, _) in bags.entries(shard).flatten() {
                 let (word, bit) = crate::store::rank_set::locate(rank_in(key));
                 words[word].store(words[word].load(Relaxed) | bit, Relaxed);
             }

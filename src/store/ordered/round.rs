@@ -18,7 +18,6 @@ use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
 use super::chunk::Chunk;
 use super::index::{Index, IndexFor};
 use super::mail::{MOST_SHARDS, Mailbag, Mailbags};
-use super::table::HashTable;
 use super::visited::Visited;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
@@ -201,8 +200,16 @@ struct Desk<S> {
 #[derive(Debug, Default)]
 #[repr(align(128))]
 struct Reader {
-    table: HashTable,
+    /// A sparse hash table of places in `letters`, counted from 1.
+    slots: Vec<u16>,
     letters: Vec<(u64, usize)>,
+}
+
+impl Reader {
+    /// So many that a new letter seldom finds its slot taken, which is a branch that cannot be foreseen.
+    fn slots_for(letters: usize) -> usize {
+        (4 * letters).next_power_of_two()
+    }
 }
 
 impl<S: Clone + Eq + Send + Sync> Desk<S> {
@@ -218,10 +225,10 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             bags.push(Mailbag::with_capacity(size.candidates, &mut claim)?);
         }
         readers.resize_with(threads, Reader::default);
-        for Reader { table, letters } in &mut readers {
+        for Reader { slots, letters } in &mut readers {
             // A shard gets as many letters as a chunk sends, unless the keys are far from even.
             claim.reserve(letters, 2 * size.candidates)?;
-            table.reserve(letters.capacity(), meter)?;
+            claim.reserve(slots, Reader::slots_for(letters.capacity()))?;
         }
         Ok(Self { size, chunks, bags, readers, _claim: claim })
     }
@@ -266,28 +273,32 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             &chunks[chunk].batch.candidates[usize::from(letter as u16)].form
         };
         let readers = self.readers.iter_mut().take(count);
-        pool.deal(readers, 0..self.size.chunks, meter, |reader, shard, meter| {
-            let Reader { table, letters } = &mut **reader;
+        pool.deal(readers, 0..self.size.chunks, meter, |reader, shard, _| {
+            let Reader { slots, letters } = &mut **reader;
             let total: usize = bags.iter().map(|bag| bag.letters(shard).len()).sum();
             letters.clear();
-            table.clear((total + total / 2).min(letters.capacity()));
-            table.reserve(total.min(letters.capacity()), meter)?;
+            slots.clear();
+            slots.resize(Reader::slots_for((2 * total).min(letters.capacity())), 0);
+            let (mask, slots) = (slots.len() - 1, &mut slots[..]);
             for (chunk, bag) in bags.iter().enumerate() {
                 bag.mark_repeats(shard, |letter| {
+                    let mut at = ((letter >> u16::BITS).wrapping_mul(ODD) >> 40) as usize & mask;
+                    while let Some(&earlier) = letters.get(usize::from(slots[at]).wrapping_sub(1)) {
+                        // Keys are at hand, and states lie in the caches of other cores.
+                        if earlier.0 ^ letter <= PARENT
+                            && form_of(earlier) == form_of((letter, chunk))
+                        {
+                            return true;
+                        }
+                        at = (at + 1) & mask;
+                    }
                     if letters.len() == letters.capacity() {
                         fits.store(false, Relaxed);
-                        return false;
-                    }
-                    // Keys are at hand, and states lie in the caches of other cores.
-                    let is_same = |&earlier: &(u64, usize)| {
-                        earlier.0 ^ letter <= PARENT && form_of(earlier) == form_of((letter, chunk))
-                    };
-                    let hash = (letter >> u16::BITS).wrapping_mul(ODD);
-                    let is_new = table.add(hash, |at| letters.get(at).is_some_and(is_same));
-                    if is_new {
+                    } else {
                         letters.push((letter, chunk));
+                        slots[at] = letters.len() as u16;
                     }
-                    !is_new
+                    false
                 });
             }
             Ok(())
@@ -389,7 +400,6 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
                 shared.index.list_keys(&shared.states, first..len.min(first + each), &mut bag.keys);
                 bag.sort(shards, I::spread);
                 bag.first = first;
-                _ = bag.number();
                 Ok(())
             })?;
             visited.index.receive(&Mailbags { bags, pool }, meter)?;

@@ -7,7 +7,7 @@
 //!
 //! A free slot is all zeros, so a lookup whose tag is 0 may be offered position 0 for nothing.
 
-use super::mail::Mailbags;
+use super::mail::{Entry, Mailbags};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{self, Line, Lines};
@@ -80,37 +80,54 @@ fn try_push_at(bucket: &mut Line, slot: usize, hash: u64, position: usize) -> bo
     slot < SLOTS
 }
 
-/// Adds `len` entries, each a hash and a position, to `part`, which begins at bucket `first` of `count`.
-/// Those that overflow its end go to `overflow`.
+/// Adds some `lists` of entries to `part`, which begins at bucket `first` of `count`. Those that overflow
+/// its end go to `overflow`.
 #[inline(always)]
 fn fill(
     (part, first, count): (&mut [Line], usize, usize),
-    (len, entry): (usize, impl Fn(usize) -> (u64, usize)),
-    mut overflow: impl FnMut(&mut [Line], u64, usize),
+    lists: impl IntoIterator<Item: Iterator<Item = Entry>>,
+    mut overflow: impl FnMut(&mut [Line], Entry),
 ) {
-    let (mut waiting, lag) = ([(0, 0); 64], len.min(63));
-    for next in 0..len + lag {
-        if next < len {
-            waiting[next % 64] = entry(next);
-            raw::prefetch(part, home(waiting[next % 64].0, count) - first);
-        }
-        let Some((hash, position)) = next.checked_sub(lag).map(|due| waiting[due % 64]) else {
-            continue;
-        };
-        let mut at = home(hash, count) - first;
-        while !try_push(&mut part[at], hash, position) {
-            at += 1;
-            if at == part.len() {
-                overflow(part, hash, position);
-                break;
+    let (mut waiting, mut len) = ([(0, 0); 64], 0_usize);
+    for list in lists {
+        for entry in list {
+            waiting[len % 64] = entry;
+            raw::prefetch(part, home(entry.0, count) - first);
+            if let Some(due) = len.checked_sub(AHEAD) {
+                // Another core may have read the bucket, and still hold a copy.
+                raw::prefetch_to_write(
+                    part,
+                    home(waiting[(due + AHEAD / 4) % 64].0, count) - first,
+                );
+                push((part, first, count), waiting[due % 64], &mut overflow);
             }
+            len += 1;
+        }
+    }
+    for due in len.saturating_sub(AHEAD)..len {
+        push((part, first, count), waiting[due % 64], &mut overflow);
+    }
+}
+
+/// The same for one entry, at once.
+#[inline(always)]
+fn push(
+    (part, first, count): (&mut [Line], usize, usize),
+    (hash, position): Entry,
+    overflow: &mut impl FnMut(&mut [Line], Entry),
+) {
+    let mut at = home(hash, count) - first;
+    while !try_push(&mut part[at], hash, position) {
+        at += 1;
+        if at == part.len() {
+            return overflow(part, (hash, position));
         }
     }
 }
 
 /// A probe that passes the last bucket goes on from the first.
 #[cold]
-fn wrap(buckets: &mut [Line], hash: u64, position: usize) {
+fn wrap(buckets: &mut [Line], (hash, position): Entry) {
     buckets.iter_mut().any(|bucket| try_push(bucket, hash, position));
 }
 
@@ -228,19 +245,18 @@ impl HashTable {
             // It is in cache, so there are no waits to overlap.
             let (count, buckets) = (self.buckets.len(), &mut *self.buckets);
             for position in std::mem::replace(&mut self.len, len)..len {
-                let hash = hash_at(position);
-                let mut at = home(hash, count);
-                while !try_push(&mut buckets[at], hash, position) {
-                    at = (at + 1) & (count - 1);
-                }
+                push((buckets, 0, count), (hash_at(position), position), &mut wrap);
             }
         }
         while self.len < len {
             meter.poll()?;
-            let (first, some, count) = (self.len, (len - self.len).min(4096), self.buckets.len());
-            let entry = |at| (hash_at(first + at), first + at);
-            fill((&mut self.buckets, 0, count), (some, entry), wrap);
-            self.len += some;
+            let (end, count) = (len.min(self.len + 4096), self.buckets.len());
+            fill(
+                (&mut self.buckets, 0, count),
+                [(self.len..end).map(|at| (hash_at(at), at))],
+                wrap,
+            );
+            self.len = end;
         }
         Ok(())
     }
@@ -254,15 +270,14 @@ impl HashTable {
     ) -> Result<(), Stop> {
         let (count, late) = (self.buckets.len(), std::sync::Mutex::new(Vec::new()));
         if let size @ 1.. = count / bags.shards() {
-            bags.deliver(self.buckets.chunks_mut(size), meter, |shard, part, entries| {
-                let overflow = |_: &mut _, hash, position| raw::lock(&late).push((hash, position));
-                fill((part, shard * size, count), (entries.len(), |at| entries[at]), overflow);
+            bags.deliver(self.buckets.chunks_mut(size), meter, |shard, part| {
+                let overflow = |_: &mut _, entry| raw::lock(&late).push(entry);
+                fill((part, shard * size, count), bags.entries(shard), overflow);
             })?;
         } else {
-            bags.read_all(|entries| raw::lock(&late).extend(entries));
+            raw::lock(&late).extend(bags.all_entries());
         }
-        let late = raw::lock(&late);
-        fill((&mut self.buckets, 0, count), (late.len(), |at| late[at]), wrap);
+        fill((&mut self.buckets, 0, count), [raw::lock(&late).drain(..)], wrap);
         self.len = bags.end();
         Ok(())
     }
