@@ -9,7 +9,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT, is_cheap};
+use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
 use super::index::{Index, IndexFor};
 use super::round::Rounds;
 use super::visited::{Cursor, Visited, far_of};
