@@ -39,7 +39,8 @@ pub enum ErrorKind {
     Cancelled,
     /// The allocator refused memory.
     OutOfMemory,
-    /// A hashed store or a table is at its ceiling: it numbers states with a `u32`.
+    /// A hashed store or a table is at its ceiling: it numbers states with a `u32`. Or a state is too
+    /// long for `encoded`.
     StoreFull,
     /// A state's [`rank`](crate::Ranked::rank) is not below [`size`](crate::Ranked::size).
     RankOutOfRange,
@@ -95,13 +96,14 @@ impl Error {
         match &self.stop {
             Stop::Failed(failure) | Stop::Peer(failure) => failure.kind,
             Stop::StateLimit(_) => ErrorKind::StateLimit,
-            Stop::MemoryLimit(_) | Stop::TooLittleMemory { .. } | Stop::LayersTooLarge(Some(_)) => {
-                ErrorKind::MemoryLimit
-            }
+            Stop::MemoryLimit(_)
+            | Stop::StatesOutgrowMemory
+            | Stop::TooLittleMemory { .. }
+            | Stop::LayersTooLarge(Some(_)) => ErrorKind::MemoryLimit,
             Stop::Timeout(_) | Stop::TimeoutBeforeLayer(_) => ErrorKind::Timeout,
             Stop::Cancelled => ErrorKind::Cancelled,
             Stop::OutOfMemory | Stop::LayersTooLarge(None) => ErrorKind::OutOfMemory,
-            Stop::StoreFull => ErrorKind::StoreFull,
+            Stop::StoreFull | Stop::StateTooLong(_) => ErrorKind::StoreFull,
             Stop::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
             Stop::NoThreads => ErrorKind::NoThreads,
             Stop::NoClock => ErrorKind::NoClock,
@@ -211,6 +213,10 @@ pub enum Stop {
     Cancelled,
     OutOfMemory,
     StoreFull,
+    /// A state takes more than so many bytes, once it is encoded.
+    StateTooLong(usize),
+    /// The states on disk are too long for the buffers that `max_memory` allows.
+    StatesOutgrowMemory,
     RankOutOfRange {
         rank: u64,
         size: u64,
@@ -252,6 +258,10 @@ impl Stop {
         "a later pass of `guided` found less than an earlier one; the space must give the \
          same neighbours on every call, so a closure cannot leave out what it has returned \
          before",
+    );
+    pub(crate) const MOVES_DIFFER: Self = Self::Inconsistent(
+        "a state's neighbours differ from one call to the next; this store asks for them more \
+         than once, so a closure cannot leave out what it has returned before",
     );
     pub(crate) const BOUND_TOO_HIGH: Self = Self::Inconsistent(
         "the lower bound of a state on the path is more than the moves that are left; it \
@@ -324,6 +334,12 @@ impl fmt::Display for Stop {
             Self::Cancelled => f.write_str("cancelled"),
             Self::OutOfMemory => f.write_str("out of memory"),
             Self::StoreFull => write!(f, "the store is full ({} states)", u32::MAX),
+            Self::StateTooLong(bytes) => {
+                write!(f, "a state encodes to more than {bytes} bytes, which is the most that `encoded` keeps")
+            }
+            Self::StatesOutgrowMemory => f.write_str(
+                "reached max_memory, because the states are so long; raise it, or use fewer threads",
+            ),
             Self::RankOutOfRange { rank, size } => {
                 write!(f, "a state has rank {rank}, but ranks must be below `size` ({size})")
             }

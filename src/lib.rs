@@ -44,9 +44,10 @@
 //! | what was found before a limit | [`Error::layers`], [`Walk::path`] | |
 //! | to find mistakes in your own impl | [`check()`] | |
 //! | more speed in less memory | [`Search::ranked`] | [`Ranked`] |
+//! | any state in few bytes | `Search::encoded` | serde's traits |
 //! | billions of states in memory | [`Search::packed`] | [`Packed`] |
-//! | a search larger than memory, or one that resumes | `Search::on_disk` | [`Packed`] |
-//! | one search on several machines | `Search::across` | [`Packed`] |
+//! | a search larger than memory, or one that resumes | `Search::on_disk` | [`Packed`], or serde's traits |
+//! | one search on several machines | `Search::across` | the same |
 //! | limits, several starts, or many queries | [`Search`] | |
 //!
 //! # What you can rely on
@@ -69,6 +70,7 @@
 //! - `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
 //!   hasher takes its place, and no type changes.
 //! - `parallel` adds `Search::threads`.
+//! - `encoded` adds `Search::encoded`. It builds on serde, postcard and lz4_flex.
 //! - `disk` adds `Search::on_disk`, and saving [`Distances`].
 //! - `cluster` adds `Search::across`. It builds on timely dataflow, and on snow for encryption. Timely
 //!   brings bincode 1.3, which is no longer maintained (RUSTSEC-2025-0141), and which here decodes only
@@ -88,6 +90,7 @@
     not(all(
         feature = "cluster",
         feature = "disk",
+        feature = "encoded",
         feature = "parallel",
         feature = "__test-hooks"
     )),
@@ -122,6 +125,8 @@ pub use search::{
 };
 pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn};
 pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Word};
+#[cfg(feature = "encoded")]
+pub use store::Encoded;
 #[cfg(feature = "disk")]
 pub use store::OnDisk;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]

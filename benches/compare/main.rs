@@ -12,8 +12,11 @@ mod chart;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod curve;
+mod deep;
 #[cfg(all(feature = "disk", feature = "parallel"))]
 mod disk;
+#[cfg(all(feature = "encoded", feature = "parallel"))]
+mod encoded;
 mod hashed;
 mod packed;
 mod queries;
@@ -71,6 +74,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     hashed::sweeps(&mut chart);
     ranked::sweeps(&mut chart);
     packed::sweeps(&mut chart);
+    #[cfg(all(feature = "encoded", feature = "parallel"))]
+    encoded::sweeps(&mut chart);
     solvers::distances(&mut chart);
     solvers::guided(&mut chart);
     small::searches(&mut chart);
@@ -86,6 +91,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     hashed::frontier_only();
     hashed::cost_of_limits();
     scaling::tenfold();
+    deep::tenfold();
     scaling::bytes_a_state();
     curve::by_size();
     if let Some(file) = flag("--chart=") {

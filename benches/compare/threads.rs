@@ -79,7 +79,7 @@ pub fn two_against_one(chart: &mut Chart) {
 
     let words = workloads::words();
     row(chart, "hashed, words", &|threads| hashed_count(&words, threads));
-    let structs = workloads::two_phase_structs(9);
+    let structs = workloads::two_phase_structs();
     row(chart, "hashed, two-phase-9 as structs", &|threads| hashed_bfs(&structs, threads));
     let nine = workloads::Pancakes::new(9).unwrap();
     let start = nine.sorted();
@@ -92,6 +92,14 @@ pub fn two_against_one(chart: &mut Chart) {
         assert!(search.bfs([fifteen.start], |_| false).unwrap().path().is_none());
         assert_eq!(search.statistics().visited, fifteen.states);
     });
+    #[cfg(feature = "encoded")]
+    {
+        let tiles = workloads::tiles();
+        row(chart, "encoded, two-phase-9 as structs", &|threads| {
+            crate::encoded::bfs(&structs, threads)
+        });
+        row(chart, "encoded, tiles", &|threads| crate::encoded::bfs(&tiles, threads));
+    }
     #[cfg(feature = "disk")]
     row(chart, "on disk, fifteen-23", &|threads| crate::disk::count_frontier(&fifteen, threads));
 

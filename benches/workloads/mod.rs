@@ -4,7 +4,6 @@
 
 #[path = "../../tests/support/boards.rs"]
 mod boards;
-mod commit;
 mod klotski;
 #[path = "../../examples/spaces/mod.rs"]
 mod spaces;
@@ -16,9 +15,8 @@ use statewave::puzzles::{Solitaire, ToyGrid};
 use statewave::{Ranked, State, Undirected};
 
 use self::boards::random_solitaire;
-pub use self::commit::Commit;
 use self::klotski::Klotski;
-pub use self::spaces::{Cube, Fifteen, Hanoi, PATTERNS, Pancakes, Sliding};
+pub use self::spaces::{Commit, Cube, Fifteen, Hanoi, PATTERNS, Pancakes, Sliding};
 use self::two_phase::TwoPhase;
 
 /// Visiting everything within reach of a start.
@@ -76,9 +74,36 @@ pub fn two_phase_9() -> Sweep<TwoPhase<9>, ()> {
     Sweep::whole("two-phase-9", (), TwoPhase::START, 10_340_352)
 }
 
-pub fn two_phase_structs(managers: u32) -> Sweep<Commit, ()> {
-    let states = [6_u64, 4, 2].iter().map(|base| base.pow(managers)).sum();
-    Sweep::whole("two-phase as structs", (), Commit::start(managers as usize), states)
+pub fn two_phase_structs() -> Sweep<Commit, ()> {
+    Sweep::whole("two-phase-9 as structs", (), Commit::start(9), 10_340_352)
+}
+
+/// The 24-puzzle, with a byte for each cell.
+pub struct Tiles;
+
+impl State<Tiles> for [u8; 25] {
+    #[inline]
+    fn neighbours(&self, _: &Tiles, mut emit: impl FnMut(Self)) {
+        let blank = self.iter().position(|&tile| tile == 0).unwrap();
+        let (row, column) = (blank / 5, blank % 5);
+        for (is_open, step) in [(row > 0, -5), (row < 4, 5), (column > 0, -1), (column < 4, 1)] {
+            if is_open {
+                let mut next = *self;
+                next.swap(blank, blank.wrapping_add_signed(step));
+                emit(next);
+            }
+        }
+    }
+}
+
+/// To depth 18, from a corner.
+pub fn tiles() -> Sweep<[u8; 25], Tiles> {
+    let start = std::array::from_fn(|cell| cell as u8);
+    Sweep {
+        max_depth: Some(18),
+        expanded: 2_430_565,
+        ..Sweep::whole("tiles", Tiles, start, 5_451_691)
+    }
 }
 
 /// Mirror images count apart.

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each program uses a part")]
 
+mod commit;
 mod cube;
 mod english;
 mod hanoi;
@@ -12,6 +13,7 @@ mod sliding;
 use statewave::Packed;
 use statewave::rank::Permutations;
 
+pub use commit::Commit;
 pub use cube::{Cube, PocketCube};
 pub use english::English;
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};

@@ -1,6 +1,8 @@
 //! Looks for mistakes in a user's description of a space.
 
 mod bound;
+#[cfg(feature = "encoded")]
+pub(crate) mod encoding;
 mod heap;
 pub(crate) mod laws;
 mod sample;
@@ -122,6 +124,16 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         S: Packed<Rules>,
     {
         self.with(laws::words_are_sound)
+    }
+
+    /// Also checks [`Law::Encoding`].
+    #[cfg(feature = "encoded")]
+    pub fn encoded(self) -> Self
+    where
+        S: serde::Serialize + serde::de::DeserializeOwned,
+        Rules: 'a,
+    {
+        self.with(encoding::law())
     }
 
     /// Also checks [`Law::HeapSize`], which makes [`max_memory`](crate::Search::max_memory) exact.

@@ -32,6 +32,8 @@ pub enum Law {
     HeapSize,
     /// A lower bound is never above the distance to a goal, and agrees on equivalent states.
     LowerBound,
+    /// Each canonical state comes back from the bytes that serde gives, and equal states give the same.
+    Encoding,
 }
 
 /// A broken [`Law`]. Its message gives the states that show it, and the likely cause.

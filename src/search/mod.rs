@@ -6,6 +6,8 @@ mod builder;
 #[cfg(feature = "disk")]
 mod disk;
 mod distances;
+#[cfg(feature = "encoded")]
+mod encoded;
 mod guided;
 mod limits;
 mod markers;

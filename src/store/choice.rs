@@ -12,14 +12,16 @@ use super::hasher::DefaultHashing;
 use super::ordered::{HashIndex, Ordered, RankIndex};
 #[cfg(feature = "cluster")]
 use super::sorted::Cluster;
+#[cfg(feature = "encoded")]
+use super::sorted::Encoded;
 #[cfg(feature = "disk")]
 use super::sorted::Place;
-use super::sorted::{Purpose, Site, WordStore};
+use super::sorted::{Form, Purpose, Site, SortedStore};
 use super::traits::{Layered, Lookup, Trace};
 use crate::limits::Ledger;
 use crate::state::Word;
 
-/// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`], [`ByWord`], `OnDisk` or
+/// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`], [`ByWord`], `Encoded`, `OnDisk` or
 /// `Across`.
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
@@ -44,7 +46,7 @@ pub trait StoreFor<S, R>: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>
 
 impl<S, R, St: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>> StoreFor<S, R> for St {}
 
-/// A [`StoreFor`] in which a state can be looked up: any but `ByWord`, `OnDisk` and `Across`. Tables,
+/// A [`StoreFor`] in which a state can be looked up: a hashed or a ranked one. Tables,
 /// walks and `all_shortest_paths` need one.
 ///
 /// This trait is sealed.
@@ -67,6 +69,8 @@ impl InMemory for Hashed {}
 impl<H> InMemory for HashedBy<H> {}
 impl InMemory for ByRank {}
 impl<W> InMemory for ByWord<W> {}
+#[cfg(feature = "encoded")]
+impl InMemory for Encoded {}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///
@@ -151,19 +155,34 @@ impl Store for ByRank {
 pub struct ByWord<W>(pub(crate) PhantomData<W>);
 
 impl<W: Word> Store for ByWord<W> {
-    type Paths<S> = WordStore<W>;
-    type Counts<S> = WordStore<W>;
+    type Paths<S> = SortedStore<W>;
+    type Counts<S> = SortedStore<W>;
 
-    fn for_paths<S>(&self, _: &Arc<Ledger>) -> WordStore<W> {
-        WordStore::new(Site::Memory, Purpose::Paths)
+    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<W> {
+        SortedStore::new(Site::Memory, Purpose::Paths)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> WordStore<W> {
-        WordStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
+    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<W> {
+        SortedStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
     }
 }
 
-/// The store of [`Search::on_disk`](crate::Search::on_disk), for states that pack into a `W`.
+#[cfg(feature = "encoded")]
+impl Store for Encoded {
+    type Paths<S> = SortedStore<Self>;
+    type Counts<S> = SortedStore<Self>;
+
+    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<Self> {
+        SortedStore::new(Site::Memory, Purpose::Paths)
+    }
+
+    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<Self> {
+        SortedStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
+    }
+}
+
+/// The store of [`Search::on_disk`](crate::Search::on_disk). `W` is the word that states pack into, or
+/// `Encoded`.
 #[cfg(feature = "disk")]
 #[derive(Debug)]
 pub struct OnDisk<W>(Place, PhantomData<W>);
@@ -176,21 +195,21 @@ impl<W> OnDisk<W> {
 }
 
 #[cfg(feature = "disk")]
-impl<W: Word> Store for OnDisk<W> {
-    type Paths<S> = WordStore<W>;
-    type Counts<S> = WordStore<W>;
+impl<W: Form> Store for OnDisk<W> {
+    type Paths<S> = SortedStore<W>;
+    type Counts<S> = SortedStore<W>;
 
-    fn for_paths<S>(&self, _: &Arc<Ledger>) -> WordStore<W> {
-        WordStore::new(Site::Folder(self.0.clone()), Purpose::Paths)
+    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<W> {
+        SortedStore::new(Site::Folder(self.0.clone()), Purpose::Paths)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> WordStore<W> {
-        WordStore::new(Site::Folder(self.0.clone()), Purpose::Counts { is_frontier_only })
+    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<W> {
+        SortedStore::new(Site::Folder(self.0.clone()), Purpose::Counts { is_frontier_only })
     }
 }
 
 /// The store of [`Search::across`](crate::Search::across): this process's part of a `St`, which is
-/// [`ByWord`] or `OnDisk`.
+/// [`ByWord`], `Encoded` or `OnDisk`.
 #[cfg(feature = "cluster")]
 #[derive(Debug)]
 pub struct Across<St> {
@@ -201,30 +220,35 @@ pub struct Across<St> {
 /// A choice of store that can be divided among processes.
 #[cfg(feature = "cluster")]
 #[diagnostic::on_unimplemented(
-    message = "a search across processes needs the packed store or the disk store",
-    note = "call `packed` or `on_disk` before `across`",
+    message = "a search across processes needs the packed, the encoded or the disk store",
+    note = "call `packed`, `encoded` or `on_disk` before `across`",
     note = "in generic code, add the bound `Across<St>: Store`"
 )]
 pub trait Divisible:
-    Store<Paths<()> = WordStore<Self::Word>, Counts<()> = WordStore<Self::Word>>
+    Store<Paths<()> = SortedStore<Self::Form>, Counts<()> = SortedStore<Self::Form>>
 {
-    type Word: Word;
+    type Form: Form;
 }
 
 #[cfg(feature = "cluster")]
 impl<W: Word> Divisible for ByWord<W> {
-    type Word = W;
+    type Form = W;
+}
+
+#[cfg(all(feature = "cluster", feature = "encoded"))]
+impl Divisible for Encoded {
+    type Form = Self;
 }
 
 #[cfg(all(feature = "cluster", feature = "disk"))]
-impl<W: Word> Divisible for OnDisk<W> {
-    type Word = W;
+impl<W: Form> Divisible for OnDisk<W> {
+    type Form = W;
 }
 
 #[cfg(feature = "cluster")]
 impl<St: Divisible> Store for Across<St> {
-    type Paths<S> = WordStore<St::Word>;
-    type Counts<S> = WordStore<St::Word>;
+    type Paths<S> = SortedStore<St::Form>;
+    type Counts<S> = SortedStore<St::Form>;
 
     fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
         self.store.for_paths::<()>(ledger).across(&self.cluster)

@@ -24,6 +24,8 @@ pub(crate) use self::hasher::scatter;
 pub(crate) use self::ordered::Numbering;
 #[cfg(feature = "cluster")]
 pub use self::sorted::Cluster;
+#[cfg(feature = "encoded")]
+pub use self::sorted::Encoded;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]
 pub use self::sorted::hook;
 pub use self::traits::{

@@ -148,7 +148,7 @@ pub trait Trace<S, R>: Layered<S, R> {
 /// Looks a state up. Each has a position: the number of states that were discovered before it.
 #[diagnostic::on_unimplemented(
     message = "this query needs the hashed or the ranked store",
-    note = "`packed` and `on_disk` give only counts and single paths, as from `layer_sizes` and `bfs`",
+    note = "`packed`, `encoded` and `on_disk` give only counts and single paths, as from `layer_sizes` and `bfs`",
     note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]
 pub trait Lookup<S, R>: Trace<S, R> + Clone {

@@ -1,9 +1,11 @@
-//! The sorted family: delayed duplicate detection over sorted, compressed runs of packed words.
+//! The sorted family: delayed duplicate detection over sorted, compressed runs of records.
 //!
 //! | part | has |
 //! | --- | --- |
-//! | `blocks` | what is the same for any form of record: volumes of blocks, shards, the plan of memory |
-//! | `words` | the form of a record, and the loops that gather, merge and subtract records |
+//! | `blocks` | volumes of blocks, shards, the plan of memory |
+//! | `runs` | runs, partitions and spills, and the traits of a form of record |
+//! | `words` | one form: packed words, in groups |
+//! | `strings` | the other: byte strings of any length, which serde makes |
 //! | `pipeline` | the steps that make a layer: gather, exchange, merge |
 //! | `folder` | where the runs lie on disk |
 //! | `cluster` | the exchange between processes |
@@ -16,7 +18,10 @@ mod cluster;
 #[cfg(feature = "disk")]
 mod folder;
 mod pipeline;
+mod runs;
 mod store;
+#[cfg(feature = "encoded")]
+mod strings;
 mod words;
 
 #[cfg(feature = "cluster")]
@@ -25,4 +30,7 @@ pub use self::cluster::Cluster;
 pub(super) use self::folder::Place;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]
 pub use self::folder::hook;
-pub(super) use self::store::{Purpose, Site, WordStore};
+pub(super) use self::runs::Form;
+pub(super) use self::store::{Purpose, Site, SortedStore};
+#[cfg(feature = "encoded")]
+pub use self::strings::Encoded;

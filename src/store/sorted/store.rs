@@ -1,7 +1,7 @@
 //! The pipeline, in memory or in a folder, as a store that the engines can use.
 
+use std::borrow::Borrow;
 use std::mem;
-use std::ops::Deref;
 use std::sync::Arc;
 
 #[cfg(feature = "cluster")]
@@ -9,12 +9,10 @@ use super::cluster::{Cluster, Link};
 #[cfg(feature = "disk")]
 use super::folder::{Place, Resumed, Side};
 use super::pipeline::{Alone, Peers, Pipeline};
-use super::words::{Reader, WordMoves, Workers};
-use crate::check::laws;
+use super::runs::{Codec, Form, Kernel, Workers};
 use crate::error::Stop;
 use crate::limits::{List, Meter};
 use crate::space::{Canonicaliser, Moves};
-use crate::state::{Packed, Word};
 use crate::store::traits::{Aim, Layered, RoundTrip, Sample, Sampled, Start, Step, Test, Trace};
 use crate::threads::Executor;
 
@@ -32,7 +30,7 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Debug)]
-pub struct WordStore<W> {
+pub struct SortedStore<F: Form> {
     site: Site,
     purpose: Purpose,
     #[cfg(feature = "cluster")]
@@ -43,12 +41,12 @@ pub struct WordStore<W> {
     #[cfg(feature = "disk")]
     side: Option<Side>,
     /// Opened by a query's first use, and holds a folder's lock.
-    pipeline: Option<Box<Pipeline<W>>>,
+    pipeline: Option<Box<Pipeline<F>>>,
     #[cfg(feature = "disk")]
-    resumed: Option<Resumed<W>>,
+    resumed: Option<Resumed<F>>,
 }
 
-impl<W: Word> WordStore<W> {
+impl<F: Form> SortedStore<F> {
     pub(crate) fn new(site: Site, purpose: Purpose) -> Self {
         Self {
             site,
@@ -69,9 +67,9 @@ impl<W: Word> WordStore<W> {
         self.purpose == Purpose::Counts { is_frontier_only: true }
     }
 
-    fn pipeline(&mut self, meter: &Meter<'_>) -> Result<&mut Pipeline<W>, Stop> {
+    fn pipeline(&mut self, meter: &Meter<'_>) -> Result<&mut Pipeline<F>, Stop> {
         if self.pipeline.is_none() {
-            let alone = (Arc::new(Alone) as Arc<dyn Peers<W>>, 0);
+            let alone = (Arc::new(Alone) as Arc<dyn Peers<F>>, 0);
             #[cfg(feature = "cluster")]
             let alone =
                 self.link.as_ref().map_or(alone, |link| (Arc::clone(link) as _, link.bytes()));
@@ -93,7 +91,7 @@ impl<W: Word> WordStore<W> {
     }
 
     /// Reaches the next layer, and returns its size.
-    fn next_layer(&mut self, workers: &Workers<'_, W>, meter: &mut Meter<'_>) -> Result<u64, Stop> {
+    fn next_layer(&mut self, workers: &Workers<'_, F>, meter: &mut Meter<'_>) -> Result<u64, Stop> {
         #[cfg(feature = "disk")]
         if let Some(pipeline) = &mut self.pipeline
             && let Some(size) = Resumed::load_layer(&mut self.resumed, pipeline, workers, meter)?
@@ -128,7 +126,7 @@ impl<W: Word> WordStore<W> {
 }
 
 #[cfg(feature = "cluster")]
-impl<W: Word> WordStore<W> {
+impl<F: Form> SortedStore<F> {
     pub(crate) fn across(self, cluster: &Cluster) -> Self {
         Self { cluster: Some(cluster.clone()), ..self }
     }
@@ -150,52 +148,64 @@ impl<W: Word> WordStore<W> {
             #[cfg(feature = "disk")]
             Site::Folder(place) => Some(&*place.label),
         };
-        link.agree_on_query::<W>((query, stores[0].is_frontier_only()), (&cluster, label), meter)
+        link.agree_on_query::<F>((query, stores[0].is_frontier_only()), (&cluster, label), meter)
     }
 }
 
-/// The first word of the newest layer that `test` picks, and the number before it. It unpacks a batch
+/// What a state that needs dropping is taken to own for each byte of its code, if it reports less.
+const HEAP_PER_BYTE: usize = 16;
+
+/// The first code of the newest layer that `test` picks, and the number before it. It decodes a batch
 /// at a time, and gives up past `max_states`.
-fn pick<S: Packed<R::Target>, R: Deref + Canonicaliser<S>>(
-    pipeline: &Pipeline<S::Word>,
+fn pick<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>>(
+    pipeline: &Pipeline<F>,
     (rules, threads): (&R, usize),
     test: &mut Test<'_, S>,
     meter: &mut Meter<'_>,
-) -> Result<Option<(u64, S::Word)>, Stop> {
+) -> Result<Option<(u64, F::Key)>, Stop> {
     // Threads share the goal test only among thousands of states.
     let (plan, most) = (&pipeline.sorter.plan, if threads > 1 { 1 << 14 } else { 256 });
     // What a batch owns is at most its room, and one state more.
     let _heap = meter.ledger.claim(if mem::needs_drop::<S>() { plan.batch_bytes } else { 0 })?;
     let (mut batch, mut room, mut tested) = (List::default(), plan.batch_bytes, 0);
     let mut first_in = |batch: &mut List<S>, meter: &mut Meter<'_>| {
-        let picked = test(batch, meter)?.map(|at| (tested + at as u64, batch[at].pack(rules)));
+        let at = test(batch, meter)?;
+        let picked = at
+            .map(|at| F::encode(&batch[at], rules).map(|it| (tested + at as u64, it)))
+            .transpose()?;
         tested += batch.len() as u64;
         batch.clear();
         Ok::<_, Stop>((picked.is_some() || tested > meter.states_left()).then_some(picked))
     };
     for (_, segment) in pipeline.newest().iter() {
-        let mut reader = Reader::new(segment, plan);
-        while let groups @ [_, ..] = reader.take(plan.batch)? {
-            for state in groups.iter().copied().flatten().map(|word| S::unpack(word, rules)) {
+        let found = F::find(segment, plan, |records| {
+            for code in F::codes(records) {
+                let (state, length) =
+                    (F::decode(code.borrow(), rules)?, size_of_val(code.borrow()));
+                let heap = if mem::needs_drop::<S>() { HEAP_PER_BYTE * length } else { 0 };
                 // The list doubles as it grows, so each state may take two places in it.
-                room =
-                    room.saturating_sub(2 * size_of::<S>()).saturating_sub(rules.heap_size(&state));
+                room = room
+                    .saturating_sub(2 * size_of::<S>())
+                    .saturating_sub(heap.max(rules.heap_size(&state)));
                 batch.add(state, meter)?;
                 if room == 0 || batch.len() == most {
-                    if let Some(picked) = first_in(&mut batch, meter)? {
+                    if let picked @ Some(_) = first_in(&mut batch, meter)? {
                         return Ok(picked);
                     }
                     room = plan.batch_bytes;
                 }
             }
+            Ok(None)
+        })?;
+        if let Some(picked) = found {
+            return Ok(picked);
         }
     }
     first_in(&mut batch, meter).map(Option::flatten)
 }
 
-impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordStore<S::Word> {
-    const ROUND_TRIP: Option<RoundTrip<S, R>> =
-        Some(|form, rules| laws::word_round_trips(form, &**rules));
+impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStore<F> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = F::ROUND_TRIP;
 
     /// The processes tell each other how the query has gone before they save its layers, and after.
     fn around<const N: usize, Answer>(
@@ -233,7 +243,9 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordSt
         _: &mut Aim<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
-        self.pipeline(meter)?.add_start(form.pack(rules), meter).map(|()| Start::Added)
+        let (key, pipeline) = (F::encode(&form, rules)?, self.pipeline(meter)?);
+        F::witness_start(&pipeline.sorter.witness, &form, F::code(&key))?;
+        pipeline.add_starts(F::batch_of(F::code(&key)).borrow(), meter).map(|()| Start::Added)
     }
 
     /// It makes a whole layer, and then looks in it for what it aims at.
@@ -244,10 +256,11 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordSt
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
         let rules = executor.moves.rules();
-        let workers: &Workers<'_, _> = &executor.workers(|moves| moves as &dyn WordMoves<S::Word>);
+        let workers: &Workers<'_, _> = &executor.workers(|moves| moves as &dyn Kernel<F>);
         #[cfg(feature = "cluster")]
-        let is_goal = |aim: &mut Aim<'_, S, Self>, word, meter: &mut Meter<'_>| match aim {
-            Aim::Picked(test, _) => Ok(test(&[S::unpack(word, rules)], meter)?.is_some()),
+        let is_goal = |aim: &mut Aim<'_, S, Self>, code: &F::Code, meter: &mut Meter<'_>| match aim
+        {
+            Aim::Picked(test, _) => Ok(test(&[F::decode(code, rules)?], meter)?.is_some()),
             Aim::Nothing | Aim::HeldBy(_) => Ok(false),
         };
         self.pipeline(meter)?;
@@ -256,7 +269,7 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordSt
             link.compare_rules(
                 pipeline,
                 workers,
-                &mut |word, meter| is_goal(aim, word, meter),
+                &mut |code, meter| is_goal(aim, code, meter),
                 meter,
             )?;
         }
@@ -265,24 +278,29 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordSt
             Aim::Picked(test, _) => pipeline
                 .first_picked(pick(pipeline, (rules, workers.threads()), test, meter)?, meter)?,
             Aim::HeldBy(far) => match &far.store.pipeline {
-                Some(far) => pipeline.meet(far, workers, meter)?.map(|word| (size - 1, word)),
+                Some(far) => pipeline.meet(far, workers, meter)?.map(|key| (size - 1, key)),
                 None => None,
             },
             Aim::Nothing => None,
         };
-        let Some((before, word)) = met else {
+        let Some((before, key)) = met else {
             return meter.count_visited(size).map(|()| Step::Whole(size));
         };
         #[cfg(feature = "cluster")]
         if let (Some(link), Aim::Picked(..)) = (&self.link, &aim) {
-            link.confirm_goal(word, &mut |word, meter| is_goal(aim, word, meter), meter)?;
+            link.confirm_goal::<F>(
+                F::code(&key),
+                &mut |code, meter| is_goal(aim, code, meter),
+                meter,
+            )?;
         }
-        meter.count_visited(before).map(|()| Step::Met(S::unpack(word, rules)))
+        meter.count_visited(before)?;
+        F::decode(F::code(&key), rules).map(Step::Met)
     }
 
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
         let Some(pipeline) = &self.pipeline else { return Ok(()) };
-        pipeline.sample(sample, &mut |word| visit(&S::unpack(word, rules)))
+        pipeline.sample(sample, &mut |code| visit(&F::decode(code, rules)?))
     }
 
     fn clear(&mut self) {
@@ -294,7 +312,7 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Layered<S, R> for WordSt
     }
 }
 
-impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Trace<S, R> for WordStore<S::Word> {
+impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Trace<S, R> for SortedStore<F> {
     fn trace(
         &mut self,
         form: &S,
@@ -305,12 +323,13 @@ impl<S: Packed<R::Target>, R: Deref + Canonicaliser<S>> Trace<S, R> for WordStor
         #[cfg(feature = "disk")]
         drop(self.resumed.take());
         let (rules, workers) =
-            (executor.moves.rules(), &executor.workers(|moves| moves as &dyn WordMoves<S::Word>));
+            (executor.moves.rules(), &executor.workers(|moves| moves as &dyn Kernel<F>));
         rules.keep(form.clone(), chain, meter)?;
-        let keep =
-            &mut |parent, meter: &mut Meter<'_>| rules.keep(S::unpack(parent, rules), chain, meter);
-        self.pipeline(meter)?.trace(form.pack(rules), workers, meter, keep).map(|()| None)
+        let keep = &mut |parent: &F::Code, meter: &mut Meter<'_>| {
+            rules.keep(F::decode(parent, rules)?, chain, meter)
+        };
+        self.pipeline(meter)?.trace(F::encode(form, rules)?, workers, meter, keep).map(|()| None)
     }
 }
 
-impl<W> crate::store::traits::SyncStore for WordStore<W> {}
+impl<F: Form> crate::store::traits::SyncStore for SortedStore<F> {}

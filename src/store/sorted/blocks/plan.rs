@@ -9,8 +9,14 @@
 //! | 1/16 | fences |
 //! | 1/32 | a batch of unpacked states, for the goal test |
 //! | 1/16 + 64 KiB | lists of segments and volumes, and the allocator's own needs |
+//! | 1/8, past the least memory | the closed set's filter |
 //! | the rest | the workers, each with a cache, readers and writers, spill lists and partition buffers |
+//!
+//! Where records vary in length, a quarter and 256 KiB are first set aside as the [`Allowance`].
 
+use std::sync::Arc;
+
+use super::allowance::Allowance;
 use super::shards::SHARDS;
 use crate::error::Stop;
 use crate::limits::Meter;
@@ -27,24 +33,31 @@ pub(crate) const MAX_BATCH: usize = u8::MAX as usize;
 /// spill costs more than so little memory does.
 const AMPLE_MEMORY: usize = 32 << 20;
 
-/// What a worker needs at least.
-const WORKER_MEMORY: usize = 1 << 20;
-
 /// What a reader or writer of blocks holds besides its buffer and its batch: part of a block.
 const BLOCK_BYTES: usize = 1536;
 
 /// The bytes of what the pipeline keeps lists of, which depend on the form of its records.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sizes {
+    /// Whether records vary in length. Then `record` is that of a usual one.
+    pub(crate) are_varied: bool,
     pub(crate) record: usize,
     pub(crate) fence: usize,
     pub(crate) spill: usize,
     pub(crate) reader: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plan {
+impl Sizes {
+    /// What a worker needs at least. Its part of the allowance has to hold a chunk for each stream.
+    fn worker(&self) -> usize {
+        if self.are_varied { 3 << 20 } else { 1 << 20 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
     sizes: Sizes,
+    pub(crate) allowance: Arc<Allowance>,
     memory: usize,
     is_on_disk: bool,
     /// See [`Thresholds::sorted_items`](crate::limits::Thresholds::sorted_items).
@@ -72,6 +85,8 @@ pub(crate) struct Plan {
     /// The groups of thin layers that stay in memory.
     pub(crate) recent: usize,
     pub(crate) batch_bytes: usize,
+    /// The most bytes of the closed set's filter.
+    pub(crate) filter: usize,
 }
 
 impl Plan {
@@ -83,7 +98,8 @@ impl Plan {
         reserved: usize,
         meter: &Meter<'_>,
     ) -> Result<Self, Stop> {
-        let (limit, least) = (meter.limits.max_memory, sides * MIN_MEMORY);
+        let least = sides * MIN_MEMORY * if sizes.are_varied { 4 } else { 1 };
+        let limit = meter.limits.max_memory;
         meter.ledger.lift_ceiling();
         if limit == usize::MAX {
             // So that the query can be run again with its `statistics().bytes` as the limit.
@@ -96,11 +112,15 @@ impl Plan {
                 least: least + reserved,
             });
         }
-        Ok(Self::divide(sizes, (memory / sides, 1), true, meter.thresholds.sorted_items))
+        let set_aside = if sizes.are_varied { memory / sides / 4 + MIN_MEMORY } else { 0 };
+        let (allowance, items) =
+            (Allowance::of(set_aside, &meter.ledger), meter.thresholds.sorted_items);
+        Ok(Self::divide((sizes, allowance), (memory / sides - set_aside, 1), true, items))
     }
 
     pub(crate) fn in_memory(sizes: Sizes, meter: &Meter<'_>) -> Self {
-        Self::divide(sizes, (WORKER_MEMORY, 1), false, meter.thresholds.sorted_items)
+        let allowance = Allowance::of(usize::MAX, &meter.ledger);
+        Self::divide((sizes, allowance), (sizes.worker(), 1), false, meter.thresholds.sorted_items)
     }
 
     /// The plan for so many threads and so many bytes of runs, unless this one will do.
@@ -108,27 +128,36 @@ impl Plan {
         let threads = threads.min(SHARDS);
         let runs = usize::try_from(run_bytes).unwrap_or(usize::MAX / 8);
         let wanted =
-            runs.max(runs.saturating_mul(4).min(AMPLE_MEMORY)).max(threads * WORKER_MEMORY);
+            runs.max(runs.saturating_mul(4).min(AMPLE_MEMORY)).max(threads * self.sizes.worker());
         let is_kept = self.is_on_disk || (wanted - wanted / 8..2 * wanted).contains(&self.memory);
         let memory = if is_kept { self.memory } else { wanted };
-        let workers = threads.min(memory / WORKER_MEMORY).max(1);
-        ((memory, workers) != (self.memory, self.workers))
-            .then(|| Self::divide(self.sizes, (memory, workers), self.is_on_disk, self.items))
+        let workers = threads.min(memory / self.sizes.worker()).max(1);
+        ((memory, workers) != (self.memory, self.workers)).then(|| {
+            Self::divide(
+                (self.sizes, Arc::clone(&self.allowance)),
+                (memory, workers),
+                self.is_on_disk,
+                self.items,
+            )
+        })
     }
 
     fn divide(
-        sizes: Sizes,
+        (sizes, allowance): (Sizes, Arc<Allowance>),
         (memory, workers): (usize, usize),
         is_on_disk: bool,
         items: Option<usize>,
     ) -> Self {
         let group = sizes.record;
         let runs = (memory >> 19).clamp(6, 16);
-        let each = (memory / 32 * 25 - (64 << 10)) / workers;
+        let filter = if is_on_disk { (memory - MIN_MEMORY) / 8 } else { 0 };
+        let each = (memory / 32 * 25 - (64 << 10) - filter) / workers;
         let fan_in = (each >> 18).clamp(4, 32);
         let fences = memory / 16 / (runs + 3) / SHARDS / sizes.fence;
         let mut plan = Self {
             sizes,
+            allowance,
+            filter,
             memory,
             is_on_disk,
             items,
@@ -149,7 +178,8 @@ impl Plan {
         };
         if !is_on_disk {
             // A buffer's memory goes to the layer that is made from it.
-            (plan.buffer, plan.fences, plan.kept_partition) = (0, usize::MAX, 1 << 10);
+            (plan.buffer, plan.kept_partition) = (0, 1 << 10);
+            (plan.fences, plan.filter) = (usize::MAX, usize::MAX);
         }
         let rest = each - plan.cache * group - plan.stream_bytes() - plan.spill_bytes();
         // A buffer that grows is held twice.
@@ -164,7 +194,7 @@ impl Plan {
 
     /// The same with short reads, for a reader that wants only a few groups.
     pub(crate) fn for_lookups(&self) -> Self {
-        Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..*self }
+        Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..self.clone() }
     }
 
     /// What a search on disk can spare while it only loads the layers of earlier queries.
@@ -180,6 +210,15 @@ impl Plan {
         meter: &Meter<'_>,
     ) -> usize {
         workers.count_for(work, meter).min(self.workers)
+    }
+
+    /// The most bytes of recent layers, and of a segment's fences.
+    pub(crate) fn recent_bytes(&self) -> usize {
+        self.recent * 4 * self.sizes.record
+    }
+
+    pub(crate) fn fence_bytes(&self) -> usize {
+        self.fences.saturating_mul(self.sizes.fence)
     }
 
     /// The spills that a worker keeps for one shard.

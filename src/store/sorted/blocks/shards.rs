@@ -4,7 +4,7 @@ pub(crate) const SHARDS: usize = 64;
 
 /// A set of numbers below 64, such as shards or places. It iterates upwards.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bits(pub(crate) u64);
+pub struct Bits(pub(crate) u64);
 
 impl Bits {
     #[inline(always)]

@@ -8,20 +8,20 @@ use std::sync::Arc;
 use crate::error::Stop;
 
 /// Makes volumes that are freed with the last segment that lies in them.
-pub(crate) trait Scratch: Debug + Send + Sync {
+pub trait Scratch: Debug + Send + Sync {
     fn writer(self: Arc<Self>, buffer_bytes: usize) -> Box<dyn BlockWriter>;
 }
 
 /// A sequence of blocks, such as a file. The offsets of two blocks in a row differ by an amount
 /// that depends only on the length of the first.
-pub(crate) trait Volume: Debug + Send + Sync {
+pub trait Volume: Debug + Send + Sync {
     /// What its home knows it by.
     fn number(&self) -> u64;
 
     fn reader(self: Arc<Self>, range: Range<u64>, buffer_bytes: usize) -> Box<dyn BlockReader>;
 }
 
-pub(crate) trait BlockWriter: Debug + Send + Sync {
+pub trait BlockWriter: Debug + Send + Sync {
     /// Begins a segment, and returns the volume and the offset of its first block.
     fn position(&mut self) -> Result<(Arc<dyn Volume>, u64), Stop>;
 
@@ -32,7 +32,7 @@ pub(crate) trait BlockWriter: Debug + Send + Sync {
     fn flush(&mut self) -> Result<(), Stop>;
 }
 
-pub(crate) trait BlockReader: Debug + Send + Sync {
+pub trait BlockReader: Debug + Send + Sync {
     /// The offset of the next block.
     fn offset(&self) -> u64;
 

@@ -3,43 +3,47 @@
 //! Before a layer is expanded, each shows the others some of its states: all while the search is
 //! small, and then a sample. Every process expands all of those, and they compare digests.
 
+use std::borrow::Borrow;
+
 use super::cipher::Digest;
 use super::guard::MESSAGE_BYTES;
 use super::link::Link;
 use super::members::Cluster;
 use crate::error::{ErrorKind, Stop};
 use crate::limits::{Claim, Meter};
-use crate::state::Word;
 use crate::store::sorted::pipeline::Pipeline;
-use crate::store::sorted::words::{Group, Workers, for_each_batch};
+use crate::store::sorted::runs::{Form, Records, Workers, for_each_batch, name_of_form};
 use crate::store::traits::Sample;
 
-/// Whether the query takes the state of a word for a goal.
-pub(crate) type IsGoal<'a, W> = dyn FnMut(W, &mut Meter<'_>) -> Result<bool, Stop> + 'a;
+/// Whether the query takes the state of a code for a goal.
+pub(crate) type IsGoal<'a, F> =
+    dyn FnMut(&<F as Records>::Code, &mut Meter<'_>) -> Result<bool, Stop> + 'a;
 
-/// Whole layers are compared up to this many states, whose words fill a message at most.
-const WHOLE: u64 = (MESSAGE_BYTES / size_of::<u128>()) as u64;
+/// Whole layers are compared up to this many states, as far as they fit in about one message.
+const WHOLE: u64 = 1 << 14;
 
 impl Link {
     /// Comes before the newest layer of `pipeline` is expanded.
-    pub(crate) fn compare_rules<W: Word>(
+    pub(crate) fn compare_rules<F: Form>(
         &self,
-        pipeline: &Pipeline<W>,
-        workers: &Workers<'_, W>,
-        is_goal: &mut IsGoal<'_, W>,
+        pipeline: &Pipeline<F>,
+        workers: &Workers<'_, F>,
+        is_goal: &mut IsGoal<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         if pipeline.layers == 0 || pipeline.home.has_next_layer() {
             return Ok(());
         }
         let mut own = Vec::new();
-        let show = &mut |word: W| {
-            own.extend(word.into().to_le_bytes());
+        let show = &mut |code: &F::Code| {
+            if own.len() < MESSAGE_BYTES {
+                F::put_code(code, &mut own);
+            }
             Ok(())
         };
         if pipeline.states <= WHOLE {
             for_each_batch(pipeline.newest(), &pipeline.sorter.plan, |it| {
-                it.iter().copied().flatten().try_for_each(&mut *show)
+                F::codes(it).try_for_each(|code| show(code.borrow()))
             })?;
         } else {
             // `states` are those of all processes, so together they show about this many.
@@ -47,19 +51,23 @@ impl Link {
             let count = states.isqrt().min(states / 256).clamp(1, WHOLE / 4);
             pipeline.sample(Sample { count, turn: pipeline.layers }, show)?;
         }
-        own.truncate(MESSAGE_BYTES);
 
-        // A sum, since the order of the moves makes no difference to a layer.
         let mut digest = 0_u128;
-        for (peer, words) in self.all_to_all(vec![own; self.count()])?.iter().enumerate() {
-            for word in words.as_chunks().0.iter().map(|&it| W::narrow(u128::from_le_bytes(it))) {
+        for (peer, codes) in self.broadcast(&own)?.iter().enumerate() {
+            let codes = &mut &codes[..];
+            while !codes.is_empty() {
                 meter.poll()?;
-                let add = &mut |next: W| {
-                    digest = digest.wrapping_add(mix(mix(word.into()) ^ next.into()))
-                };
-                workers.own.neighbours(word, meter, add)?;
+                let key = F::take_code(codes).ok_or_else(|| self.out_of_step(peer))?;
+                let code = F::code(&key);
+                let moves = || digest_moves(code, &pipeline.sorter.witness, workers, meter);
+                let of_moves = moves()?;
+                // A closure that gives each state only once would have none left for the search.
+                if pipeline.layers == 1 && moves()? != of_moves {
+                    return Err(Stop::MOVES_DIFFER);
+                }
+                digest = digest.wrapping_add(of_moves);
                 // The peer has tested the whole of its part, and found no goal.
-                if peer != self.index() && is_goal(word, meter)? {
+                if peer != self.index() && is_goal(code, meter)? {
                     return Err(differs(
                         self,
                         peer,
@@ -74,15 +82,15 @@ impl Link {
         }
     }
 
-    /// Fails unless this process takes `word`, which its owner has picked, for a goal too.
-    pub(crate) fn confirm_goal<W: Word>(
+    /// Fails unless this process takes `code`, which its owner has picked, for a goal too.
+    pub(crate) fn confirm_goal<F: Form>(
         &self,
-        word: W,
-        is_goal: &mut IsGoal<'_, W>,
+        code: &F::Code,
+        is_goal: &mut IsGoal<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let owner = Group::of(word).owner(self.count());
-        match owner == self.index() || is_goal(word, meter)? {
+        let owner = F::owner(code, self.count());
+        match owner == self.index() || is_goal(code, meter)? {
             true => Ok(()),
             false => Err(differs(self, owner, "has found a goal that this one rejects")),
         }
@@ -90,7 +98,7 @@ impl Link {
 
     /// Makes sure that the processes have the same `query`, on the same kind of store, and claims the
     /// link's memory. `label` is that of a folder.
-    pub(crate) fn agree_on_query<W>(
+    pub(crate) fn agree_on_query<F: Form>(
         &self,
         (query, is_frontier_only): (&str, bool),
         (cluster, label): (&Cluster, Option<&str>),
@@ -107,10 +115,10 @@ impl Link {
                 depth => format!("a `max_depth` of {depth}"),
             },
             format!("the cluster's label {}", quoted(&cluster.label)),
-            label.map_or("`packed`".to_owned(), |it| {
+            label.map_or("its layers in memory".to_owned(), |it| {
                 format!("`on_disk` with the label {}", quoted(it))
             }),
-            format!("words of type `u{}`", 8 * size_of::<W>()),
+            name_of_form(F::WORD_BYTES),
             if is_frontier_only { "`frontier_only`" } else { "no `frontier_only`" }.to_owned(),
         ])?;
         meter.ledger.claim(self.bytes()).map_err(|_| {
@@ -120,6 +128,18 @@ impl Link {
             Stop::failed(ErrorKind::MemoryLimit, None, problem)
         })
     }
+}
+
+/// A sum, since the order of the moves makes no difference to a layer.
+fn digest_moves<F: Form>(
+    code: &F::Code,
+    witness: &F::Witness,
+    workers: &Workers<'_, F>,
+    meter: &Meter<'_>,
+) -> Result<u128, Stop> {
+    let (parent, mut sum) = (mix(F::fingerprint(code)), 0_u128);
+    let add = &mut |next: &F::Code| sum = sum.wrapping_add(mix(parent ^ F::fingerprint(next)));
+    workers.own.neighbours(code, Some(witness), meter, add).map(|()| sum)
 }
 
 fn differs(link: &Link, peer: usize, how: &str) -> Stop {

@@ -13,6 +13,7 @@ use std::thread::{Builder, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::dataflow::{Command, Dataflow, Delivery};
+use super::guard::MESSAGE_BYTES;
 use super::join::join;
 use super::members::{Cluster, Members};
 use crate::error::{ErrorKind, Stop};
@@ -96,6 +97,19 @@ impl Link {
     /// Sends a message to each process, this one too, and returns the one from each.
     pub(crate) fn all_to_all(&self, messages: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>, Stop> {
         self.step(|time| time + 1, messages, &|| self.limits.poll())
+    }
+
+    /// Sends `bytes` to every process, in as many steps as it takes, and returns those of each.
+    pub(crate) fn broadcast(&self, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Stop> {
+        let (mut all, mut parts) = (vec![Vec::new(); self.count()], bytes.chunks(MESSAGE_BYTES));
+        loop {
+            let replies =
+                self.all_to_all(vec![parts.next().unwrap_or(&[]).to_vec(); self.count()])?;
+            all.iter_mut().zip(&replies).for_each(|(so_far, reply)| so_far.extend(reply));
+            if replies.iter().all(|reply| reply.len() < MESSAGE_BYTES) {
+                return Ok(all);
+            }
+        }
     }
 
     /// Sends `numbers` to every process, and returns those of each.

@@ -4,12 +4,10 @@ use super::cipher::Digest;
 use super::link::Link;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
-use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::pipeline::{Inbox, Peers, Sorter, of_spills};
-use crate::store::sorted::words::{Group, Known, Workers};
+use crate::store::sorted::runs::{Form, Workers};
 
-impl<W: Word> Peers<W> for Link {
+impl<F: Form> Peers<F> for Link {
     fn place(&self) -> (usize, usize) {
         (self.index(), self.count())
     }
@@ -18,37 +16,38 @@ impl<W: Word> Peers<W> for Link {
         self.all_gather(numbers)
     }
 
+    fn all_codes(&self, code: Option<F::Key>) -> Result<Vec<F::Key>, Stop> {
+        let mut own = Vec::new();
+        code.iter().for_each(|code| F::put_code(F::code(code), &mut own));
+        let all = self.broadcast(&own)?.into_iter().enumerate().filter(|(_, it)| !it.is_empty());
+        all.map(|(peer, it)| F::take_code(&mut &*it).ok_or_else(|| self.out_of_step(peer)))
+            .collect()
+    }
+
     fn agree_on_starts(
         &self,
-        starts: &[Inbox<'_, W>],
-        plan: &Plan,
+        starts: &[Inbox<'_, F>],
+        sorter: &Sorter<F>,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        let (mut digest, mut count) = (Digest::new(), 0);
-        for inbox in starts {
-            count += inbox.merge(Known::NONE, plan, meter, &mut |groups| {
-                for Group { key, members } in groups {
-                    digest.add(&(*key).into().to_le_bytes()).add(&members.to_le_bytes());
-                }
-                Ok(())
-            })?;
-        }
+        let mut digest = Digest::new();
+        let count = sorter.digest(starts, meter, &mut |bytes| _ = digest.add(bytes))?;
         self.agree_on(&[format!("{count} starts or goals ({})", digest.fingerprint())])
     }
 
     fn exchange<'a>(
         &self,
-        inboxes: Vec<Inbox<'a, W>>,
-        sorter: &mut Sorter<W>,
-        workers: &Workers<'_, W>,
+        inboxes: Vec<Inbox<'a, F>>,
+        sorter: &mut Sorter<F>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-    ) -> Result<Vec<Inbox<'a, W>>, Stop> {
+    ) -> Result<Vec<Inbox<'a, F>>, Stop> {
         let shares = sorter.split(inboxes, (0..self.count(), self.count()), workers, meter)?;
         sorter.transfer(shares, self, meter).map(of_spills)
     }
 
-    fn owns(&self, word: W) -> bool {
-        Group::of(word).owner(self.count()) == self.index()
+    fn owns(&self, code: &F::Code) -> bool {
+        F::owner(code, self.count()) == self.index()
     }
 
     fn agree_on_commit(&self, stamp: [u64; 2]) -> Result<(), Stop> {

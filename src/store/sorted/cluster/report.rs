@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Stop};
 const MAX_TEXT_CHARS: usize = 1000;
 
 /// The kinds that a search across processes can end with, by their numbers in the protocol.
-const KINDS: [ErrorKind; 15] = [
+const KINDS: [ErrorKind; 17] = [
     ErrorKind::PeerLost,
     ErrorKind::PeerMismatch,
     ErrorKind::StateLimit,
@@ -24,6 +24,8 @@ const KINDS: [ErrorKind; 15] = [
     ErrorKind::FolderMismatch,
     ErrorKind::FolderTooNew,
     ErrorKind::FolderInUse,
+    ErrorKind::MoveFailed,
+    ErrorKind::StoreFull,
 ];
 
 #[derive(Clone, Serialize, Deserialize)]

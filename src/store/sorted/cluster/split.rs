@@ -5,23 +5,22 @@ use std::sync::Arc;
 
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
 use crate::store::sorted::pipeline::{Inbox, Sorter, of_spills};
-use crate::store::sorted::words::{Group, Known, Layout, Segment, Workers, Writer};
+use crate::store::sorted::runs::{Form, Known, Layout, Segment, Workers};
 
-/// Sorted groups for one process, by shard.
-pub(super) type Share<W> = Vec<(usize, Segment<W>)>;
+/// Sorted records for one process, by shard.
+pub(super) type Share<F> = Vec<(usize, Segment<F>)>;
 
-impl<W: Word> Sorter<W> {
-    /// Merges `inboxes`, which hold only groups of `owners` out of `count` processes, and returns the
+impl<F: Form> Sorter<F> {
+    /// Merges `inboxes`, which hold only records of `owners` out of `count` processes, and returns the
     /// share of each. The plan allows a worker few writers, so many owners take several passes.
     pub(super) fn split(
         &mut self,
-        inboxes: Vec<Inbox<'_, W>>,
+        inboxes: Vec<Inbox<'_, F>>,
         (owners, count): (Range<usize>, usize),
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-    ) -> Result<Vec<Share<W>>, Stop> {
+    ) -> Result<Vec<Share<F>>, Stop> {
         let width = owners.len().div_ceil(self.plan.runs);
         let way_of = Vec::from_iter((0..count).map(|it| it.saturating_sub(owners.start) / width));
         let ways = way_of[owners.end - 1] + 1;
@@ -39,15 +38,15 @@ impl<W: Word> Sorter<W> {
         Ok(shares)
     }
 
-    /// One pass, in which each group goes the way of its owner.
+    /// One pass, in which each record goes the way of its owner.
     fn divide(
         &mut self,
-        mut inboxes: Vec<Inbox<'_, W>>,
+        mut inboxes: Vec<Inbox<'_, F>>,
         (ways, way_of): (usize, &[usize]),
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-    ) -> Result<Vec<Share<W>>, Stop> {
-        let count = self.plan.workers_for(inboxes.iter().map(Inbox::groups).sum(), workers, meter);
+    ) -> Result<Vec<Share<F>>, Stop> {
+        let count = self.plan.workers_for(inboxes.iter().map(Inbox::records).sum(), workers, meter);
         self.make_room(count)?;
         let Self { scratch, plan, ledger, .. } = &*self;
         let _blocks = ledger.claim(count * ways * 2 * plan.block)?;
@@ -55,21 +54,17 @@ impl<W: Word> Sorter<W> {
         workers.share(&mut written, inboxes.iter_mut(), meter, |written, queue, _, meter| {
             let output = |_| Arc::clone(scratch).writer(plan.buffer);
             let mut outputs = Vec::from_iter((0..ways).map(output));
-            let mut batches = vec![Vec::<Group<W>>::new(); ways];
             for inbox in queue {
                 inbox.reduce_spills(scratch, plan, meter)?;
                 let writers =
-                    outputs.iter_mut().map(|it| Writer::new(&mut **it, Layout::Spill, plan));
+                    outputs.iter_mut().map(|it| F::writer(&mut **it, Layout::Spill, plan));
                 let mut writers = Vec::from_iter(writers);
-                inbox.merge(Known::NONE, plan, meter, &mut |groups| {
-                    batches.iter_mut().try_for_each(|it| it.try_reserve_exact(groups.len()))?;
-                    groups.iter().for_each(|&it| batches[way_of[it.owner(way_of.len())]].push(it));
-                    let mut pairs = writers.iter_mut().zip(&mut batches);
-                    pairs.try_for_each(|(writer, batch)| writer.push(batch).map(|()| batch.clear()))
+                inbox.merge(Known::NONE, plan, meter, &mut |it| {
+                    F::write_by_owner(&mut writers, way_of, it)
                 })?;
                 inbox.clear(plan);
                 for (way, writer) in writers.into_iter().enumerate() {
-                    written.extend(writer.finish()?.map(|segment| (way, inbox.shard, segment)));
+                    written.extend(F::finish(writer)?.map(|segment| (way, inbox.shard, segment)));
                 }
             }
             outputs.iter_mut().try_for_each(|output| output.flush())

@@ -8,22 +8,21 @@ use super::link::Link;
 use super::split::Share;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
 use crate::store::sorted::blocks::{BlockReader, BlockWriter, SHARDS};
 use crate::store::sorted::pipeline::Sorter;
-use crate::store::sorted::words::Segment;
+use crate::store::sorted::runs::{Form, Segment};
 
 /// More than a block takes in a message, where it follows its shard and its length.
 const MAX_BLOCK_BYTES: usize = 2 << 10;
 
-impl<W: Word> Sorter<W> {
+impl<F: Form> Sorter<F> {
     /// Takes a share for each process, and returns all that the processes had for this one.
     pub(super) fn transfer(
         &self,
-        mut shares: Vec<Share<W>>,
+        mut shares: Vec<Share<F>>,
         link: &Link,
         meter: &Meter<'_>,
-    ) -> Result<Share<W>, Stop> {
+    ) -> Result<Share<F>, Stop> {
         let mut own = mem::take(&mut shares[link.index()]);
         let mut outboxes =
             Vec::from_iter(shares.into_iter().map(|rest| Outbox { rest, open: None }));
@@ -59,12 +58,12 @@ impl<W: Word> Sorter<W> {
 }
 
 /// What is left to send to one process.
-struct Outbox<W> {
-    rest: Share<W>,
+struct Outbox<F: Form> {
+    rest: Share<F>,
     open: Option<(usize, Box<dyn BlockReader>)>,
 }
 
-impl<W: Word> Outbox<W> {
+impl<F: Form> Outbox<F> {
     fn is_empty(&self) -> bool {
         self.rest.is_empty() && self.open.is_none()
     }
@@ -84,10 +83,8 @@ impl<W: Word> Outbox<W> {
                 Some((shard, Segment::Stored { volume, range, .. })) => {
                     self.open = Some((shard, volume.reader(range, buffer_bytes)));
                 }
-                Some((shard, Segment::Inline(groups))) => {
-                    let (mut block, mut previous) = (Vec::new(), W::narrow(0));
-                    groups.iter().for_each(|group| group.put(&mut previous, &mut block));
-                    put_block(shard, &block, &mut message);
+                Some((shard, Segment::Inline(items))) => {
+                    put_block(shard, &F::inline_block(&items), &mut message)
                 }
                 None => break,
             }
@@ -112,12 +109,12 @@ fn take_block<'a>(bytes: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
 }
 
 /// What one process has sent. A segment's blocks come in order, and lie together in `output`.
-struct Arrivals<W> {
-    share: Share<W>,
+struct Arrivals<F: Form> {
+    share: Share<F>,
     output: Box<dyn BlockWriter>,
 }
 
-impl<W> Arrivals<W> {
+impl<F: Form> Arrivals<F> {
     fn add(&mut self, shard: usize, block: &[u8]) -> Result<(), Stop> {
         match self.share.last_mut() {
             Some((last, Segment::Stored { range, .. })) if *last == shard => {

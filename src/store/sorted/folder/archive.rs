@@ -18,10 +18,9 @@ use super::writer::{FileWriter, LazyFile};
 use crate::error::Stop;
 use crate::limits::{List, Meter, Thresholds};
 use crate::raw::lock;
-use crate::state::Word;
 use crate::store::sorted::blocks::{BlockReader, BlockWriter, Scratch, Volume};
 use crate::store::sorted::pipeline::{Home, LayerVisitor, Order, Peers};
-use crate::store::sorted::words::{Group, Run, Segment};
+use crate::store::sorted::runs::{Form, Run, Segment};
 
 /// A commit is due when the states since the last one reach an eighth of all, but the threshold at
 /// least and this at most. So syncs grow with the logarithm of the states, and never with the layers.
@@ -30,16 +29,16 @@ const MAX_COMMIT: u64 = 1 << 26;
 const VERIFY_BYTES: u64 = 128 << 10;
 
 #[derive(Debug)]
-pub(super) struct Archive<W> {
+pub(super) struct Archive<F: Form> {
     side: Option<Side>,
     folder: Arc<Folder>,
     identity: Identity,
-    peers: Arc<dyn Peers<W>>,
+    peers: Arc<dyn Peers<F>>,
     /// Why the other processes did not join a commit. Some may have made it, so nothing may change.
     in_doubt: Option<Stop>,
     thresholds: &'static Thresholds,
     /// As last committed. It is not in the folder while `is_new`.
-    manifest: Manifest<W>,
+    manifest: Manifest<F>,
     is_new: bool,
     starts: XxHash64,
     journal: Journal,
@@ -51,20 +50,20 @@ pub(super) struct Archive<W> {
     uncommitted_states: u64,
     is_complete: bool,
     /// The layer before the newest, and the newest.
-    last: [Arc<Run<W>>; 2],
+    last: [Arc<Run<F>>; 2],
     /// Where workers write new layers.
     outputs: Vec<LazyFile>,
     /// Uncommitted files that will get no more layers.
     full: Vec<FileWriter>,
 }
 
-impl<W: Word> Archive<W> {
+impl<F: Form> Archive<F> {
     /// Verifies all that is committed, and deletes what is not.
     pub(super) fn open(
         folder: Folder,
         identity: Identity,
         side: Option<Side>,
-        peers: &Arc<dyn Peers<W>>,
+        peers: &Arc<dyn Peers<F>>,
         meter: &Meter<'_>,
     ) -> Result<Self, Stop> {
         let folder = Arc::new(folder);
@@ -125,7 +124,7 @@ impl<W: Word> Archive<W> {
         })
     }
 
-    fn reach(&mut self, layer: Arc<Run<W>>) {
+    fn reach(&mut self, layer: Arc<Run<F>>) {
         self.layers += u64::from(layer.states > 0);
         self.states += layer.states;
         self.last.swap(0, 1);
@@ -156,7 +155,7 @@ impl<W: Word> Archive<W> {
 
     fn needs(&self, file: &DataFile) -> bool {
         let mut frontier = self.last.iter().flat_map(|layer| layer.iter());
-        let is_in_file = |(_, segment): (_, &Segment<W>)| match segment {
+        let is_in_file = |(_, segment): (_, &Segment<F>)| match segment {
             Segment::Inline(_) => false,
             Segment::Stored { volume, .. } => volume.number() == file.number(),
         };
@@ -164,14 +163,13 @@ impl<W: Word> Archive<W> {
     }
 }
 
-impl<W: Word> Home<W> for Archive<W> {
+impl<F: Form> Home<F> for Archive<F> {
     fn scratch(&self) -> Arc<dyn Scratch> {
         Arc::clone(&self.folder) as _
     }
 
-    fn note_start(&mut self, group: Group<W>) {
-        self.starts.write(&group.key.into().to_le_bytes());
-        self.starts.write(&group.members.to_le_bytes());
+    fn note_starts(&mut self, bytes: &[u8]) {
+        self.starts.write(bytes);
     }
 
     fn check_starts(&mut self) -> Result<(), Stop> {
@@ -184,7 +182,8 @@ impl<W: Word> Home<W> for Archive<W> {
         } else {
             let is_goals = self.side == Some(Side::Goals);
             let how = if is_goals { "towards other goals" } else { "from other starts" };
-            Err(mismatch(&self.folder.path_of(Name::Manifest), how))
+            let or = if F::WORD_BYTES == 0 { ", or of another type of state" } else { "" };
+            Err(mismatch(&self.folder.path_of(Name::Manifest), &format!("{how}{or}")))
         }
     }
 
@@ -224,12 +223,12 @@ impl<W: Word> Home<W> for Archive<W> {
         self.outputs[..count].iter_mut().map(|output| output as _).collect()
     }
 
-    fn add_layer(&mut self, layer: Run<W>) -> Result<(), Stop> {
+    fn add_layer(&mut self, layer: Run<F>) -> Result<(), Stop> {
         match (layer.states, self.identity.is_frontier_only) {
             (0, _) => self.is_complete = true,
             (_, false) => self.journal.add(&layer, self.manifest.journal)?,
             (states, true) => {
-                self.journal.add(&Run::<W>::of_size(states), self.manifest.journal)?
+                self.journal.add(&Run::<F>::of_size(states), self.manifest.journal)?
             }
         }
         self.outputs.iter_mut().flat_map(|output| &mut output.writer).for_each(FileWriter::mark);
@@ -243,7 +242,7 @@ impl<W: Word> Home<W> for Archive<W> {
         if is_due { self.commit() } else { Ok(()) }
     }
 
-    fn last_layers(&self) -> &[Arc<Run<W>>; 2] {
+    fn last_layers(&self) -> &[Arc<Run<F>>; 2] {
         &self.last
     }
 
@@ -251,7 +250,7 @@ impl<W: Word> Home<W> for Archive<W> {
         &mut self,
         order: Order,
         meter: &mut Meter<'_>,
-        visit: &mut LayerVisitor<'_, W>,
+        visit: &mut LayerVisitor<'_, F>,
     ) -> Result<(), Stop> {
         // Only committed records can be read.
         if self.layers > self.manifest.layers + 1 {

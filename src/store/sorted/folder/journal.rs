@@ -9,9 +9,8 @@ use super::name::Name;
 use super::reader::FileReader;
 use super::writer::FileWriter;
 use crate::error::Stop;
-use crate::state::Word;
 use crate::store::sorted::blocks::BlockReader;
-use crate::store::sorted::words::Run;
+use crate::store::sorted::runs::{Form, Run};
 
 const BUFFER_BYTES: usize = 4 << 10;
 
@@ -29,7 +28,7 @@ impl Journal {
     }
 
     /// The first layer that is added follows the `committed` part of the file.
-    pub(super) fn add<W: Word>(&mut self, layer: &Run<W>, committed: Digest) -> Result<(), Stop> {
+    pub(super) fn add<F: Form>(&mut self, layer: &Run<F>, committed: Digest) -> Result<(), Stop> {
         let writer = match &mut self.writer {
             Some(writer) => writer,
             none => none.insert(match committed.bytes {
@@ -57,10 +56,10 @@ impl Journal {
 }
 
 /// Reads the next of `records`, which the manifest has promised.
-pub(super) fn read_layer<W: Word>(
+pub(super) fn read_layer<F: Form>(
     records: &mut FileReader,
-    manifest: &Manifest<W>,
-) -> Result<Run<W>, Stop> {
+    manifest: &Manifest<F>,
+) -> Result<Run<F>, Stop> {
     records.advance()?;
     take_layer(&mut records.block(), manifest).ok_or_else(|| records.malformed())
 }

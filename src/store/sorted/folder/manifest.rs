@@ -10,11 +10,10 @@ use super::errors::{Act, damaged, file_error};
 use super::file::{DataFile, Digest, header, strip_header};
 use super::name::Name;
 use crate::error::{ErrorKind, Stop};
-use crate::state::Word;
 use crate::store::sorted::blocks::{
     SHARDS, Volume, put_number, take_byte, take_flag, take_number, take_u64,
 };
-use crate::store::sorted::words::{Group, Run, Segment};
+use crate::store::sorted::runs::{Form, Run, Segment, name_of_form};
 
 /// Far more than any search writes. It keeps a wrong file from filling the memory.
 const MAX_BYTES: usize = 64 << 20;
@@ -23,6 +22,7 @@ const MAX_BYTES: usize = 64 << 20;
 #[derive(Debug)]
 pub(super) struct Identity {
     pub(super) label: Box<str>,
+    /// 0 for byte strings.
     pub(super) word_bytes: u8,
     pub(super) is_frontier_only: bool,
 }
@@ -43,11 +43,14 @@ impl Identity {
 
     /// Describes this search by the first way in which it is not `ours`.
     fn differs_from(&self, ours: &Self) -> Option<String> {
-        let bits = |it: &Self| 8 * u32::from(it.word_bytes);
         if self.label != ours.label {
             Some(format!("labelled {:?}, not {:?}", self.label, ours.label))
         } else if self.word_bytes != ours.word_bytes {
-            Some(format!("of `u{}` words, not `u{}`", bits(self), bits(ours)))
+            Some(format!(
+                "of {}, not {}",
+                name_of_form(self.word_bytes),
+                name_of_form(ours.word_bytes)
+            ))
         } else if self.is_frontier_only != ours.is_frontier_only {
             let with = if self.is_frontier_only { "with" } else { "without" };
             Some(format!("{with} `frontier_only`"))
@@ -58,7 +61,7 @@ impl Identity {
 }
 
 #[derive(Debug)]
-pub(super) struct Manifest<W> {
+pub(super) struct Manifest<F: Form> {
     /// The checksum of layer 0.
     pub(super) starts: u64,
     pub(super) layers: u64,
@@ -69,12 +72,12 @@ pub(super) struct Manifest<W> {
     /// In order of number.
     pub(super) files: Vec<(Arc<DataFile>, Digest)>,
     /// Under `frontier_only`, the last two layers, of which the journal has only the sizes.
-    pub(super) frontier: Option<[Arc<Run<W>>; 2]>,
+    pub(super) frontier: Option<[Arc<Run<F>>; 2]>,
     /// In a cluster, a random number that the folders of all its processes have.
     pub(super) run: Option<u64>,
 }
 
-impl<W: Word> Manifest<W> {
+impl<F: Form> Manifest<F> {
     pub(super) fn empty() -> Self {
         let (journal, files) = (Digest::default(), Vec::new());
         Self { starts: 0, layers: 0, is_complete: false, journal, files, frontier: None, run: None }
@@ -170,16 +173,15 @@ fn take_digest(bytes: &mut &[u8]) -> Option<Digest> {
     Some(Digest { bytes: take_number(bytes)?, checksum: take_u64(bytes)? })
 }
 
-pub(super) fn put_layer<W: Word>(layer: &Run<W>, out: &mut Vec<u8>) {
+pub(super) fn put_layer<F: Form>(layer: &Run<F>, out: &mut Vec<u8>) {
     put_number(out, layer.states);
     out.push(layer.iter().count() as u8);
     for (shard, segment) in layer.iter() {
         out.push(shard as u8);
         match segment {
-            Segment::Inline(groups) => {
-                out.extend([0, groups.len() as u8]);
-                let mut previous = W::narrow(0);
-                groups.iter().for_each(|group| group.put(&mut previous, out));
+            Segment::Inline(items) => {
+                out.push(0);
+                F::put_inline(items, out);
             }
             Segment::Stored { volume, range, .. } => {
                 for number in [volume.number(), range.start, range.end - range.start] {
@@ -191,17 +193,13 @@ pub(super) fn put_layer<W: Word>(layer: &Run<W>, out: &mut Vec<u8>) {
 }
 
 /// Undoes [`put_layer`], for a layer that lies in the files of `manifest`.
-pub(super) fn take_layer<W: Word>(bytes: &mut &[u8], manifest: &Manifest<W>) -> Option<Run<W>> {
+pub(super) fn take_layer<F: Form>(bytes: &mut &[u8], manifest: &Manifest<F>) -> Option<Run<F>> {
     let (mut layer, mut shards) = (Run::of_size(take_number(bytes)?), 0..SHARDS);
     for _ in 0..take_byte(bytes)? {
         let shard = take_byte(bytes).map(usize::from).filter(|shard| shards.contains(shard))?;
         shards.start = shard + 1;
         let segment = match take_number(bytes)? {
-            0 => {
-                let mut previous = W::narrow(0);
-                let groups = (0..take_byte(bytes)?).map(|_| Group::take(&mut previous, bytes));
-                Segment::Inline(groups.collect::<Option<_>>()?)
-            }
+            0 => Segment::Inline(F::take_inline(bytes)?),
             number => {
                 let start: u64 = take_number(bytes)?;
                 let range = start..start.checked_add(take_number(bytes)?)?;

@@ -11,16 +11,16 @@ use super::errors::file_error;
 use super::manifest::{Identity, Manifest, mismatch};
 use super::name::Name;
 use crate::error::{ErrorKind, Stop};
-use crate::state::Word;
 use crate::store::sorted::pipeline::Peers;
+use crate::store::sorted::runs::Form;
 
 /// Takes the folder's manifest and whether that is new, and returns the same for the latest commit
 /// that any process has made. No folder changes unless they all fit.
-pub(super) fn catch_up<W: Word>(
+pub(super) fn catch_up<F: Form>(
     (folder, identity): (&Arc<Folder>, &Identity),
-    (is_new, found): (bool, Manifest<W>),
-    peers: &dyn Peers<W>,
-) -> Result<(bool, Manifest<W>), Stop> {
+    (is_new, found): (bool, Manifest<F>),
+    peers: &dyn Peers<F>,
+) -> Result<(bool, Manifest<F>), Stop> {
     // A new folder proposes a run, in case all are new.
     let own = if is_new { [0, RandomState::new().hash_one(())] } else { found.stamp() };
     let stamps = peers.all_gather(own.map(u128::from))?;

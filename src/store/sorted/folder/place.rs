@@ -10,9 +10,9 @@ use super::manifest::{Identity, mismatch};
 use super::name::{Name, Side, names_in};
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
 use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::pipeline::{Peers, Pipeline, Sorter};
+use crate::store::sorted::runs::Form;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
@@ -24,16 +24,16 @@ impl Place {
     /// A pipeline whose layers lie in the folder, which stays locked until it is dropped. Each side of
     /// a bidirectional search has a folder within that, and the starts' is opened first. The connections
     /// to the peers have `reserved` some of `max_memory`.
-    pub(crate) fn open<W: Word>(
+    pub(crate) fn open<F: Form>(
         &self,
         side: Option<Side>,
         is_frontier_only: bool,
-        peers: &Arc<dyn Peers<W>>,
+        peers: &Arc<dyn Peers<F>>,
         reserved: usize,
         meter: &Meter<'_>,
-    ) -> Result<Pipeline<W>, Stop> {
+    ) -> Result<Pipeline<F>, Stop> {
         let plan =
-            Plan::on_disk(Sorter::<W>::SIZES, 1 + usize::from(side.is_some()), reserved, meter)?;
+            Plan::on_disk(Sorter::<F>::SIZES, 1 + usize::from(side.is_some()), reserved, meter)?;
         let outer = (side == Some(Side::Starts)).then(|| self.open_outer()).transpose()?;
         let path = side
             .map_or_else(|| self.folder.to_path_buf(), |it| Name::Side(it).within(&self.folder));
@@ -45,7 +45,7 @@ impl Place {
         let part =
             if peers.is_alone() { String::new() } else { format!(" (process {index} of {count})") };
         let label = format!("{}{suffix}{part}", self.label).into();
-        let identity = Identity { label, word_bytes: size_of::<W>() as u8, is_frontier_only };
+        let identity = Identity { label, word_bytes: F::WORD_BYTES, is_frontier_only };
         let archive = Archive::open(folder, identity, side, peers, meter)?;
         Ok(Pipeline::new((Box::new(archive), plan), is_frontier_only, peers, meter))
     }

@@ -6,17 +6,12 @@
 use std::slice;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use crate::error::Stop;
 use crate::limits::{Meter, Silent, if_it_fits};
-use crate::state::Word;
 use crate::store::hasher::scatter;
 use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::pipeline::{Alone, Inbox, Order, Pipeline};
-use crate::store::sorted::words::{
-    Group, Known, Reader, Run, Segment, Workers, for_each_sampled, subtract,
-};
+use crate::store::sorted::runs::{Form, Input, Known, Run, Workers, for_each_sampled};
 use crate::store::traits::Sample;
 
 /// So many states are made again, unless the folder has more bytes than they could take.
@@ -31,25 +26,23 @@ const BYTES_PER_SAMPLED: u64 = 64 << 20;
 /// The most neighbours of a sampled state that are looked up.
 const LOOKUPS: usize = 2;
 
-type Words<W> = SmallVec<[W; LOOKUPS]>;
-
 #[derive(Debug)]
-pub(crate) struct Resumed<W> {
+pub(crate) struct Resumed<F: Form> {
     /// A search in memory that has reached the same layer, and a meter that no one else reads.
-    remake: Option<(Box<Pipeline<W>>, Silent)>,
+    remake: Option<(Box<Pipeline<F>>, Silent)>,
     /// The states that it may reach.
     most_remade: u64,
     /// Searching every earlier layer is quadratic in the depth, so it is not done before this layer.
     next_deep_search: u64,
 }
 
-impl<W: Word> Resumed<W> {
+impl<F: Form> Resumed<F> {
     /// Reaches the next layer of `pipeline` if an earlier query has stored it, and returns its size.
     /// `resumed` is `Some` from the first such layer until a new one is due.
     pub(crate) fn load_layer(
         resumed: &mut Option<Self>,
-        pipeline: &mut Pipeline<W>,
-        workers: &Workers<'_, W>,
+        pipeline: &mut Pipeline<F>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<u64>, Stop> {
         if !pipeline.home.has_next_layer() {
@@ -70,9 +63,9 @@ impl<W: Word> Resumed<W> {
     }
 
     fn new(
-        starts: &[Inbox<'_, W>],
-        pipeline: &Pipeline<W>,
-        workers: &Workers<'_, W>,
+        starts: &[Inbox<'_, F>],
+        pipeline: &Pipeline<F>,
+        workers: &Workers<'_, F>,
         meter: &Meter<'_>,
     ) -> Result<Self, Stop> {
         let Pipeline { home, sorter, is_frontier_only, .. } = pipeline;
@@ -82,12 +75,10 @@ impl<W: Word> Resumed<W> {
         let mut own = meter.fork_within(sorter.plan.spare().saturating_sub(sorter.bytes(starts)));
         let mut remake =
             Box::new(Pipeline::in_memory(false, *is_frontier_only, &(Arc::new(Alone) as _), &own));
-        let add = &mut |groups: &[Group<W>]| {
-            groups.iter().copied().flatten().try_for_each(|word| remake.add_start(word, &own))
-        };
+        let add = &mut |batch: &[F::Item]| remake.add_starts(batch, &own);
         let mut copy =
-            |it: &Inbox<'_, W>| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop);
-        let fits = starts.iter().map(Inbox::groups).sum::<u64>() <= most_remade
+            |it: &Inbox<'_, F>| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop);
+        let fits = starts.iter().map(Inbox::records).sum::<u64>() <= most_remade
             && if_it_fits(starts.iter().try_for_each(&mut copy))?
             && if_it_fits(remake.next_layer(workers, &mut own).map(drop))?;
         Ok(Self { remake: fits.then_some((remake, own)), most_remade, next_deep_search: 0 })
@@ -96,23 +87,23 @@ impl<W: Word> Resumed<W> {
     /// Makes the layer that is to be compared with `stored`, unless that would take too much.
     fn remake(
         &mut self,
-        stored: &Run<W>,
-        workers: &Workers<'_, W>,
-    ) -> Result<Option<&Run<W>>, Stop> {
+        stored: &Run<F>,
+        workers: &Workers<'_, F>,
+    ) -> Result<Option<&Arc<Run<F>>>, Stop> {
         if let Some((remake, meter)) = &mut self.remake
             && (remake.states + stored.states > self.most_remade
                 || !if_it_fits(remake.next_layer(workers, meter).map(drop))?)
         {
             self.remake = None;
         }
-        Ok(self.remake.as_ref().map(|(remake, _)| &**remake.newest()))
+        Ok(self.remake.as_ref().map(|(remake, _)| remake.newest()))
     }
 
     /// Moves on to a stored layer, and fails unless it follows from the one before.
     fn load_and_verify(
         &mut self,
-        pipeline: &mut Pipeline<W>,
-        workers: &Workers<'_, W>,
+        pipeline: &mut Pipeline<F>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let before = Arc::clone(&pipeline.home.last_layers()[0]);
@@ -121,7 +112,7 @@ impl<W: Word> Resumed<W> {
             (pipeline.home.last_layers().clone(), pipeline.sorter.plan.for_lookups());
         if let Some(remade) = self.remake(&layer, workers)? {
             // One process has only a part of a layer, and `frontier_only` may have kept none of it.
-            let is_same = remade.states == layer.states && is_within(&layer, remade, &plan)?;
+            let is_same = remade.states == layer.states && is_within(&layer, remade, &plan, meter)?;
             return verdict(is_same, pipeline);
         } else if pipeline.is_frontier_only {
             return Ok(());
@@ -131,10 +122,10 @@ impl<W: Word> Resumed<W> {
         let is_small = pipeline.states <= self.most_remade;
         let by_bytes = 1 + parents.bytes() / BYTES_PER_SAMPLED;
         let count = if is_small { 16 + parents.states / 64 } else { by_bytes };
-        let (sample, mut missing) = (Sample { count, turn: pipeline.layers }, Words::new());
+        let (sample, mut missing) = (Sample { count, turn: pipeline.layers }, Vec::new());
         for_each_sampled(&parents, sample, &plan, &mut |parent| {
             for next in some_neighbours(parent, pipeline, workers, meter)? {
-                let is_in = |layer| holds(layer, next, &plan);
+                let is_in = |layer| holds(layer, F::code(&next), &plan);
                 if missing.len() < LOOKUPS
                     && !(is_in(&layer)? || is_in(&before)? || is_in(&parents)?)
                 {
@@ -150,7 +141,7 @@ impl<W: Word> Resumed<W> {
         self.next_deep_search = pipeline.layers + pipeline.layers / 4;
         pipeline.home.earlier_layers(Order::OldestFirst, meter, &mut |earlier, _| {
             for at in (0..missing.len()).rev() {
-                if holds(earlier, missing[at], &plan)? {
+                if holds(earlier, F::code(&missing[at]), &plan)? {
                     missing.swap_remove(at);
                 }
             }
@@ -163,8 +154,8 @@ impl<W: Word> Resumed<W> {
     /// the last must have a move to the one before.
     fn verify_last(
         self,
-        pipeline: &Pipeline<W>,
-        workers: &Workers<'_, W>,
+        pipeline: &Pipeline<F>,
+        workers: &Workers<'_, F>,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         if self.remake.is_some() || !pipeline.is_frontier_only || pipeline.layers < 2 {
@@ -174,9 +165,9 @@ impl<W: Word> Resumed<W> {
             (pipeline.home.last_layers(), pipeline.sorter.plan.for_lookups());
         // The layer is about to be expanded, beside which a larger sample costs nothing.
         let sample = Sample { count: 4 + last.states.isqrt() / 16, turn: pipeline.layers };
-        for_each_sampled(last, sample, &plan, &mut |word| {
+        for_each_sampled(last, sample, &plan, &mut |code| {
             let mut has_parent = Ok(false);
-            workers.own.neighbours(word, meter, &mut |next| {
+            workers.own.neighbours(code, None, meter, &mut |next| {
                 if has_parent == Ok(false) {
                     has_parent = if pipeline.peers.owns(next) {
                         holds(before, next, &plan)
@@ -190,27 +181,27 @@ impl<W: Word> Resumed<W> {
     }
 }
 
-fn verdict<W>(agrees: bool, pipeline: &Pipeline<W>) -> Result<(), Stop> {
+fn verdict<F: Form>(agrees: bool, pipeline: &Pipeline<F>) -> Result<(), Stop> {
     if agrees { Ok(()) } else { Err(pipeline.home.made_by_other_rules()) }
 }
 
 /// A few of the neighbours that this process would keep, chosen evenly.
-fn some_neighbours<W: Word>(
-    word: W,
-    pipeline: &Pipeline<W>,
-    workers: &Workers<'_, W>,
+fn some_neighbours<F: Form>(
+    code: &F::Code,
+    pipeline: &Pipeline<F>,
+    workers: &Workers<'_, F>,
     meter: &Meter<'_>,
-) -> Result<Words<W>, Stop> {
-    let (mut chosen, mut count) = (Words::new(), 0);
-    workers.own.neighbours(word, meter, &mut |next| {
+) -> Result<Vec<F::Key>, Stop> {
+    let (mut chosen, mut count) = (Vec::new(), 0);
+    workers.own.neighbours(code, None, meter, &mut |next| {
         if pipeline.peers.owns(next) {
             count += 1;
             if chosen.len() < LOOKUPS {
-                chosen.push(next);
+                chosen.push(next.to_owned());
             } else if let Some(replaced) =
                 chosen.get_mut(scatter(pipeline.layers * count, count) as usize)
             {
-                *replaced = next;
+                *replaced = next.to_owned();
             }
         }
     })?;
@@ -218,51 +209,22 @@ fn some_neighbours<W: Word>(
 }
 
 /// Whether `whole` has every state of `part`.
-fn is_within<W: Word>(part: &Run<W>, whole: &Run<W>, plan: &Plan) -> Result<bool, Stop> {
-    let mut batch = SmallVec::<[Group<W>; 64]>::new();
+fn is_within<F: Form>(
+    part: &Run<F>,
+    whole: &Arc<Run<F>>,
+    plan: &Plan,
+    meter: &Meter<'_>,
+) -> Result<bool, Stop> {
+    let known = Known::of(slice::from_ref(whole));
     for (shard, segment) in part.iter() {
-        let Some(other) = whole.segment(shard) else { return Ok(false) };
-        let (mut own, mut other) = (Reader::new(segment, plan), Reader::new(other, plan));
-        while let groups @ [_, ..] = own.take(plan.batch)? {
-            batch.clear();
-            batch.extend_from_slice(groups);
-            subtract(&mut batch, slice::from_mut(&mut other))?;
-            if batch.iter().any(|group| group.members != 0) {
-                return Ok(false);
-            }
+        let input = &mut [Input::Segment(segment)].into_iter();
+        if F::merge(input, (known, shard), plan, meter, &mut |_| Ok(()))? > 0 {
+            return Ok(false);
         }
     }
     Ok(true)
 }
 
-/// Looks a word up in a stored layer. That has no index, so this bisects the bytes of its segment.
-fn holds<W: Word>(layer: &Run<W>, word: W, plan: &Plan) -> Result<bool, Stop> {
-    let wanted = Group::of(word);
-    let narrowed;
-    let segment = match layer.segment(wanted.shard()) {
-        None => return Ok(false),
-        Some(inline @ Segment::Inline(_)) => inline,
-        Some(Segment::Stored { volume, range, .. }) => {
-            let (mut blocks, mut low, mut high) =
-                (Arc::clone(volume).reader(range.clone(), plan.buffer), range.start, range.end);
-            while high.saturating_sub(low) > 8 << 10 {
-                let (middle, mut previous) = (low.midpoint(high), W::narrow(0));
-                let block = blocks.advance_near(middle)?;
-                match block.zip(Group::take(&mut previous, &mut blocks.block())) {
-                    Some((offset, first)) if first.key <= wanted.key => low = offset,
-                    _ => high = middle,
-                }
-            }
-            narrowed =
-                Segment::Stored { volume: Arc::clone(volume), range: low..range.end, index: None };
-            &narrowed
-        }
-    };
-    let mut reader = Reader::new(segment, plan);
-    while let groups @ [_, ..] = reader.take(plan.batch)? {
-        if let Some(group) = groups.iter().find(|group| group.key >= wanted.key) {
-            return Ok(group.key == wanted.key && group.members & wanted.members != 0);
-        }
-    }
-    Ok(false)
+fn holds<F: Form>(layer: &Run<F>, code: &F::Code, plan: &Plan) -> Result<bool, Stop> {
+    layer.segment(F::shard(code)).map_or(Ok(false), |segment| F::holds(segment, code, plan))
 }

@@ -4,16 +4,19 @@
 //! log-structured merge tree, thin layers collect in memory, and the rest are merged into a few
 //! runs, each several times the next in size. Wide layers of sparse words stay as they are while
 //! there are few enough runs. It is all scratch, which a resumed search makes again.
+//!
+//! A narrow layer would still search each run for each of its states, most of which are in none. So
+//! once such layers have cost more than a filter would, the runs get one.
 
 use std::cmp::Reverse;
+use std::slice;
 use std::sync::Arc;
-use std::{mem, slice};
 
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
-use crate::state::Word;
-use crate::store::sorted::words::{Group, Known, Recent, Run, Workers, for_each_batch};
+use crate::store::sorted::blocks::{Filter, Plan};
+use crate::store::sorted::runs::{Form, Known, Run, Workers, for_each_batch};
 
 /// The least factor between the sizes of two runs that stay apart.
 const MIN_RATIO: u64 = 4;
@@ -25,84 +28,117 @@ pub(crate) const COPY_EVERY: u64 = 32;
 /// A layer that has one byte in so many of the closed set leaves hardly a block of it unread.
 const READS_ALL: u64 = 64;
 
+/// Costs, as bytes that are read: for each byte of a narrow layer in each run that is searched for it,
+/// and for each byte of the runs when a filter is made of them.
+const SEARCH_COST: u64 = 128;
+const FILTER_COST: u64 = 16;
+
 #[derive(Debug)]
-pub(crate) struct Closed<W> {
+pub(crate) struct Closed<F: Form> {
     /// The largest first.
-    runs: Vec<Arc<Run<W>>>,
-    recent: Recent<W>,
+    runs: Vec<Arc<Run<F>>>,
+    recent: Option<F::Recent>,
     claim: Claim,
+    filter: Option<Filter>,
+    /// What the present series of narrow layers has cost.
+    searched: u64,
     added_layers: u64,
     /// The processes that divide each layer's states.
     parts: u64,
 }
 
-impl<W: Word> Closed<W> {
-    pub(crate) fn of(run: Arc<Run<W>>, parts: u64, claim: Claim) -> Self {
+impl<F: Form> Closed<F> {
+    pub(crate) fn of(run: Arc<Run<F>>, parts: u64, claim: Claim) -> Self {
         let runs = Some(run).into_iter().filter(|run| run.states > 0).collect();
-        Self { runs, recent: Recent::default(), claim, added_layers: 0, parts }
+        Self { runs, recent: None, claim, filter: None, searched: 0, added_layers: 0, parts }
     }
 
-    pub(crate) fn known(&self) -> Known<'_, W> {
-        Known { runs: &self.runs, recent: Some(&self.recent).filter(|it| !it.is_empty()) }
+    pub(crate) fn known(&self) -> Known<'_, F> {
+        Known { runs: &self.runs, filter: self.filter.as_ref(), recent: self.recent.as_ref() }
     }
 
     pub(crate) fn run_bytes(&self) -> u64 {
         self.runs.iter().map(|run| run.bytes()).sum()
     }
 
-    /// The standard hash table fills seven eighths of a power of two.
-    fn recent_bytes(capacity: usize) -> usize {
-        (capacity + capacity / 7).next_power_of_two() * (size_of::<(W, u64)>() + 1) + 128
-    }
-
     pub(crate) fn add(
         &mut self,
-        layer: &Arc<Run<W>>,
-        sorter: &mut Sorter<W>,
-        workers: &Workers<'_, W>,
+        layer: &Arc<Run<F>>,
+        sorter: &mut Sorter<F>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         self.added_layers += 1;
         if self.added_layers.is_multiple_of(COPY_EVERY) {
             // A run that is not much larger than this layer will soon be merged anyway.
-            let is_worth_it = |run: &Run<W>| run.bytes() > COPY_EVERY * layer.bytes();
+            let is_worth_it = |run: &Run<F>| run.bytes() > COPY_EVERY * layer.bytes();
             for run in self.runs.iter_mut().filter(|run| is_worth_it(run) && !run.is_searchable()) {
                 *run = sorter.merge_to_scratch(slice::from_ref(run), workers, meter)?;
             }
         }
-        let plan = sorter.plan;
-        let is_thin = layer.states <= plan.thin_layer();
-        let fits = is_thin && self.recent.len() + layer.states as usize <= plan.recent;
-        if !fits && !self.recent.is_empty() {
-            let mut recent = mem::take(&mut self.recent).into_iter();
-            recent.try_for_each(|(key, members)| sorter.add(&[Group { key, members }], meter))?;
-            drop(recent);
+        let is_thin = layer.states <= sorter.plan.thin_layer();
+        self.revise_filter(layer, &sorter.plan, meter)?;
+        if is_thin && self.remember(layer, &sorter.plan)? {
+            return Ok(());
+        }
+        if let Some(recent) = self.recent.take() {
+            F::recall(recent, &mut |batch| sorter.add(batch, meter))?;
             self.claim.set(0)?;
             self.push(sorter.merge_to_scratch(&[], workers, meter)?, sorter, workers, meter)?;
         }
-        if !is_thin {
-            return self.push(Arc::clone(layer), sorter, workers, meter);
+        match is_thin && self.remember(layer, &sorter.plan)? {
+            true => Ok(()),
+            false => self.push(Arc::clone(layer), sorter, workers, meter),
         }
-        let wanted = self.recent.len() + layer.states as usize;
-        if wanted > self.recent.capacity() {
-            self.claim.set(self.claim.bytes() + Self::recent_bytes(wanted))?;
-            self.recent.try_reserve(layer.states as usize)?;
-            self.claim.set(Self::recent_bytes(wanted))?;
+    }
+
+    fn remember(&mut self, layer: &Run<F>, plan: &Plan) -> Result<bool, Stop> {
+        F::remember(self.recent.get_or_insert_default(), layer, &mut self.claim, plan)
+    }
+
+    /// Makes, enlarges or drops the filter, as suits the layers that follow `layer`.
+    fn revise_filter(
+        &mut self,
+        layer: &Run<F>,
+        plan: &Plan,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        let (bytes, total) = (layer.bytes(), self.run_bytes());
+        if bytes * READS_ALL >= total {
+            (self.filter, self.searched) = (None, 0);
+            return Ok(());
         }
-        for_each_batch(layer, &plan, |groups| {
-            groups.iter().for_each(|it| *self.recent.entry(it.key).or_default() |= it.members);
-            Ok(())
-        })
+        let is_due = match &self.filter {
+            Some(filter) => filter.is_crowded(),
+            None => {
+                self.searched += total.min(bytes * SEARCH_COST * self.runs.len() as u64);
+                self.searched >= total * FILTER_COST && plan.filter > 0
+            }
+        };
+        if is_due {
+            let mut keys = 0;
+            self.filter = None;
+            self.runs.iter().try_for_each(|run| for_each_hash(run, plan, meter, |_| keys += 1))?;
+            let mut filter = Filter::new(keys, plan.filter, meter)?;
+            for run in &self.runs {
+                for_each_hash(run, plan, meter, |hash| filter.insert(hash))?;
+            }
+            self.filter = Some(filter);
+        }
+        Ok(())
     }
 
     /// Adds `run`, merged with those that are not much larger.
     fn push(
         &mut self,
-        run: Arc<Run<W>>,
-        sorter: &mut Sorter<W>,
-        workers: &Workers<'_, W>,
+        run: Arc<Run<F>>,
+        sorter: &mut Sorter<F>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
+        if let Some(filter) = &mut self.filter {
+            for_each_hash(&run, &sorter.plan, meter, |hash| filter.insert(hash))?;
+        }
         let (most, total) = (sorter.plan.runs, self.run_bytes());
         // A layer of this size has every run read whole, and sparse words take hardly fewer bytes
         // for being merged. So merging would gain nothing, and cost a copy.
@@ -129,4 +165,16 @@ impl<W: Word> Closed<W> {
         }
         Ok(())
     }
+}
+
+fn for_each_hash<F: Form>(
+    run: &Run<F>,
+    plan: &Plan,
+    meter: &Meter<'_>,
+    mut visit: impl FnMut(u64),
+) -> Result<(), Stop> {
+    for_each_batch(run, plan, |batch| {
+        F::hashes(batch).for_each(&mut visit);
+        meter.poll()
+    })
 }

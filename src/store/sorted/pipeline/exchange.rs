@@ -1,6 +1,7 @@
 //! The second step: each shard's partitions leave their gatherers for an inbox, which one worker
-//! will merge. No group is copied.
+//! will merge. No record is copied.
 
+use std::borrow::{Borrow, BorrowMut};
 use std::cmp::Reverse;
 use std::mem;
 use std::sync::Arc;
@@ -9,23 +10,22 @@ use smallvec::SmallVec;
 
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
 use crate::store::sorted::blocks::{Bits, Plan, Scratch};
-use crate::store::sorted::words::{
-    Buffer, Gatherer, Known, Output, Reader, Run, Segment, merge, spill,
+use crate::store::sorted::runs::{
+    Buffer, Form, Input, Known, Output, Partitions, Run, Segment, spill,
 };
 
 /// All that is to be merged in one shard.
-pub(crate) struct Inbox<'a, W> {
+pub(crate) struct Inbox<'a, F: Form> {
     pub(crate) shard: usize,
     /// Sorted partition buffers, each with the index of the gatherer that lent it.
-    pub(crate) buffers: SmallVec<[(usize, Buffer<W>); 1]>,
-    pub(crate) spills: Vec<Segment<W>>,
-    pub(crate) runs: &'a [Arc<Run<W>>],
+    pub(crate) buffers: SmallVec<[(usize, Buffer<F>); 1]>,
+    pub(crate) spills: Vec<Segment<F>>,
+    pub(crate) runs: &'a [Arc<Run<F>>],
 }
 
-impl<W: Word> Inbox<'_, W> {
-    pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment<W>> {
+impl<F: Form> Inbox<'_, F> {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment<F>> {
         self.spills.iter().chain(self.runs.iter().filter_map(|run| run.segment(self.shard)))
     }
 
@@ -47,7 +47,7 @@ impl<W: Word> Inbox<'_, W> {
             // No more than can be read at once, nor more than it takes.
             let first = (self.spills.len() - plan.fan_in).max(plan.fan_in - 1);
             let mut output = Arc::clone(scratch).writer(plan.buffer);
-            let inputs = self.spills[first..].iter().map(|spill| Reader::new(spill, plan));
+            let inputs = self.spills[first..].iter().map(Input::Segment);
             let merged = spill(inputs, (Known::NONE, self.shard), &mut *output, plan, meter)?;
             output.flush()?;
             self.spills.truncate(first);
@@ -59,36 +59,37 @@ impl<W: Word> Inbox<'_, W> {
     /// Gives `output` each state once, in order, unless it is `known`. Returns how many it gave.
     pub(crate) fn merge(
         &self,
-        known: Known<'_, W>,
+        known: Known<'_, F>,
         plan: &Plan,
         meter: &Meter<'_>,
-        output: &mut Output<'_, W>,
+        output: &mut Output<'_, F>,
     ) -> Result<u64, Stop> {
-        let buffers = self.buffers.iter().flat_map(|(_, buffer)| buffer.readers(plan));
-        let inputs = self.segments().map(|segment| Reader::new(segment, plan)).chain(buffers);
-        merge(Reader::union(inputs, plan), (known, self.shard), plan, meter, output)
+        let buffers = self.buffers.iter().map(|(_, buffer)| Input::Buffer(&buffer.records));
+        let inputs = &mut self.segments().map(Input::Segment).chain(buffers);
+        F::merge(inputs, (known, self.shard), plan, meter, output)
     }
 
-    /// About how many groups there are.
-    pub(crate) fn groups(&self) -> u64 {
+    /// About how many records there are.
+    pub(crate) fn records(&self) -> u64 {
         let buffered = self.buffers.iter().map(|(_, buffer)| buffer.len() as u64);
         buffered.chain(self.segments().map(|segment| segment.bytes() / 4)).sum()
     }
 }
 
-/// An inbox for each shard that a gatherer or one of `runs` has groups in, in order of shard.
-pub(crate) fn exchange<'a, W: Word>(
-    gatherers: &mut [Gatherer<W>],
-    runs: &'a [Arc<Run<W>>],
-) -> Result<Vec<Inbox<'a, W>>, Stop> {
-    let sets = gatherers.iter().map(|it| it.partitions.used).chain(runs.iter().map(|it| it.shards));
+/// An inbox for each shard that a gatherer or one of `runs` has records in, in order of shard.
+pub(crate) fn exchange<'a, F: Form>(
+    gatherers: &mut [F::Gatherer],
+    runs: &'a [Arc<Run<F>>],
+) -> Result<Vec<Inbox<'a, F>>, Stop> {
+    let used = |it: &F::Gatherer| Borrow::<Partitions<F>>::borrow(it).used;
+    let sets = gatherers.iter().map(used).chain(runs.iter().map(|it| it.shards));
     let shards = Bits(sets.fold(0, |all, set| all | set.0));
     let mut inboxes = Vec::new();
     inboxes.try_reserve_exact(shards.count())?;
     for shard in shards {
         inboxes.push(Inbox { shard, buffers: SmallVec::new(), spills: Vec::new(), runs });
     }
-    for (lender, Gatherer { partitions, .. }) in gatherers.iter_mut().enumerate() {
+    for (lender, partitions) in gatherers.iter_mut().map(partitions::<F>).enumerate() {
         for shard in mem::take(&mut partitions.used) {
             let inbox = &mut inboxes[shards.count_below(shard)];
             inbox.buffers.push((lender, partitions.buffers[shard].lend()));
@@ -103,7 +104,7 @@ pub(crate) fn exchange<'a, W: Word>(
 }
 
 /// An inbox for each shard that has any of `spills`, in order of shard.
-pub(crate) fn of_spills<'a, W>(spills: Vec<(usize, Segment<W>)>) -> Vec<Inbox<'a, W>> {
+pub(crate) fn of_spills<'a, F: Form>(spills: Vec<(usize, Segment<F>)>) -> Vec<Inbox<'a, F>> {
     let shards = Bits(spills.iter().fold(0, |all, (shard, _)| all | 1 << shard));
     let empty = |shard| Inbox { shard, buffers: SmallVec::new(), spills: Vec::new(), runs: &[] };
     let mut inboxes = Vec::from_iter(shards.map(empty));
@@ -114,10 +115,14 @@ pub(crate) fn of_spills<'a, W>(spills: Vec<(usize, Segment<W>)>) -> Vec<Inbox<'a
 }
 
 /// Gives each buffer back, once it is cleared, for the next layer.
-pub(crate) fn recycle<W>(inboxes: Vec<Inbox<'_, W>>, gatherers: &mut [Gatherer<W>]) {
+pub(crate) fn recycle<F: Form>(inboxes: Vec<Inbox<'_, F>>, gatherers: &mut [F::Gatherer]) {
     for inbox in inboxes {
         for (lender, buffer) in inbox.buffers {
-            gatherers[lender].partitions.buffers[inbox.shard] = buffer;
+            partitions::<F>(&mut gatherers[lender]).buffers[inbox.shard] = buffer;
         }
     }
+}
+
+pub(super) fn partitions<F: Form>(gatherer: &mut F::Gatherer) -> &mut Partitions<F> {
+    gatherer.borrow_mut()
 }

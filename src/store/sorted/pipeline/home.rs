@@ -5,19 +5,18 @@ use std::sync::Arc;
 
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
-use crate::state::Word;
 use crate::store::sorted::blocks::{Appender, BlockWriter, Scratch};
-use crate::store::sorted::words::{Group, Run};
+use crate::store::sorted::runs::{Form, Run};
 
-pub(crate) type LayerVisitor<'a, W> = dyn FnMut(&Run<W>, &mut Meter<'_>) -> Result<(), Stop> + 'a;
+pub(crate) type LayerVisitor<'a, F> = dyn FnMut(&Run<F>, &mut Meter<'_>) -> Result<(), Stop> + 'a;
 
 /// Keeps the layers of one search. An empty layer is the last. The defaults are for a home that no
 /// earlier query has used, and no later one will.
-pub(crate) trait Home<W>: Debug + Send + Sync {
+pub(crate) trait Home<F: Form>: Debug + Send + Sync {
     fn scratch(&self) -> Arc<dyn Scratch>;
 
-    /// Is shown each group of the starts, in order of shard and key, before any layer is added.
-    fn note_start(&mut self, _group: Group<W>) {}
+    /// Is shown the bytes that stand for the starts, a few at a time, before any layer is added.
+    fn note_starts(&mut self, _bytes: &[u8]) {}
 
     /// Fails if the layers of earlier queries came from other starts than those noted.
     fn check_starts(&mut self) -> Result<(), Stop> {
@@ -48,17 +47,17 @@ pub(crate) trait Home<W>: Debug + Send + Sync {
     fn writers(&mut self, count: usize, buffer_bytes: usize) -> Vec<&mut dyn BlockWriter>;
 
     /// Moves on to `layer`, whose blocks went to the [`writers`](Self::writers).
-    fn add_layer(&mut self, layer: Run<W>) -> Result<(), Stop>;
+    fn add_layer(&mut self, layer: Run<F>) -> Result<(), Stop>;
 
     /// The layer before the newest, and the newest.
-    fn last_layers(&self) -> &[Arc<Run<W>>; 2];
+    fn last_layers(&self) -> &[Arc<Run<F>>; 2];
 
     /// Shows `visit` each layer before the newest. Under `frontier_only` they have no segments.
     fn earlier_layers(
         &mut self,
         order: Order,
         meter: &mut Meter<'_>,
-        visit: &mut LayerVisitor<'_, W>,
+        visit: &mut LayerVisitor<'_, F>,
     ) -> Result<(), Stop>;
 
     /// Makes every whole layer outlast the query.
@@ -74,15 +73,15 @@ pub(crate) enum Order {
 }
 
 #[derive(Debug)]
-pub(crate) struct InMemory<W> {
+pub(crate) struct InMemory<F: Form> {
     ledger: Arc<Ledger>,
     /// The layers before the newest, if paths are wanted.
-    earlier: Option<(Vec<Arc<Run<W>>>, Claim)>,
-    last: [Arc<Run<W>>; 2],
+    earlier: Option<(Vec<Arc<Run<F>>>, Claim)>,
+    last: [Arc<Run<F>>; 2],
     outputs: Vec<Appender>,
 }
 
-impl<W: Word> InMemory<W> {
+impl<F: Form> InMemory<F> {
     pub(crate) fn new(ledger: &Arc<Ledger>, keeps_layers: bool) -> Self {
         let (none, earlier) = (Arc::new(Run::of_size(0)), (Vec::new(), ledger.empty()));
         let (ledger, last) = (Arc::clone(ledger), [Arc::clone(&none), none]);
@@ -90,7 +89,7 @@ impl<W: Word> InMemory<W> {
     }
 }
 
-impl<W: Word> Home<W> for InMemory<W> {
+impl<F: Form> Home<F> for InMemory<F> {
     fn scratch(&self) -> Arc<dyn Scratch> {
         Arc::clone(&self.ledger) as _
     }
@@ -100,7 +99,7 @@ impl<W: Word> Home<W> for InMemory<W> {
         self.outputs.iter_mut().map(|output| output as _).collect()
     }
 
-    fn add_layer(&mut self, layer: Run<W>) -> Result<(), Stop> {
+    fn add_layer(&mut self, layer: Run<F>) -> Result<(), Stop> {
         if let Some((earlier, claim)) = self.earlier.as_mut().filter(|_| self.last[1].states > 0) {
             if earlier.len() == earlier.capacity() {
                 claim.reserve(earlier, 2 * earlier.len() + 8)?;
@@ -112,7 +111,7 @@ impl<W: Word> Home<W> for InMemory<W> {
         Ok(())
     }
 
-    fn last_layers(&self) -> &[Arc<Run<W>>; 2] {
+    fn last_layers(&self) -> &[Arc<Run<F>>; 2] {
         &self.last
     }
 
@@ -120,7 +119,7 @@ impl<W: Word> Home<W> for InMemory<W> {
         &mut self,
         order: Order,
         meter: &mut Meter<'_>,
-        visit: &mut LayerVisitor<'_, W>,
+        visit: &mut LayerVisitor<'_, F>,
     ) -> Result<(), Stop> {
         let mut layers = self.earlier.iter().flat_map(|(layers, _)| layers);
         match order {

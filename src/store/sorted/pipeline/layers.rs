@@ -1,5 +1,6 @@
 //! Makes one layer after another, meets another side, and traces a path back through the layers.
 
+use std::borrow::Borrow;
 use std::slice;
 use std::sync::Arc;
 
@@ -12,11 +13,9 @@ use super::peers::{Peers, order};
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
 use crate::store::sorted::blocks::Plan;
-use crate::store::sorted::words::{
-    Group, Known, Reader, Run, Segment, WordMoves, Workers, first_common, for_each_batch,
-    for_each_sampled,
+use crate::store::sorted::runs::{
+    Form, Kernel, Known, Run, Segment, Stored, Workers, for_each_batch, for_each_sampled,
 };
 use crate::store::traits::Sample;
 
@@ -25,47 +24,47 @@ use crate::store::traits::Sample;
 ///
 /// After an error its home may only commit, and after a file's error not even that.
 #[derive(Debug)]
-pub(crate) struct Pipeline<W> {
-    pub(crate) home: Box<dyn Home<W>>,
-    pub(crate) sorter: Sorter<W>,
-    pub(crate) peers: Arc<dyn Peers<W>>,
+pub(crate) struct Pipeline<F: Form> {
+    pub(crate) home: Box<dyn Home<F>>,
+    pub(crate) sorter: Sorter<F>,
+    pub(crate) peers: Arc<dyn Peers<F>>,
     pub(crate) is_frontier_only: bool,
     /// Made when the first new layer needs it, and never under `frontier_only`.
-    closed: Option<Closed<W>>,
+    closed: Option<Closed<F>>,
     has_advanced: bool,
     /// The states of the widest layer so far.
     widest: u64,
     /// The layers that it has reached, and their states.
     pub(crate) layers: u64,
     pub(crate) states: u64,
-    far: Option<FarLayer<W>>,
+    far: Option<FarLayer<F>>,
 }
 
 /// The other side's newest layer, the run that is read in its place, and how often that has been.
 #[derive(Debug)]
-struct FarLayer<W> {
-    layer: Arc<Run<W>>,
-    copy: Arc<Run<W>>,
+struct FarLayer<F: Form> {
+    layer: Arc<Run<F>>,
+    copy: Arc<Run<F>>,
     uses: u64,
 }
 
-impl<W: Word> Pipeline<W> {
+impl<F: Form> Pipeline<F> {
     /// Only one that `keeps_layers` can [`trace`](Self::trace).
     pub(crate) fn in_memory(
         keeps_layers: bool,
         is_frontier_only: bool,
-        peers: &Arc<dyn Peers<W>>,
+        peers: &Arc<dyn Peers<F>>,
         meter: &Meter<'_>,
     ) -> Self {
         let home = InMemory::new(&meter.ledger, keeps_layers);
-        let plan = Plan::in_memory(Sorter::<W>::SIZES, meter);
+        let plan = Plan::in_memory(Sorter::<F>::SIZES, meter);
         Self::new((Box::new(home), plan), is_frontier_only, peers, meter)
     }
 
     pub(crate) fn new(
-        (home, plan): (Box<dyn Home<W>>, Plan),
+        (home, plan): (Box<dyn Home<F>>, Plan),
         is_frontier_only: bool,
-        peers: &Arc<dyn Peers<W>>,
+        peers: &Arc<dyn Peers<F>>,
         meter: &Meter<'_>,
     ) -> Self {
         let sorter = Sorter::new(home.scratch(), Arc::clone(&meter.ledger), plan);
@@ -84,14 +83,14 @@ impl<W: Word> Pipeline<W> {
     }
 
     /// Starts may repeat. All come before the first [`next_layer`](Self::next_layer).
-    pub(crate) fn add_start(&mut self, word: W, meter: &Meter<'_>) -> Result<(), Stop> {
-        self.sorter.add(&[Group::of(word)], meter)
+    pub(crate) fn add_starts(&mut self, batch: &[F::Item], meter: &Meter<'_>) -> Result<(), Stop> {
+        self.sorter.add(batch, meter)
     }
 
     /// Makes the next layer, which at first is the starts, and returns its number of states.
     pub(crate) fn next_layer(
         &mut self,
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<u64, Stop> {
         meter.poll()?;
@@ -112,11 +111,11 @@ impl<W: Word> Pipeline<W> {
         states
     }
 
-    /// Shows `visit` some words of the newest layer, unless an earlier query has expanded that.
+    /// Shows `visit` some codes of the newest layer, unless an earlier query has expanded that.
     pub(crate) fn sample(
         &self,
         sample: Sample,
-        visit: &mut dyn FnMut(W) -> Result<(), Stop>,
+        visit: &mut dyn FnMut(&F::Code) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         match self.home.has_next_layer() {
             true => Ok(()),
@@ -126,39 +125,40 @@ impl<W: Word> Pipeline<W> {
         }
     }
 
-    /// Takes a word of the newest layer that this process has picked, with the number of its states
+    /// Takes a code of the newest layer that this process has picked, with the number of its states
     /// before that. Returns the same for the whole layer.
     pub(crate) fn first_picked(
         &self,
-        picked: Option<(u64, W)>,
+        picked: Option<(u64, F::Key)>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<(u64, W)>, Stop> {
+    ) -> Result<Option<(u64, F::Key)>, Stop> {
         if self.peers.is_alone() {
             return Ok(picked);
         }
         let Some(first) = self.peers.first(picked.map(|it| it.1))? else { return Ok(None) };
-        let mut before = 0;
-        for_each_batch(self.newest(), &self.sorter.plan, |groups| {
-            before +=
-                groups.iter().copied().flatten().filter(|&it| order(it) < order(first)).count();
+        let (mut before, end) = (0, order::<F>(F::code(&first)));
+        for_each_batch(self.newest(), &self.sorter.plan, |batch| {
+            before += F::codes(batch).filter(|it| order::<F>(it.borrow()) < end).count();
             meter.poll()
         })?;
         Ok(Some((self.peers.sum(before as u64, 0, meter)?, first)))
     }
 
-    /// The first word of the newest layer that the newest layer of `far` has too.
+    /// The first code of the newest layer that the newest layer of `far` has too.
     pub(crate) fn meet(
         &mut self,
         far: &Self,
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<W>, Stop> {
-        let (far, plan) = (self.searchable(far.newest(), workers, meter)?, self.sorter.plan);
+    ) -> Result<Option<F::Key>, Stop> {
+        let (far, plan) =
+            (self.searchable(far.newest(), workers, meter)?, self.sorter.plan.clone());
         let count = plan.workers_for(self.newest().states, workers, meter);
         self.sorter.make_room(count)?;
         let met =
             first_by_shard(self.newest(), count, workers, meter, &|shard, near, _, meter| {
-                far.segment(shard).map_or(Ok(None), |far| first_common([near, far], &plan, meter))
+                far.segment(shard)
+                    .map_or(Ok(None), |far| F::first_common([near, far], &plan, meter))
             })?;
         self.peers.first(met)
     }
@@ -166,10 +166,10 @@ impl<W: Word> Pipeline<W> {
     /// `far`, or a copy that can be searched, once many layers have been compared with it.
     fn searchable(
         &mut self,
-        far: &Arc<Run<W>>,
-        workers: &Workers<'_, W>,
+        far: &Arc<Run<F>>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-    ) -> Result<Arc<Run<W>>, Stop> {
+    ) -> Result<Arc<Run<F>>, Stop> {
         self.far.take_if(|last| !Arc::ptr_eq(&last.layer, far));
         let new = || FarLayer { layer: Arc::clone(far), copy: Arc::clone(far), uses: 0 };
         let FarLayer { copy, uses, .. } = self.far.get_or_insert_with(new);
@@ -180,31 +180,31 @@ impl<W: Word> Pipeline<W> {
         Ok(Arc::clone(copy))
     }
 
-    /// Shows `visit` the parent of `word`, which is in the newest layer, and so on back to a start.
+    /// Shows `visit` the parent of `code`, which is in the newest layer, and so on back to a start.
     /// No parents are stored, so each is the first state of its layer that has the right move.
     pub(crate) fn trace(
         &mut self,
-        mut word: W,
-        workers: &Workers<'_, W>,
+        mut code: F::Key,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-        visit: &mut dyn FnMut(W, &mut Meter<'_>) -> Result<(), Stop>,
+        visit: &mut dyn FnMut(&F::Code, &mut Meter<'_>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         self.replan(workers);
-        let plan = self.sorter.plan;
+        let plan = self.sorter.plan.clone();
         let most = plan.workers_for(self.widest, workers, meter);
         self.sorter.make_room(most)?;
         self.home.earlier_layers(Order::NewestFirst, meter, &mut |layer, meter| {
             let count = plan.workers_for(layer.states, workers, meter);
             let parent =
                 first_by_shard(layer, count, workers, meter, &|_, segment, moves, meter| {
-                    moves.find_parent(Reader::new(segment, &plan), word, meter)
+                    moves.find_parent(segment, F::code(&code), &plan, meter)
                 })?;
             if count > 1 {
                 // A worker reports only a long share, and these may all have been short.
                 meter.note_expanded(layer.states);
             }
-            word = self.peers.first(parent)?.ok_or(Stop::NO_PARENT)?;
-            visit(word, meter)
+            code = self.peers.first(parent)?.ok_or(Stop::NO_PARENT)?;
+            visit(F::code(&code), meter)
         })
     }
 
@@ -213,11 +213,11 @@ impl<W: Word> Pipeline<W> {
         self.has_advanced
     }
 
-    pub(crate) fn newest(&self) -> &Arc<Run<W>> {
+    pub(crate) fn newest(&self) -> &Arc<Run<F>> {
         &self.home.last_layers()[1]
     }
 
-    fn replan(&mut self, workers: &Workers<'_, W>) {
+    fn replan(&mut self, workers: &Workers<'_, F>) {
         let [before, newest] = self.home.last_layers();
         let earlier = self.closed.as_ref().map_or_else(|| before.bytes(), Closed::run_bytes);
         self.sorter.replan(workers, earlier + newest.bytes());
@@ -227,29 +227,26 @@ impl<W: Word> Pipeline<W> {
     pub(crate) fn sort_starts(
         &mut self,
         meter: &Meter<'_>,
-    ) -> Result<Vec<Inbox<'static, W>>, Stop> {
+    ) -> Result<Vec<Inbox<'static, F>>, Stop> {
         let Self { home, sorter, peers, .. } = self;
         let mut inboxes = sorter.exchange(&[], meter)?;
         for inbox in &mut inboxes {
             inbox.reduce_spills(&sorter.scratch, &sorter.plan, meter)?;
-            // The starts are shown to the home before anything is written.
-            inbox.merge(Known::NONE, &sorter.plan, meter, &mut |groups| {
-                groups.iter().for_each(|&group| home.note_start(group));
-                Ok(())
-            })?;
         }
-        peers.agree_on_starts(&inboxes, &sorter.plan, meter)?;
+        // The starts are shown to the home before anything is written.
+        sorter.digest(&inboxes, meter, &mut |bytes| home.note_starts(bytes))?;
+        peers.agree_on_starts(&inboxes, sorter, meter)?;
         home.check_starts().map(|()| inboxes)
     }
 
     /// Makes a new layer from the newest.
-    fn advance(&mut self, workers: &Workers<'_, W>, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn advance(&mut self, workers: &Workers<'_, F>, meter: &mut Meter<'_>) -> Result<(), Stop> {
         self.replan(workers);
         if !self.is_frontier_only {
             self.close_frontier(workers, meter)?;
         }
         let (last, before) = (self.home.last_layers(), meter.counts.expanded);
-        self.sorter.gather(&last[1], &known(&self.closed, last), workers, meter)?;
+        self.sorter.gather((&last[1], self.states), known(&self.closed, last), workers, meter)?;
         let inboxes = self.sorter.exchange(&[], meter)?;
         self.add_layer(inboxes, meter.counts.expanded - before, workers, meter)?;
         self.has_advanced = true;
@@ -259,9 +256,9 @@ impl<W: Word> Pipeline<W> {
     /// Merges what this process has gathered from so many `expanded` states, with what the others have.
     fn add_layer(
         &mut self,
-        inboxes: Vec<Inbox<'_, W>>,
+        inboxes: Vec<Inbox<'_, F>>,
         expanded: u64,
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let Self { home, sorter, closed, peers, .. } = self;
@@ -278,7 +275,7 @@ impl<W: Word> Pipeline<W> {
     /// Adds the newest layer to the closed set, which a resumed search first has to make again.
     fn close_frontier(
         &mut self,
-        workers: &Workers<'_, W>,
+        workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let Self { home, sorter, closed, peers, .. } = self;
@@ -286,8 +283,8 @@ impl<W: Word> Pipeline<W> {
             Some(closed) => closed,
             none => {
                 home.earlier_layers(Order::OldestFirst, meter, &mut |layer, meter| {
-                    for_each_batch(layer, &{ sorter.plan }, |groups| {
-                        meter.poll().and_then(|()| sorter.add(groups, meter))
+                    for_each_batch(layer, &sorter.plan.clone(), |batch| {
+                        meter.poll().and_then(|()| sorter.add(batch, meter))
                     })
                 })?;
                 let run = sorter.merge_to_scratch(&[], workers, meter)?;
@@ -299,32 +296,37 @@ impl<W: Word> Pipeline<W> {
 }
 
 /// Without a closed set the space is undirected, and no move leads farther back than the `last` layers.
-fn known<'a, W: Word>(closed: &'a Option<Closed<W>>, last: &'a [Arc<Run<W>>]) -> Known<'a, W> {
-    closed.as_ref().map_or(Known { runs: last, recent: None }, Closed::known)
+fn known<'a, F: Form>(closed: &'a Option<Closed<F>>, last: &'a [Arc<Run<F>>]) -> Known<'a, F> {
+    closed.as_ref().map_or(Known::of(last), Closed::known)
 }
 
-type Search<'a, 'k, W> = dyn Fn(usize, &Segment<W>, &(dyn WordMoves<W> + 'k), &mut Meter<'_>) -> Result<Option<W>, Stop>
+type Search<'a, 'k, F> = dyn Fn(
+        usize,
+        &Segment<F>,
+        &(dyn Kernel<F> + 'k),
+        &mut Meter<'_>,
+    ) -> Result<Option<<F as Stored>::Key>, Stop>
     + Sync
     + 'a;
 
 /// What `search` finds in the lowest shard of `run` in which it finds anything, on `count` workers.
-fn first_by_shard<'k, W: Word>(
-    run: &Run<W>,
+fn first_by_shard<'k, F: Form>(
+    run: &Run<F>,
     count: usize,
-    workers: &Workers<'k, W>,
+    workers: &Workers<'k, F>,
     meter: &mut Meter<'_>,
-    search: &Search<'_, 'k, W>,
-) -> Result<Option<W>, Stop> {
+    search: &Search<'_, 'k, F>,
+) -> Result<Option<F::Key>, Stop> {
     let mut finds: SmallVec<[_; 2]> = smallvec![None; count];
     workers.share(&mut finds, run.iter(), meter, |find, queue, moves, meter| {
         for (shard, segment) in queue {
-            if let Some(word) = search(shard, segment, moves, meter)? {
+            if let Some(code) = search(shard, segment, moves, meter)? {
                 // Every lower shard has been taken, so the first is still found.
-                *find = Some((shard, word));
+                *find = Some((shard, code));
                 break;
             }
         }
         Ok(())
     })?;
-    Ok(finds.into_iter().flatten().min().map(|(_, word)| word))
+    Ok(finds.into_iter().flatten().min_by_key(|it| it.0).map(|(_, code)| code))
 }

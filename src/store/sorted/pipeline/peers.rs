@@ -1,6 +1,6 @@
 //! What the pipeline asks of the other processes of a search.
 //!
-//! Each process keeps the words of the pages that it owns. A layer's `states` are those of all
+//! Each process keeps the states that it owns. A layer's `states` are those of all
 //! processes, so every decision that follows from them is the same in each.
 
 use std::fmt::Debug;
@@ -9,12 +9,10 @@ use super::exchange::Inbox;
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::state::Word;
-use crate::store::sorted::blocks::Plan;
-use crate::store::sorted::words::{Group, Workers};
+use crate::store::sorted::runs::{Form, Workers};
 
 /// The defaults are for a process that is [`Alone`].
-pub(crate) trait Peers<W>: Debug + Send + Sync {
+pub(crate) trait Peers<F: Form>: Debug + Send + Sync {
     /// The index of this process, and the number of all.
     fn place(&self) -> (usize, usize) {
         (0, 1)
@@ -25,28 +23,33 @@ pub(crate) trait Peers<W>: Debug + Send + Sync {
         Ok(vec![numbers])
     }
 
+    /// Sends a `code` or none to every process, and returns those that they have sent.
+    fn all_codes(&self, code: Option<F::Key>) -> Result<Vec<F::Key>, Stop> {
+        Ok(Vec::from_iter(code))
+    }
+
     /// Fails unless every process has the same starts.
     fn agree_on_starts(
         &self,
-        _starts: &[Inbox<'_, W>],
-        _plan: &Plan,
+        _starts: &[Inbox<'_, F>],
+        _sorter: &Sorter<F>,
         _meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         Ok(())
     }
 
-    /// Takes what this process has gathered, and returns what all have gathered of its own pages.
+    /// Takes what this process has gathered, and returns what all have gathered of its own states.
     fn exchange<'a>(
         &self,
-        inboxes: Vec<Inbox<'a, W>>,
-        _sorter: &mut Sorter<W>,
-        _workers: &Workers<'_, W>,
+        inboxes: Vec<Inbox<'a, F>>,
+        _sorter: &mut Sorter<F>,
+        _workers: &Workers<'_, F>,
         _meter: &mut Meter<'_>,
-    ) -> Result<Vec<Inbox<'a, W>>, Stop> {
+    ) -> Result<Vec<Inbox<'a, F>>, Stop> {
         Ok(inboxes)
     }
 
-    fn owns(&self, _word: W) -> bool {
+    fn owns(&self, _code: &F::Code) -> bool {
         true
     }
 
@@ -59,9 +62,9 @@ pub(crate) trait Peers<W>: Debug + Send + Sync {
 #[derive(Debug)]
 pub(crate) struct Alone;
 
-impl<W> Peers<W> for Alone {}
+impl<F: Form> Peers<F> for Alone {}
 
-impl<W: Word> dyn Peers<W> {
+impl<F: Form> dyn Peers<F> {
     pub(crate) fn is_alone(&self) -> bool {
         self.place().1 == 1
     }
@@ -79,14 +82,15 @@ impl<W: Word> dyn Peers<W> {
         Ok(states)
     }
 
-    /// Of the words that the processes have found, the first in the order of a layer.
-    pub(crate) fn first(&self, word: Option<W>) -> Result<Option<W>, Stop> {
-        let all = self.all_gather(word.map_or([0, 0], |it| [1, it.into()]))?;
-        let words = all.into_iter().filter(|it| it[0] == 1).map(|it| W::narrow(it[1]));
-        Ok(words.min_by_key(|&word| order(word)))
+    /// Of the codes that the processes have found, the first in the order of a layer.
+    pub(crate) fn first(&self, code: Option<F::Key>) -> Result<Option<F::Key>, Stop> {
+        Ok(self
+            .all_codes(code)?
+            .into_iter()
+            .min_by(|a, b| order::<F>(F::code(a)).cmp(&order::<F>(F::code(b)))))
     }
 }
 
-pub(crate) fn order<W: Word>(word: W) -> (usize, W) {
-    (Group::of(word).shard(), word)
+pub(crate) fn order<F: Form>(code: &F::Code) -> (usize, &F::Code) {
+    (F::shard(code), code)
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::group::Group;
-use super::run::{Fence, Index};
 use crate::error::Stop;
 use crate::state::Word;
 use crate::store::sorted::blocks::{BlockReader, Volume};
+use crate::store::sorted::runs::{Fence, Index};
 
 /// The steps of interpolation in one search. If the keys are too uneven for those, it bisects.
 const INTERPOLATIONS: u32 = 6;

@@ -4,16 +4,16 @@
 //! has just had one. A window and a small cache combine those, and only what leaves them has to be
 //! sorted. Where words are sparse that would be wasted, and each goes straight to its partition.
 
+use std::borrow::{Borrow, BorrowMut};
 use std::mem;
-use std::sync::Arc;
 
 use super::group::Group;
-use super::partitions::{Context, Partitions};
 use super::window::Window;
 use crate::error::Stop;
-use crate::limits::{Claim, Ledger};
+use crate::limits::Claim;
 use crate::state::Word;
-use crate::store::sorted::blocks::{Plan, Scratch};
+use crate::store::sorted::blocks::Plan;
+use crate::store::sorted::runs::{Context, Form, Partitions};
 
 /// Words are dense where a page has this many states of the frontier.
 const DENSE: usize = 4;
@@ -24,32 +24,67 @@ pub(crate) fn are_dense<W: Word>(groups: &[Group<W>]) -> bool {
     DENSE * pages <= groups.len() + 2 * shared
 }
 
-/// Aligned so that two workers never write to one cache line.
 #[derive(Debug)]
-#[repr(align(128))]
-pub(crate) struct Gatherer<W> {
+pub struct Gatherer<W: Word> {
     window: Window,
     /// The page that the window lies over.
     page: W,
     /// Made when the window is first used, with `slots` groups.
     cache: Vec<Group<W>>,
     slots: usize,
-    pub(crate) partitions: Partitions<W>,
+    partitions: Partitions<W>,
     /// `emit` cannot fail, so a failure waits here.
     failure: Option<Stop>,
     claim: Claim,
 }
 
-impl<W: Word> Gatherer<W> {
-    pub(crate) fn new(scratch: &Arc<dyn Scratch>, ledger: &Arc<Ledger>, plan: Plan) -> Self {
-        let (partitions, claim) = (Partitions::new(scratch, ledger, plan), ledger.empty());
-        let (window, page) = (Window::EMPTY, W::narrow(0));
-        Self { window, page, cache: Vec::new(), slots: 0, partitions, failure: None, claim }
+impl<W: Word> Form for W {
+    type Gatherer = Gatherer<W>;
+    /// The audit tests that words come back as their states.
+    type Witness = ();
+
+    fn witness(_: &Plan) {}
+
+    fn add(
+        partitions: &mut Partitions<W>,
+        groups: &[Group<W>],
+        context: &Context<'_, '_, W>,
+    ) -> Result<(), Stop> {
+        groups.iter().try_for_each(|&group| partitions.add(group, context))
     }
 
-    /// Allows a cache of `slots` groups: a power of two, and at least 2.
-    pub(crate) fn open(&mut self, slots: usize) {
-        self.slots = slots;
+    fn close(gatherer: &mut Gatherer<W>, context: &Context<'_, '_, W>) -> Result<(), Stop> {
+        gatherer.close(context)
+    }
+}
+
+impl<W: Word> From<Partitions<W>> for Gatherer<W> {
+    fn from(partitions: Partitions<W>) -> Self {
+        // The clone of a claim has no bytes.
+        let (window, page, claim) =
+            (Window::EMPTY, W::narrow(0), partitions.buffers[0].claim.clone());
+        Self { window, page, cache: Vec::new(), slots: 0, partitions, failure: None, claim }
+    }
+}
+
+impl<W: Word> Borrow<Partitions<W>> for Gatherer<W> {
+    fn borrow(&self) -> &Partitions<W> {
+        &self.partitions
+    }
+}
+
+impl<W: Word> BorrowMut<Partitions<W>> for Gatherer<W> {
+    fn borrow_mut(&mut self) -> &mut Partitions<W> {
+        &mut self.partitions
+    }
+}
+
+impl<W: Word> Gatherer<W> {
+    /// Allows a cache that suits a frontier of so many `states`. A thin layer must not pay for emptying
+    /// a large one.
+    pub(crate) fn open(&mut self, states: u64) {
+        self.slots =
+            (states.clamp(2, self.partitions.plan.cache as u64) as usize).next_power_of_two();
     }
 
     /// Adds a neighbour of a state among sparse words.
@@ -89,7 +124,7 @@ impl<W: Word> Gatherer<W> {
     }
 
     /// Empties the window and the cache, and sorts the partition buffers.
-    pub(crate) fn close(&mut self, context: &Context<'_, '_, W>) -> Result<(), Stop> {
+    fn close(&mut self, context: &Context<'_, '_, W>) -> Result<(), Stop> {
         if !self.cache.is_empty() {
             self.drain_window(context);
             self.cache

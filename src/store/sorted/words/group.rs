@@ -4,6 +4,7 @@ use crate::state::Word;
 use crate::store::sorted::blocks::{
     Bits, MAX_NUMBER_BYTES, take_byte, take_number, take_u64, write_number,
 };
+use crate::store::sorted::runs::Stored;
 
 /// The most bytes that [`Group::write`] writes. A key has six bits less than a word.
 pub(crate) const MAX_GROUP_BYTES: usize = MAX_NUMBER_BYTES - 1 + 9;
@@ -17,9 +18,14 @@ const MORE: u8 = 0x40;
 
 /// The words `64 * key + n`, for each bit `n` of `members`. It iterates over them upwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Group<W> {
+pub struct Group<W> {
     pub(crate) key: W,
     pub(crate) members: u64,
+}
+
+impl<W: Word> Stored for W {
+    type Item = Group<W>;
+    type Key = W;
 }
 
 impl<W: Word> Group<W> {

@@ -1,52 +1,15 @@
 //! The third step: merges a shard's streams of groups into one, and eliminates duplicates.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::slice;
 
 use super::group::Group;
 use super::reader::Reader;
-use super::run::{Run, Segment};
 use super::subtract::subtract;
-use super::writer::{Layout, Writer};
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::state::Word;
-use crate::store::hasher::DefaultHashing;
-use crate::store::sorted::blocks::{BlockWriter, MAX_BATCH, Plan};
-
-/// The members of each key.
-pub(crate) type Recent<W> = HashMap<W, u64, DefaultHashing>;
-
-/// Takes the groups that a merge makes.
-pub(crate) type Output<'a, W> = dyn FnMut(&[Group<W>]) -> Result<(), Stop> + 'a;
-
-/// States that a merge must leave out.
-#[derive(Clone, Copy)]
-pub(crate) struct Known<'a, W> {
-    pub(crate) runs: &'a [Arc<Run<W>>],
-    pub(crate) recent: Option<&'a Recent<W>>,
-}
-
-impl<'a, W: Word> Known<'a, W> {
-    pub(crate) const NONE: Self = Self { runs: &[], recent: None };
-
-    pub(crate) fn segments(self, shard: usize) -> impl Iterator<Item = &'a Segment<W>> {
-        self.runs.iter().filter_map(move |run| run.segment(shard))
-    }
-}
-
-/// Merges `inputs`, less what is known of their shard, into a spill at the end of `output`.
-pub(crate) fn spill<'a, W: Word>(
-    inputs: impl Iterator<Item = Reader<'a, W>>,
-    known: (Known<'_, W>, usize),
-    output: &mut dyn BlockWriter,
-    plan: &Plan,
-    meter: &Meter<'_>,
-) -> Result<Option<Segment<W>>, Stop> {
-    let mut writer = Writer::new(output, Layout::Spill, plan);
-    merge(Reader::union(inputs, plan), known, plan, meter, &mut |groups| writer.push(groups))?;
-    writer.finish()
-}
+use crate::store::sorted::blocks::{Filter, MAX_BATCH, Plan};
+use crate::store::sorted::runs::{Known, Output};
 
 pub(crate) fn merge<W: Word>(
     mut input: Reader<'_, W>,
@@ -68,13 +31,45 @@ pub(crate) fn merge<W: Word>(
         }
         if !fresh.is_empty() && !known.runs.is_empty() {
             let open = || Vec::from_iter(known.segments(shard).map(|it| Reader::new(it, plan)));
-            subtract(&mut fresh, earlier.get_or_insert_with(open))?;
+            match known.filter {
+                None => subtract(&mut fresh, earlier.get_or_insert_with(open))?,
+                Some(filter) => look_up(&mut fresh, filter, || earlier.get_or_insert_with(open))?,
+            }
             drop_empty(&mut fresh);
         }
         states += fresh.iter().map(|group| u64::from(group.members.count_ones())).sum::<u64>();
         output(&fresh)?;
     }
     Ok(states)
+}
+
+/// As [`subtract`], but the runs are searched only for groups that pass their `filter`, and only until
+/// those are found. The newest and smallest runs are likeliest to have them.
+fn look_up<'a, 'r: 'a, W: Word>(
+    batch: &mut [Group<W>],
+    filter: &Filter,
+    readers: impl FnOnce() -> &'a mut Vec<Reader<'r, W>>,
+) -> Result<(), Stop> {
+    let mut unsure = Vec::new();
+    for group in batch.iter_mut().filter(|it| filter.may_have(it.hash())) {
+        unsure.try_reserve(1)?;
+        unsure.push(*group);
+        group.members = 0;
+    }
+    if unsure.is_empty() {
+        return Ok(());
+    }
+    for reader in readers().iter_mut().rev() {
+        subtract(&mut unsure, slice::from_mut(reader))?;
+        drop_empty(&mut unsure);
+        if unsure.is_empty() {
+            break;
+        }
+    }
+    for group in unsure {
+        batch[batch.partition_point(|it| it.key < group.key)] = group;
+    }
+    Ok(())
 }
 
 /// As `retain`, without a branch.

@@ -3,16 +3,13 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::hint::select_unpredictable;
-use std::mem;
 
 use super::decoder::Decoder;
 use super::group::Group;
-use super::run::{Run, Segment};
 use crate::error::Stop;
 use crate::state::Word;
-use crate::store::hasher::scatter;
 use crate::store::sorted::blocks::Plan;
-use crate::store::traits::Sample;
+use crate::store::sorted::runs::Segment;
 
 #[derive(Debug)]
 pub(crate) struct Reader<'a, W: Word> {
@@ -170,54 +167,4 @@ fn unite<W: Word>(
         right.pass(at_right);
     }
     Ok(count)
-}
-
-/// Shows `visit` the groups of `run`, a few at a time.
-pub(crate) fn for_each_batch<W: Word>(
-    run: &Run<W>,
-    plan: &Plan,
-    mut visit: impl FnMut(&[Group<W>]) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    for segment in &run.segments {
-        let mut reader = Reader::new(segment, plan);
-        while let groups @ [_, ..] = reader.take(plan.batch)? {
-            visit(groups)?;
-        }
-    }
-    Ok(())
-}
-
-/// Shows `visit` a sample of `run`. Shards are as good as random, so of a wide run it reads only one.
-pub(crate) fn for_each_sampled<W: Word>(
-    run: &Run<W>,
-    sample: Sample,
-    plan: &Plan,
-    visit: &mut dyn FnMut(W) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    let all = run.segments.len();
-    let read =
-        ((16 * sample.count).saturating_mul(all as u64) / run.states.max(1) + 1).min(all as u64);
-    let states = run.states.saturating_mul(read) / all.max(1) as u64;
-    let step = states.div_ceil(sample.count).max(1);
-    let (mut skipped, mut shown, mut last) = (scatter(sample.turn, step.min(1 << 14)), 0, None);
-    let segments = run.segments.iter().cycle().skip(scatter(sample.turn, all as u64) as usize);
-    for segment in segments.take(read as usize) {
-        let mut reader = Reader::new(segment, plan);
-        while shown < sample.count
-            && let groups @ [_, ..] = reader.take(plan.batch)?
-        {
-            for &(mut group) in groups {
-                while skipped < group.members.count_ones().into() {
-                    group
-                        .nth(mem::replace(&mut skipped, step - 1) as usize)
-                        .map_or(Ok(()), &mut *visit)?;
-                    shown += 1;
-                }
-                skipped -= u64::from(group.members.count_ones());
-            }
-            last = groups.last().copied();
-        }
-    }
-    // The shards that were read may hold fewer states than most.
-    last.filter(|_| shown == 0).and_then(|mut group| group.next()).map_or(Ok(()), visit)
 }

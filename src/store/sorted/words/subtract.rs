@@ -8,11 +8,11 @@ use std::mem;
 
 use super::group::Group;
 use super::reader::Reader;
-use super::run::Segment;
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::state::Word;
 use crate::store::sorted::blocks::{MAX_BATCH, Plan};
+use crate::store::sorted::runs::Segment;
 
 const SLOT_BITS: u32 = 13;
 

@@ -7,23 +7,15 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::group::{Group, MAX_GROUP_BYTES};
-use super::run::{Fence, Index, Segment};
 use crate::error::Stop;
 use crate::state::Word;
 use crate::store::sorted::blocks::{BlockWriter, MAX_INLINE, Plan, Volume};
+use crate::store::sorted::runs::{Fence, Index, Layout, Segment};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// Read once and whole, so it has no index.
-    Spill,
-    /// The stored format, with fences in memory.
-    Layer,
-    /// With fences, and every block but the last padded to one size, so that a reader can find
-    /// those between two fences. Each block's last byte is the length of its padding.
-    Searchable,
-}
-
-pub(crate) struct Writer<'a, W> {
+/// In the searchable layout, every block but the last is padded to one size, so that a reader can find
+/// those between two fences. Each block's last byte is then the length of its padding.
+#[derive(Debug)]
+pub struct Writer<'a, W> {
     output: &'a mut dyn BlockWriter,
     layout: Layout,
     plan: &'a Plan,
@@ -79,7 +71,8 @@ impl<'a, W: Word> Writer<'a, W> {
         let index = Index {
             fences: self.fences.into(),
             stride: self.stride,
-            has_every_fence: self.blocks_per_fence == 1,
+            is_searchable: self.blocks_per_fence == 1 || self.stride.is_some(),
+            heap: 0,
         };
         let index = (self.layout != Layout::Spill).then(|| Box::new(index));
         Ok(self.stored.map(|(volume, range)| Segment::Stored { volume, range, index }))

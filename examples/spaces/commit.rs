@@ -2,24 +2,25 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use statewave::State;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Manager {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Manager {
     Working,
     Prepared,
     Committed,
     Aborted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Coordinator {
     Undecided,
     Committed,
     Aborted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 enum Message {
     Prepared { manager: usize },
     Commit,
@@ -27,9 +28,9 @@ enum Message {
 }
 
 /// Some resource managers, their coordinator, and every message that was ever sent.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Commit {
-    pub managers: Vec<Manager>,
+    managers: Vec<Manager>,
     coordinator: Coordinator,
     /// Which managers the coordinator knows to be prepared.
     prepared: Vec<bool>,
@@ -44,6 +45,11 @@ impl Commit {
             prepared: vec![false; managers],
             messages: BTreeSet::new(),
         }
+    }
+
+    /// The protocol's invariant: no manager commits while another aborts.
+    pub fn is_consistent(&self) -> bool {
+        !(self.managers.contains(&Manager::Committed) && self.managers.contains(&Manager::Aborted))
     }
 }
 

@@ -1,0 +1,205 @@
+//! The bytes of any state that serde can write, and the loop that gathers its neighbours.
+
+use std::hash::Hash;
+use std::ops::ControlFlow::{Break, Continue};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use smallvec::{SmallVec, smallvec};
+
+use super::buffer::MOST_BYTES;
+use super::form::{Encoded, LONGEST, hash};
+use super::front::HEADER;
+use super::witness::Witness;
+use crate::check::encoding::{CANNOT_WRITE, decode};
+use crate::error::Stop;
+use crate::limits::{Call, Meter};
+use crate::space::{Canonicaliser, Moves};
+use crate::store::sorted::blocks::Plan;
+use crate::store::sorted::runs::{
+    Buffer, Codec, Context, Form, Gathering, Partitions, Polling, Records, Segment,
+};
+
+/// The witness examines every neighbour while a search has visited no more than this, and then those of
+/// one state in so many.
+const SMALL: u64 = 10_000;
+const EXAMINED_ONE_IN: u64 = 256;
+
+/// Room for one record.
+type Scratch = SmallVec<[u8; 256]>;
+
+impl Form for Encoded {
+    type Gatherer = Partitions<Self>;
+    type Witness = Witness;
+
+    fn witness(plan: &Plan) -> Witness {
+        Witness::new(plan)
+    }
+
+    fn shape(witness: &Witness) -> Option<u64> {
+        Some(witness.shape())
+    }
+
+    fn add(
+        partitions: &mut Partitions<Self>,
+        record: &[u8],
+        context: &Context<'_, '_, Self>,
+    ) -> Result<(), Stop> {
+        let shard = Self::shard(record);
+        match partitions.buffers[shard].records.try_add(record) {
+            true => Ok(()),
+            false => add_to_full(partitions, (shard, record), context),
+        }
+    }
+
+    fn close(
+        partitions: &mut Partitions<Self>,
+        context: &Context<'_, '_, Self>,
+    ) -> Result<(), Stop> {
+        partitions.close(context.meter)
+    }
+}
+
+/// Grows a buffer, or else spills it.
+#[cold]
+fn add_to_full(
+    partitions: &mut Partitions<Encoded>,
+    (shard, record): (usize, &[u8]),
+    context: &Context<'_, '_, Encoded>,
+) -> Result<(), Stop> {
+    let (most, length) = (partitions.plan.partition.min(MOST_BYTES), HEADER + record.len());
+    let spill = |partitions: &mut Partitions<Encoded>| {
+        Encoded::sort(&mut partitions.buffers[shard], &partitions.plan)?;
+        partitions.spill(shard, context)
+    };
+    if partitions.buffers[shard].records.bytes.len() + length > most
+        && partitions.buffers[shard].len() > 0
+    {
+        spill(partitions)?;
+    }
+    // A record that no buffer holds is a spill by itself.
+    let _loan = (length > most).then(|| partitions.plan.allowance.lend(length)).transpose()?;
+    let Buffer { records, claim } = &mut partitions.buffers[shard];
+    if !records.try_add(record) {
+        // Few, long steps leave few holes in the heap.
+        let wanted = Some(3 * (records.bytes.len() + length)).filter(|&it| it < most / 4 * 3);
+        claim.reserve(&mut records.bytes, wanted.unwrap_or(most.max(length)))?;
+        records.try_add(record);
+    }
+    if length > most {
+        spill(partitions)?;
+        drop(partitions.buffers[shard].lend());
+    }
+    Ok(())
+}
+
+/// Writes `form` at the start of `scratch`, and returns its length.
+#[inline]
+fn encode(form: &impl Serialize, scratch: &mut Scratch) -> Result<usize, Stop> {
+    loop {
+        match postcard::to_slice(form, scratch) {
+            Ok(record) => return Ok(record.len()),
+            Err(error) => grow(scratch, &error)?,
+        }
+    }
+}
+
+#[cold]
+fn grow(scratch: &mut Scratch, error: &postcard::Error) -> Result<(), Stop> {
+    match error {
+        postcard::Error::SerializeBufferFull if scratch.len() < LONGEST => {
+            scratch.resize((4 * scratch.len()).min(LONGEST), 0);
+            Ok(())
+        }
+        postcard::Error::SerializeBufferFull => Err(Stop::StateTooLong(LONGEST)),
+        _ => Err((&CANNOT_WRITE).into()),
+    }
+}
+
+/// With room for a neighbour of a state of this `length`, most likely.
+#[inline]
+fn scratch_for(length: usize) -> Scratch {
+    smallvec![0; (length + length / 2).clamp(256, LONGEST)]
+}
+
+/// Shows `visit` the neighbours of `state`, but not `state` itself, which has these `bytes`.
+#[inline]
+fn expand<S: Eq + Hash + Serialize + DeserializeOwned>(
+    moves: &impl Moves<State = S>,
+    (state, bytes): (&S, &[u8]),
+    witness: Option<&Witness>,
+    meter: &Meter<'_>,
+    mut visit: impl FnMut(&[u8]) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let (mut scratch, mut polling) = (scratch_for(bytes.len()), Polling::NEW);
+    moves.each(state, |next| {
+        polling.next(meter)?;
+        let form = moves.rules().canonical(next);
+        let visited = encode(&form, &mut scratch).and_then(|length| {
+            let record = &scratch[..length];
+            witness.map_or(Ok(()), |witness| witness.examine(&form, record))?;
+            if record == bytes { Ok(()) } else { visit(record) }
+        });
+        match visited {
+            Ok(()) => Continue(()),
+            Err(stop) => {
+                polling.fail(stop);
+                Break(())
+            }
+        }
+    })?;
+    polling.outcome()
+}
+
+impl<S: Eq + Hash + Serialize + DeserializeOwned, R> Codec<S, R> for Encoded {
+    fn encode(form: &S, _: &R) -> Result<Vec<u8>, Stop> {
+        let mut scratch = scratch_for(0);
+        encode(form, &mut scratch).map(|length| scratch[..length].into())
+    }
+
+    #[inline]
+    fn decode(record: &[u8], _: &R) -> Result<S, Stop> {
+        Ok(decode(record)?)
+    }
+
+    fn witness_start(witness: &Witness, form: &S, record: &[u8]) -> Result<(), Stop> {
+        witness.note_start(form);
+        witness.examine(form, record)
+    }
+
+    fn expand(
+        moves: &impl Moves<State = S, Rules = R>,
+        record: &[u8],
+        witness: Option<&Witness>,
+        meter: &Meter<'_>,
+        mut visit: impl FnMut(&[u8]),
+    ) -> Result<(), Stop> {
+        expand(moves, (&decode(record)?, record), witness, meter, |next| {
+            visit(next);
+            Ok(())
+        })
+    }
+
+    fn gather(
+        moves: &impl Moves<State = S, Rules = R>,
+        segment: &Segment<Self>,
+        partitions: &mut Partitions<Self>,
+        &Gathering { ref known, plan, witness, visited, .. }: &Gathering<'_, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let is_watched = meter.is_watched();
+        let expand_one = |record: &[u8]| {
+            if is_watched {
+                meter.poll_before(Call::Expansion)?;
+            }
+            let state: S = decode(record)?;
+            witness.compare(&state, record)?;
+            let is_examined = visited <= SMALL || hash(record).is_multiple_of(EXAMINED_ONE_IN);
+            let add = |next: &[u8]| Self::add(partitions, next, &Context { known, meter });
+            expand(moves, (&state, record), is_examined.then_some(witness), meter, add)?;
+            meter.count_expanded(1);
+            Ok(None::<()>)
+        };
+        Self::find(segment, plan, expand_one).map(drop)
+    }
+}
