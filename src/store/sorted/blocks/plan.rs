@@ -127,8 +127,8 @@ impl Plan {
     pub(crate) fn revise(&self, threads: usize, run_bytes: u64) -> Option<Self> {
         let threads = threads.min(SHARDS);
         let runs = usize::try_from(run_bytes).unwrap_or(usize::MAX / 8);
-        let wanted =
-            runs.max(runs.saturating_mul(4).min(AMPLE_MEMORY)).max(threads * self.sizes.worker());
+        let wanted = runs.max(runs.saturating_mul(4).min(AMPLE_MEMORY));
+        let wanted = wanted.max(threads * self.sizes.worker());
         let is_kept = self.is_on_disk || (wanted - wanted / 8..2 * wanted).contains(&self.memory);
         let memory = if is_kept { self.memory } else { wanted };
         let workers = threads.min(memory / self.sizes.worker()).max(1);

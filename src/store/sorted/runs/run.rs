@@ -70,6 +70,7 @@ pub struct Run<F: Stored> {
     /// A layer of a cluster counts those of every process.
     pub(crate) states: u64,
     pub(crate) shards: Bits,
+    bytes: u64,
     pub(crate) segments: Vec<Segment<F>>,
     /// For all that it holds but its volumes.
     pub(crate) claim: Option<Claim>,
@@ -78,12 +79,13 @@ pub struct Run<F: Stored> {
 impl<F: Stored> Run<F> {
     /// A run of which only the size is known so far.
     pub(crate) fn of_size(states: u64) -> Self {
-        Self { states, shards: Bits(0), segments: Vec::new(), claim: None }
+        Self { states, shards: Bits(0), bytes: 0, segments: Vec::new(), claim: None }
     }
 
     /// Adds the segment of a shard above all that it has.
     pub(crate) fn push(&mut self, shard: usize, segment: Segment<F>) {
         self.shards.insert(shard);
+        self.bytes = self.bytes.saturating_add(segment.bytes());
         self.segments.push(segment);
     }
 
@@ -97,7 +99,7 @@ impl<F: Stored> Run<F> {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.segments.iter().map(Segment::bytes).sum()
+        self.bytes
     }
 
     /// Whether a reader can find any key in a few blocks.

@@ -1,18 +1,31 @@
 //! A partition buffer of byte strings, and how it is sorted.
 
-use super::front::{self, HEADER, put_length, take_length, word_at};
+use std::hint::select_unpredictable;
+use std::mem;
+
+use super::form::hash;
+use super::front::{self, HEADER, put_length, take_record, word_at};
 use crate::error::Stop;
 use crate::limits::Claim;
+use crate::raw;
 use crate::store::sorted::blocks::Plan;
 
-/// The most bytes of a buffer, so that an offset in it fits an [`Entry`].
-pub(super) const MOST_BYTES: usize = 1 << 30;
+/// A slot has an offset in its low bits, and some bits of a hash above them, of which the top one is set.
+const OFFSET: u32 = (1 << 24) - 1;
 
-/// Each record follows its length. Once they are sorted, they are front-coded.
+/// The most bytes of a buffer's records.
+pub(super) const MOST_BYTES: usize = OFFSET as usize;
+
+/// A buffer has a slot for so many bytes of records.
+const BYTES_PER_SLOT: usize = 20;
+
+/// Distinct records, each after its length. Once they are sorted, they are front-coded.
 #[derive(Debug, Default)]
 pub struct Gathered {
     pub(super) bytes: Vec<u8>,
     pub(super) count: usize,
+    /// A hash table of the records. A repeat costs far less to find here than to sort and spill.
+    slots: Vec<u32>,
 }
 
 /// A record of a buffer, with the eight bytes of it that are being sorted by.
@@ -31,11 +44,17 @@ impl Entry {
 }
 
 impl Gathered {
-    /// Adds `record`, or returns false if there is no room.
+    /// The bytes of records that a buffer of so many bytes in all has room for.
+    pub(super) fn room_in(bytes: usize) -> usize {
+        (bytes / (BYTES_PER_SLOT + size_of::<u32>()) * BYTES_PER_SLOT).min(MOST_BYTES)
+    }
+
+    /// Adds a `record` of this `hash` unless it is there, or returns false if there is no room.
     #[inline]
-    pub(super) fn try_add(&mut self, record: &[u8]) -> bool {
-        let has_room = self.bytes.capacity() - self.bytes.len() >= HEADER + record.len();
-        if has_room {
+    pub(super) fn try_add(&mut self, record: &[u8], hash: u64) -> bool {
+        let has_room = self.bytes.capacity() - self.bytes.len() >= HEADER + record.len()
+            && 8 * self.count < 7 * self.slots.len().saturating_sub(1);
+        if has_room && self.enter(record, hash, self.bytes.len()) {
             put_length(record.len(), &mut self.bytes);
             self.bytes.extend_from_slice(record);
             self.count += 1;
@@ -43,7 +62,75 @@ impl Gathered {
         has_room
     }
 
-    /// Sorts the records, and drops their repeats. `claim` covers the buffer.
+    /// The first slot of a hash, and its tag. Their bits are apart from those of the shard.
+    #[inline(always)]
+    fn place(&self, hash: u64) -> (usize, u32) {
+        (
+            (((hash << 6 >> 32) * self.slots.len() as u64) >> 32) as usize,
+            (hash as u32 >> 8 | 0x80) << 24,
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_slot(&self, hash: u64) {
+        raw::prefetch(&self.slots, self.place(hash).0);
+    }
+
+    /// Prefetches the record that has this `hash` most likely, or else the place for a new one.
+    #[inline(always)]
+    pub(super) fn prefetch_record(&self, hash: u64) {
+        let (at, tag) = self.place(hash);
+        let near = self.slots.iter().skip(at).take(4);
+        let offset = near.fold(self.bytes.len() + 64, |offset, &slot| {
+            select_unpredictable(slot & !OFFSET == tag, (slot & OFFSET) as usize, offset)
+        });
+        raw::prefetch(&self.bytes, offset);
+        raw::prefetch(&self.bytes, offset + 32);
+    }
+
+    /// Notes that `record` is at `offset`, or returns false if it is elsewhere.
+    #[inline(always)]
+    fn enter(&mut self, record: &[u8], hash: u64, offset: usize) -> bool {
+        let (mut at, tag) = self.place(hash);
+        while let slot @ 1.. = self.slots[at] {
+            if slot & !OFFSET == tag
+                && self
+                    .bytes
+                    .get((slot & OFFSET) as usize..)
+                    .and_then(|mut it| take_record(&mut it))
+                    == Some(record)
+            {
+                return false;
+            }
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        self.slots[at] = tag | offset as u32;
+        true
+    }
+
+    /// Makes room for so many `bytes` of records in all. `claim` covers the buffer.
+    pub(super) fn grow(&mut self, bytes: usize, claim: &mut Claim) -> Result<(), Stop> {
+        claim.reserve(&mut self.bytes, bytes)?;
+        claim.free(&mut self.slots);
+        claim.reserve(&mut self.slots, bytes / BYTES_PER_SLOT + 2)?;
+        self.slots.resize(self.slots.capacity(), 0);
+        // They are distinct, so none has to be compared.
+        let (all, mut offset) = (mem::take(&mut self.bytes), 0);
+        let rest = &mut &all[..];
+        while let Some(record) = take_record(rest) {
+            self.enter(record, hash(record), mem::replace(&mut offset, all.len() - rest.len()));
+        }
+        self.bytes = all;
+        Ok(())
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.bytes.clear();
+        self.slots.fill(0);
+        self.count = 0;
+    }
+
+    /// Sorts the records. `claim` covers the buffer.
     pub(super) fn sort(&mut self, claim: &mut Claim, plan: &Plan) -> Result<(), Stop> {
         if self.count == 0 {
             return Ok(());
@@ -52,30 +139,24 @@ impl Gathered {
             (&self.bytes[..], plan.allowance.list(), plan.allowance.list());
         entries.fit(self.count)?;
         let rest = &mut &*bytes;
-        while let Some(length) = take_length(rest) {
+        while let Some(length) = take_record(rest).map(<[u8]>::len) {
             entries.push(Entry {
                 word: 0,
-                start: (bytes.len() - rest.len()) as u32,
+                start: (bytes.len() - rest.len() - length) as u32,
                 length: length as u32,
             });
-            *rest = &rest[length..];
         }
         sort_from(0, &mut entries, bytes);
 
         // A record gains a byte at most: a longer count of shared bytes saves more than it takes.
         sorted.fit(bytes.len() + self.count)?;
-        let (mut last, mut count) = (None::<&[u8]>, 0);
+        let mut last = &[][..];
         for record in entries.iter().map(|entry| entry.record(bytes)) {
-            let shared = last.map_or(0, |last| front::common(last, record));
-            if shared < record.len() || last.is_none() {
-                front::put(record, shared, &mut sorted);
-                (last, count) = (Some(record), count + 1);
-            }
+            front::put(record, front::common(mem::replace(&mut last, record), record), &mut sorted);
         }
         self.bytes.clear();
         claim.reserve(&mut self.bytes, sorted.len())?;
         self.bytes.extend_from_slice(&sorted);
-        self.count = count;
         Ok(())
     }
 }

@@ -7,17 +7,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallvec::{SmallVec, smallvec};
 
-use super::buffer::MOST_BYTES;
 use super::form::{Encoded, LONGEST, hash};
-use super::front::HEADER;
+use super::gather::Waiting;
 use super::witness::Witness;
 use crate::check::encoding::{CANNOT_WRITE, decode};
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
 use crate::space::{Canonicaliser, Moves};
-use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::runs::{
-    Buffer, Codec, Context, Form, Gathering, Partitions, Polling, Records, Segment,
+    Codec, Context, Gathering, Partitions, Polling, Records, Segment,
 };
 
 /// The witness examines every neighbour while a search has visited no more than this, and then those of
@@ -27,71 +25,6 @@ const EXAMINED_ONE_IN: u64 = 256;
 
 /// Room for one record.
 type Scratch = SmallVec<[u8; 256]>;
-
-impl Form for Encoded {
-    type Gatherer = Partitions<Self>;
-    type Witness = Witness;
-
-    fn witness(plan: &Plan) -> Witness {
-        Witness::new(plan)
-    }
-
-    fn shape(witness: &Witness) -> Option<u64> {
-        Some(witness.shape())
-    }
-
-    fn add(
-        partitions: &mut Partitions<Self>,
-        record: &[u8],
-        context: &Context<'_, '_, Self>,
-    ) -> Result<(), Stop> {
-        let shard = Self::shard(record);
-        match partitions.buffers[shard].records.try_add(record) {
-            true => Ok(()),
-            false => add_to_full(partitions, (shard, record), context),
-        }
-    }
-
-    fn close(
-        partitions: &mut Partitions<Self>,
-        context: &Context<'_, '_, Self>,
-    ) -> Result<(), Stop> {
-        partitions.close(context.meter)
-    }
-}
-
-/// Grows a buffer, or else spills it.
-#[cold]
-fn add_to_full(
-    partitions: &mut Partitions<Encoded>,
-    (shard, record): (usize, &[u8]),
-    context: &Context<'_, '_, Encoded>,
-) -> Result<(), Stop> {
-    let (most, length) = (partitions.plan.partition.min(MOST_BYTES), HEADER + record.len());
-    let spill = |partitions: &mut Partitions<Encoded>| {
-        Encoded::sort(&mut partitions.buffers[shard], &partitions.plan)?;
-        partitions.spill(shard, context)
-    };
-    if partitions.buffers[shard].records.bytes.len() + length > most
-        && partitions.buffers[shard].len() > 0
-    {
-        spill(partitions)?;
-    }
-    // A record that no buffer holds is a spill by itself.
-    let _loan = (length > most).then(|| partitions.plan.allowance.lend(length)).transpose()?;
-    let Buffer { records, claim } = &mut partitions.buffers[shard];
-    if !records.try_add(record) {
-        // Few, long steps leave few holes in the heap.
-        let wanted = Some(3 * (records.bytes.len() + length)).filter(|&it| it < most / 4 * 3);
-        claim.reserve(&mut records.bytes, wanted.unwrap_or(most.max(length)))?;
-        records.try_add(record);
-    }
-    if length > most {
-        spill(partitions)?;
-        drop(partitions.buffers[shard].lend());
-    }
-    Ok(())
-}
 
 /// Writes `form` at the start of `scratch`, and returns its length.
 #[inline]
@@ -187,7 +120,7 @@ impl<S: Eq + Hash + Serialize + DeserializeOwned, R> Codec<S, R> for Encoded {
         &Gathering { ref known, plan, witness, visited, .. }: &Gathering<'_, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let is_watched = meter.is_watched();
+        let (is_watched, mut waiting) = (meter.is_watched(), Waiting::NONE);
         let expand_one = |record: &[u8]| {
             if is_watched {
                 meter.poll_before(Call::Expansion)?;
@@ -195,11 +128,12 @@ impl<S: Eq + Hash + Serialize + DeserializeOwned, R> Codec<S, R> for Encoded {
             let state: S = decode(record)?;
             witness.compare(&state, record)?;
             let is_examined = visited <= SMALL || hash(record).is_multiple_of(EXAMINED_ONE_IN);
-            let add = |next: &[u8]| Self::add(partitions, next, &Context { known, meter });
+            let add = |next: &[u8]| waiting.push(next, partitions, &Context { known, meter });
             expand(moves, (&state, record), is_examined.then_some(witness), meter, add)?;
             meter.count_expanded(1);
             Ok(None::<()>)
         };
-        Self::find(segment, plan, expand_one).map(drop)
+        Self::find(segment, plan, expand_one)?;
+        waiting.flush(partitions, &Context { known, meter })
     }
 }

@@ -10,12 +10,18 @@ use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockReader, Lent, Plan};
 use crate::store::sorted::runs::{Fence, Segment};
 
+/// The lengths of the records' own bytes are as good as random. So up to this many are copied as if they
+/// were just so many, which takes no branch.
+const SHORT: usize = 32;
+
 /// Cursors compare as their records do.
 #[derive(Debug)]
 pub(super) struct Cursor<'a> {
-    /// The first 16 bytes of `record`, which decide most comparisons.
+    /// The first 16 bytes of `record`, which decide most comparisons. All ones at the end.
     head: u128,
+    /// The record is the first `length` bytes.
     record: Lent<u8>,
+    length: usize,
     /// Whether it has reached a record, and not yet passed the last.
     has_record: bool,
     /// How much of the front-coded bytes at hand it has read.
@@ -52,6 +58,7 @@ impl<'a> Cursor<'a> {
         Self {
             head: 0,
             record: plan.allowance.list(),
+            length: 0,
             has_record: false,
             read: 0,
             source: Source::Plain(plain),
@@ -72,11 +79,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub(super) fn key(&self) -> Key<'_> {
-        Key(self.head, &self.record)
+        Key(self.head, &self.record[..self.length])
     }
 
     /// Moves on to the next record, or returns false at the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self) -> Result<bool, Stop> {
         if self.read == self.source.plain().len() && !self.next_chunk()? {
             return Ok(false);
@@ -84,42 +91,68 @@ impl<'a> Cursor<'a> {
         let plain = self.source.plain();
         let rest = &mut &plain[self.read..];
         let Some((shared, own)) = front::take(rest)
-            .filter(|&(shared, own)| shared <= self.record.len() && shared + own.len() <= LONGEST)
+            .filter(|&(shared, own)| shared <= self.length && shared + own.len() <= LONGEST)
         else {
             return Err(self.source.malformed());
         };
-        self.record.truncate(shared);
-        self.record.fit(shared + own.len())?;
-        self.record.extend_from_slice(own);
-        (self.head, self.read) = (Key::of(&self.record).0, plain.len() - rest.len());
+        (self.length, self.read) = (shared + own.len(), plain.len() - rest.len());
+        if self.record.len() < self.length + SHORT {
+            self.record.fit(self.length + SHORT)?;
+            self.record.resize(self.length + SHORT, 0);
+        }
+        match plain[self.read - own.len()..].first_chunk::<SHORT>() {
+            Some(short) if own.len() <= SHORT => {
+                self.record[shared..][..SHORT].copy_from_slice(short);
+                // Reading the record back would wait for that copy.
+                let first = |bytes: usize| !u128::MAX.unbounded_shr(8 * bytes as u32);
+                let new =
+                    u128::from_be_bytes(short.as_chunks().0[0]).unbounded_shr(8 * shared as u32);
+                self.head = (self.head & first(shared) | new) & first(self.length);
+            }
+            _ => {
+                self.record[shared..self.length].copy_from_slice(own);
+                self.head = Key::of(&self.record[..self.length]).0;
+            }
+        }
         self.has_record = true;
         Ok(true)
     }
 
     #[inline(never)]
     fn next_chunk(&mut self) -> Result<bool, Stop> {
-        self.has_record = false;
+        (self.has_record, self.head, self.length) = (false, u128::MAX, 0);
         let Source::Chunks { blocks, chunk, plan, .. } = &mut self.source else { return Ok(false) };
         if !blocks.advance()? {
             return Ok(false);
         }
-        self.record.clear();
         self.read = 0;
         chunk::read(&mut **blocks, chunk, plan).map(|()| true)
     }
 
     /// Moves on to the first record that is not below `wanted`, and returns whether it is that one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn seek(&mut self, wanted: Key<'_>) -> Result<bool, Stop> {
+        if self.head > wanted.0 { Ok(false) } else { self.catch_up(wanted) }
+    }
+
+    #[inline(never)]
+    fn catch_up(&mut self, wanted: Key<'_>) -> Result<bool, Stop> {
         if !self.has_record || self.key() < wanted {
-            self.skip_towards(wanted.1);
-            while self.advance()? && self.key() < wanted {}
+            // A wide layer is always near. Others pass so many records that a look at the fences is cheap.
+            for passed in usize::from(self.has_record).. {
+                if passed % 8 == 0 {
+                    self.skip_towards(wanted.1);
+                }
+                if !self.advance()? || self.key() >= wanted {
+                    break;
+                }
+            }
         }
         Ok(self.has_record && self.key() == wanted)
     }
 
     /// Skips to the last fence before `wanted`, if that is ahead.
-    #[inline]
+    #[inline(never)]
     fn skip_towards(&mut self, wanted: &[u8]) {
         let is_passed = |fence: &Fence<Vec<u8>>| *fence.key <= *wanted;
         if let Source::Chunks { blocks, fences, chunk, .. } = &mut self.source

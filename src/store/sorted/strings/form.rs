@@ -23,3 +23,8 @@ impl Stored for Encoded {
 pub(super) fn hash(record: &[u8]) -> u64 {
     XxHash64::oneshot(0, record)
 }
+
+#[inline]
+pub(super) fn shard_of(hash: u64) -> usize {
+    (hash >> 58) as usize
+}

@@ -55,6 +55,13 @@ pub(super) fn take_length(bytes: &mut &[u8]) -> Option<usize> {
     }
 }
 
+/// Reads a record that follows its length, and shares nothing.
+#[inline(always)]
+pub(super) fn take_record<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = take_length(bytes)?;
+    bytes.split_off(..length)
+}
+
 /// Eight bytes from `at` on, padded with zeros, as a number that sorts as they do.
 #[inline(always)]
 pub(super) fn word_at(record: &[u8], at: usize) -> u64 {

@@ -8,6 +8,7 @@ mod codec;
 mod cursor;
 mod form;
 mod front;
+mod gather;
 mod records;
 mod shape;
 mod union;

@@ -7,8 +7,8 @@ use std::iter;
 use super::buffer::Gathered;
 use super::chunk;
 use super::cursor::{Cursor, Key};
-use super::form::{Encoded, hash};
-use super::front::{self, put_length, take_length};
+use super::form::{Encoded, hash, shard_of};
+use super::front::{self, put_length, take_record};
 use super::union::Union;
 use super::writer::Writer;
 use crate::error::Stop;
@@ -48,7 +48,7 @@ impl Records for Encoded {
 
     #[inline]
     fn shard(record: &[u8]) -> usize {
-        (hash(record) >> 58) as usize
+        shard_of(hash(record))
     }
 
     fn owner(record: &[u8], count: usize) -> usize {
@@ -72,7 +72,6 @@ impl Records for Encoded {
         iter::once(hash(record))
     }
 
-    #[inline]
     fn find<T>(
         segment: &Segment<Self>,
         plan: &Plan,
@@ -171,8 +170,7 @@ impl Records for Encoded {
     }
 
     fn clear(gathered: &mut Gathered) {
-        gathered.bytes.clear();
-        gathered.count = 0;
+        gathered.clear();
     }
 
     fn sort(buffer: &mut Buffer<Self>, plan: &Plan) -> Result<(), Stop> {
@@ -231,8 +229,7 @@ impl Records for Encoded {
     }
 
     fn take_code(bytes: &mut &[u8]) -> Option<Vec<u8>> {
-        let length = take_length(bytes)?;
-        bytes.split_off(..length).map(Vec::from)
+        take_record(bytes).map(Vec::from)
     }
 
     fn digest(record: &[u8], write: &mut dyn FnMut(&[u8])) {

@@ -20,7 +20,7 @@ use crate::store::hasher::{DefaultHashing, Hashing};
 use crate::store::sorted::blocks::{Loan, Plan};
 
 /// The most bytes of the kept records, and what each takes besides its own.
-const MOST_BYTES: usize = 2 << 20;
+const MOST_BYTES: usize = 1 << 20;
 const ENTRY: usize = 100;
 
 #[derive(Debug)]
