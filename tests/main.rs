@@ -8,6 +8,8 @@ mod check;
 mod cluster;
 #[cfg(feature = "disk")]
 mod disk;
+#[cfg(all(feature = "cluster", feature = "disk", feature = "encoded", feature = "parallel"))]
+mod encoded;
 mod engines;
 mod examples;
 mod programs;

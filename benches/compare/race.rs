@@ -10,6 +10,7 @@ const MIN_TIME: Duration = Duration::from_secs(3);
 fn least_rounds(best: &[f64]) -> usize {
     match flag("--rounds=") {
         Some(rounds) => rounds.parse().expect("--rounds takes a whole number"),
+        None if best.iter().any(|&seconds| (20.0..f64::INFINITY).contains(&seconds)) => 1,
         None if best.iter().any(|&seconds| seconds > 2.0) => 3,
         None => 5,
     }

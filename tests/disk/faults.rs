@@ -44,6 +44,8 @@ pub enum Question {
     SizesOfFrontier,
     Path,
     BothWays,
+    #[cfg(feature = "encoded")]
+    Encoded,
 }
 
 const QUESTIONS: [Question; 4] =
@@ -70,6 +72,8 @@ fn ask(
             let outcome = search.bidirectional([Corner(0)], [Corner(63)])?;
             assert_eq!(outcome.distance(), (max_depth >= 6).then_some(6));
         }
+        #[cfg(feature = "encoded")]
+        Question::Encoded => return ask_encoded(folder, max_depth),
         Question::SizesOfFrontier => {
             let mut search = search.frontier_only();
             assert_eq!(search.layer_sizes([Corner(0)])?.sizes(), sizes);
@@ -79,16 +83,38 @@ fn ask(
     Ok(search.statistics().expanded)
 }
 
+/// A path through a smaller cube, of states that are too long to be inline.
+#[cfg(feature = "encoded")]
+fn ask_encoded(folder: &Path, max_depth: usize) -> Result<u64, Error> {
+    let long = |corner: u32| (corner, crate::support::wordy::letters(corner as usize, 70));
+    let next = |&(corner, _): &(u32, String)| (0..5).map(move |axis| long(corner ^ 1 << axis));
+    let mut search = Search::from_fn(next)
+        .encoded()
+        .on_disk(folder, "cube")
+        .low_thresholds()
+        .max_depth(max_depth);
+    let outcome = search.bfs([long(0)], |&(corner, _)| corner == 31)?;
+    assert_eq!(outcome.distance(), (max_depth >= 5).then_some(5));
+    Ok(search.statistics().expanded)
+}
+
 fn harm_each_change(harm: fn(usize) -> Harm) {
     let mut harmed = HashSet::new();
-    for question in THREADS.iter().flat_map(|&threads| QUESTIONS.map(|it| (it, threads))) {
+    let questions = THREADS.iter().flat_map(|&threads| QUESTIONS.map(|it| (it, threads)));
+    #[cfg(feature = "encoded")]
+    let questions = questions.chain([(Question::Encoded, 1)]);
+    for question in questions {
         for is_resumed in [false, true] {
             for change in 0.. {
                 let folder = temporary();
                 let folder = folder.path();
                 let spared = if is_resumed { ask(question, folder, 2).unwrap() } else { 0 };
-                let (result, log) =
-                    sabotage::with(folder, harm(change), || ask(question, folder, 9));
+                let work = || ask(question, folder, 9);
+                // Each long state is a spill of its own, and words have tried those.
+                let (result, log) = match QUESTIONS.contains(&question.0) {
+                    true => sabotage::with(folder, harm(change), work),
+                    false => sabotage::sparing_scratch(folder, harm(change), work),
+                };
                 let case = format!("{question:?}, change {change}, {:?}", log.failed);
                 match (&result, log.failed) {
                     (Err(error), Some(_)) => {
@@ -99,7 +125,8 @@ fn harm_each_change(harm: fn(usize) -> Harm) {
                     (Ok(_), None | Some(Act::Delete)) => {}
                     _ => panic!("{case}: {result:?}"),
                 }
-                let left = if result.is_ok() { 0 } else { 64 - spared };
+                let all = if QUESTIONS.contains(&question.0) { 64 } else { 32 };
+                let left = if result.is_ok() { 0 } else { all - spared };
                 let expanded = ask(question, folder, 9).unwrap_or_else(|it| panic!("{case}: {it}"));
                 assert!(expanded <= left, "{case}: committed layers were lost");
                 match log.failed {

@@ -11,7 +11,7 @@ pub struct Case {
     pub edges: &'static [(usize, usize)],
     pub starts: &'static [usize],
     pub goals: &'static [usize],
-    distance: Option<usize>,
+    pub distance: Option<usize>,
 }
 
 const LINE: &[(usize, usize)] = &[(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (5, 6)];

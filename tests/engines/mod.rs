@@ -2,18 +2,18 @@
 
 mod all_paths;
 mod audit;
-mod cases;
+pub mod cases;
 #[cfg(all(feature = "cluster", feature = "disk", feature = "parallel"))]
 mod cluster;
 mod hostile;
 mod limits;
 mod one_expansion;
-mod properties;
+pub mod properties;
 mod ranked;
 mod reuse;
 #[cfg(feature = "parallel")]
 mod rounds;
-mod solvers;
+pub mod solvers;
 mod sorted;
 #[cfg(feature = "parallel")]
 mod threads;

@@ -1,4 +1,4 @@
-//! `maze`, `word_ladder`, `rush_hour` and `mutex`.
+//! `maze`, `word_ladder`, `rush_hour`, `mutex` and `two_phase`.
 
 use crate::support::program::{output, refusal};
 
@@ -159,4 +159,16 @@ fn mutex_draws_the_picture_in_the_manual() {
     assert!(dot.contains("C C (flag set)") && dot.contains("sees the flag clear"));
     assert!(!output("mutex 2 --dot=mended", "").contains("C C"));
     refusal("mutex --dot=other", "", "faulty, leaky, mended");
+}
+
+/// stateright publishes the counts for 3 and 5 managers.
+#[test]
+#[cfg(all(feature = "disk", feature = "encoded"))]
+fn two_phase_commit_is_consistent_in_memory_and_on_disk() {
+    let folder = crate::support::temporary::temporary();
+    let on_disk = |managers| format!("two_phase {managers} --disk {}", folder.path().display());
+    assert_eq!(output("two_phase 3", ""), "consistent in all 288 states\n");
+    assert_eq!(output(&on_disk(5), ""), "consistent in all 8832 states\n");
+    refusal(&on_disk(4), "", "a folder of its own");
+    refusal("two_phase 0", "", "1..=16");
 }

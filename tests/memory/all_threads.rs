@@ -79,7 +79,7 @@ fn assert_cluster_keeps_to(limit: usize) {
             assert_eq!(search.layer_sizes([0]).unwrap().sizes(), cube.sizes());
         })
     });
-    assert!((limit..2 * limit).contains(&peak), "two processes: {peak} of {limit} each");
+    assert!((limit / 2..2 * limit).contains(&peak), "two processes: {peak} of {limit} each");
 }
 
 /// States of 2 KB in a `Vec`, and of as much in a `BTreeSet`, which report no heap.

@@ -6,6 +6,8 @@
 mod all_threads;
 #[path = "../support/allocator.rs"]
 mod allocator;
+#[cfg(all(feature = "disk", feature = "encoded", feature = "parallel"))]
+mod encoded;
 #[cfg(feature = "disk")]
 mod on_disk;
 mod one_thread;

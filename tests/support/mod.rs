@@ -19,3 +19,4 @@ pub mod strip;
 pub mod temporary;
 #[cfg(feature = "cluster")]
 pub mod together;
+pub mod wordy;

@@ -115,9 +115,10 @@ impl Link {
                 depth => format!("a `max_depth` of {depth}"),
             },
             format!("the cluster's label {}", quoted(&cluster.label)),
-            label.map_or("its layers in memory".to_owned(), |it| {
-                format!("`on_disk` with the label {}", quoted(it))
-            }),
+            label.map_or(
+                if F::WORD_BYTES == 0 { "`encoded`" } else { "`packed`" }.to_owned(),
+                |it| format!("`on_disk` with the label {}", quoted(it)),
+            ),
             name_of_form(F::WORD_BYTES),
             if is_frontier_only { "`frontier_only`" } else { "no `frontier_only`" }.to_owned(),
         ])?;
