@@ -138,11 +138,11 @@ pub use store::{ByRank, ByWord, Hashed, HashedBy, LookupFor, Store, StoreFor};
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
+#[cfg_attr(all(feature = "disk", feature = "encoded"), doc = include_str!("../README.md"))]
 #[doc = include_str!("../docs/modelling.md")]
 #[doc = include_str!("../docs/choosing.md")]
 #[doc = include_str!("../docs/from-pathfinding.md")]
-#[cfg_attr(feature = "parallel", doc = include_str!("../docs/programs.md"))]
+#[cfg_attr(all(feature = "encoded", feature = "parallel"), doc = include_str!("../docs/programs.md"))]
 #[cfg_attr(feature = "disk", doc = include_str!("../docs/on-disk.md"))]
 #[cfg_attr(feature = "disk", doc = include_str!("../docs/solvers.md"))]
 #[cfg_attr(all(feature = "cluster", feature = "disk"), doc = include_str!("../docs/cluster.md"))]

@@ -15,7 +15,13 @@ mod examples;
 mod programs;
 mod puzzles;
 mod rank;
-#[cfg(all(feature = "cluster", feature = "disk", feature = "parallel"))]
+#[cfg(all(
+    feature = "cluster",
+    feature = "disk",
+    feature = "encoded",
+    feature = "parallel",
+    feature = "serde"
+))]
 mod refusals;
 #[cfg(feature = "serde")]
 mod serde;

@@ -16,6 +16,7 @@ const PLAIN: &str = "Search::<ToyGrid>::new(&())";
 const HASHER: &str = ".hasher(std::hash::RandomState::new())";
 const RANKED: &str = ".ranked()";
 const PACKED: &str = ".packed()";
+const ENCODED: &str = ".encoded()";
 const ON_DISK: &str = r#".on_disk("folder", "label")"#;
 const ACROSS: &str = ".across(cluster.clone())";
 const FRONTIER: &str = ".frontier_only()";
@@ -63,7 +64,9 @@ fn chains() -> Chains {
     all.refuses(&[PLAIN, HASHER], &[RANKED, ON_DISK]);
     all.refuses(&[PLAIN, RANKED], &[HASHER, ON_DISK]);
     all.refuses(&[PLAIN, PACKED], &[HASHER, RANKED, ON_DISK, EXPLORE, ALL_PATHS, WALK]);
-    all.refuses(&[PLAIN, ON_DISK], &[HASHER, RANKED, PACKED]);
+    all.refuses(&[PLAIN, ENCODED], &[HASHER, RANKED, PACKED, EXPLORE, ALL_PATHS, WALK]);
+    all.refuses(&[CLOSURE, ENCODED, ON_DISK], &[GUIDED]);
+    all.refuses(&[PLAIN, ON_DISK], &[HASHER, RANKED, PACKED, ENCODED]);
     all.refuses(&[PLAIN, ON_DISK], &[EXPLORE, BACKWARDS, ALL_PATHS, WALK, GUIDED]);
     all.unlike(&[PLAIN, THREADS], &[PLAIN, ON_DISK, THREADS], &[ALL_PATHS, GUIDED]);
     all.refuses(&[PLAIN, PACKED, ACROSS], &[RANKED, EXPLORE, WALK, GUIDED, ALL_PATHS]);

@@ -5,7 +5,7 @@ use crate::store::{Across, Cluster, Store};
 
 /// # Across machines
 impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
-    /// Divides a [`packed`](Self::packed) or `on_disk` search among the processes of `cluster`. Each
+    /// Divides a [`packed`](Self::packed), `encoded` or `on_disk` search among the processes of `cluster`. Each
     /// makes the same query, keeps its part of the states, and gets the answer that one machine
     /// would give, down to the path.
     ///
@@ -25,7 +25,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     ///
     /// # What the processes must share
     ///
-    /// The query, its starts and goals, `max_depth`, `frontier_only`, the store, the type of word and
+    /// The query, its starts and goals, `max_depth`, `frontier_only`, the store, the type of word or state, and
     /// both labels, the folder's and [the cluster's](Cluster::label), are compared before any state is
     /// expanded. The moves and the goal test are compared on the first states, and then on a sample of
     /// each layer. A difference is a [`PeerMismatch`](crate::ErrorKind::PeerMismatch).

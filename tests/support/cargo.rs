@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-const FEATURES: [(&str, bool); 6] = [
+const FEATURES: [(&str, bool); 7] = [
     ("cluster", cfg!(feature = "cluster")),
     ("default", cfg!(feature = "default")),
     ("disk", cfg!(feature = "disk")),
+    ("encoded", cfg!(feature = "encoded")),
     ("fxhash", cfg!(feature = "fxhash")),
     ("parallel", cfg!(feature = "parallel")),
     ("serde", cfg!(feature = "serde")),

@@ -74,7 +74,7 @@ pub struct Plan {
     pub(crate) buffer: usize,
     /// A block ends with the group that takes it to this many bytes.
     pub(crate) block: usize,
-    /// The most groups in an inline segment.
+    /// The most records in an inline segment.
     pub(crate) inline: usize,
     /// The spills that are merged at once.
     pub(crate) fan_in: usize,
@@ -82,7 +82,7 @@ pub struct Plan {
     pub(crate) runs: usize,
     /// The fences of a segment. An even number.
     pub(crate) fences: usize,
-    /// The groups of thin layers that stay in memory.
+    /// The records of thin layers that stay in memory.
     pub(crate) recent: usize,
     pub(crate) batch_bytes: usize,
     /// The most bytes of the closed set's filter.
@@ -148,7 +148,7 @@ impl Plan {
         is_on_disk: bool,
         items: Option<usize>,
     ) -> Self {
-        let group = sizes.record;
+        let record = sizes.record;
         let runs = (memory >> 19).clamp(6, 16);
         let filter = if is_on_disk { (memory - MIN_MEMORY) / 8 } else { 0 };
         let each = (memory / 32 * 25 - (64 << 10) - filter) / workers;
@@ -162,10 +162,10 @@ impl Plan {
             is_on_disk,
             items,
             workers,
-            cache: 1 << (each / 16 / group).min(4096).ilog2(),
+            cache: 1 << (each / 16 / record).min(4096).ilog2(),
             partition: 0,
             kept_partition: usize::MAX,
-            batch: (each / 32 / group / (runs + 2 * fan_in + 4 * workers)).clamp(16, MAX_BATCH),
+            batch: (each / 32 / record / (runs + 2 * fan_in + 4 * workers)).clamp(16, MAX_BATCH),
             buffer: (each / 8 / (fan_in + runs + 3)).clamp(1024, 64 << 10),
             block: 992,
             inline: MAX_INLINE,
@@ -173,7 +173,7 @@ impl Plan {
             runs,
             fences: fences.clamp(2, 1 << 16) & !1,
             // A hash table may be under half full, and holds its old half too while it grows.
-            recent: memory / 16 / (4 * group),
+            recent: memory / 16 / (4 * record),
             batch_bytes: memory / 32,
         };
         if !is_on_disk {
@@ -181,18 +181,18 @@ impl Plan {
             (plan.buffer, plan.kept_partition) = (0, 1 << 10);
             (plan.fences, plan.filter) = (usize::MAX, usize::MAX);
         }
-        let rest = each - plan.cache * group - plan.stream_bytes() - plan.spill_bytes();
+        let rest = each - plan.cache * record - plan.stream_bytes() - plan.spill_bytes();
         // A buffer that grows is held twice.
         plan.partition = rest / (SHARDS + 1);
         if let Some(items) = items {
-            (plan.cache, plan.partition, plan.batch) = (items, items * group, items + 1);
+            (plan.cache, plan.partition, plan.batch) = (items, items * record, items + 1);
             (plan.block, plan.inline, plan.recent) = (2 * items, items / 2, 2 * items);
             (plan.fan_in, plan.runs, plan.fences) = (items, items, items);
         }
         plan
     }
 
-    /// The same with short reads, for a reader that wants only a few groups.
+    /// The same with short reads, for a reader that wants only a few records.
     pub(crate) fn for_lookups(&self) -> Self {
         Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..self.clone() }
     }
@@ -202,7 +202,7 @@ impl Plan {
         self.memory / 8 * 7 - (32 << 10)
     }
 
-    /// The number of workers that so many states or groups are worth.
+    /// The number of workers that so many states or records are worth.
     pub(crate) fn workers_for<K: ?Sized>(
         &self,
         work: u64,
