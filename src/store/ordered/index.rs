@@ -97,6 +97,7 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
         first: usize,
         rules: &R,
     ) -> Result<(), OutOfRange> {
+        let is_far = !self.is_in_cache();
         for (at, candidate) in candidates[first..].iter_mut().enumerate() {
             match self.key(&candidate.form, rules) {
                 Ok(key) => candidate.key |= key,
@@ -105,7 +106,9 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
                     return Err(error);
                 }
             }
-            self.prefetch(candidate.key);
+            if is_far {
+                self.prefetch(candidate.key);
+            }
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
-use super::batch::{Batch, Candidate, PARENT, is_cheap, retain};
+use super::batch::{Batch, Candidate, PARENT, is_cheap};
 use super::index::{Index, IndexFor};
 use super::parents::Parents;
 use crate::error::Stop;
@@ -274,13 +274,20 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         far: &Far<'_, Self>,
         is_layer_empty: bool,
     ) -> bool {
-        candidates[first..].iter().for_each(|it| far.store.index.prefetch(it.key));
+        if !far.store.index.is_in_cache() {
+            candidates[first..].iter().for_each(|it| far.store.index.prefetch(it.key));
+        }
         let meeting = candidates[first..].iter().position(|it| far.store.contains(it));
         candidates.truncate(meeting.map_or(usize::MAX, |at| first + at + 1));
         if far.is_last_layer {
             let first_new = || candidates[first..].iter().position(|it| !self.contains(it));
             let witness = is_layer_empty.then(first_new).flatten();
-            retain(candidates, first, |at, _| [witness, meeting].contains(&Some(at)));
+            let mut kept = first;
+            for at in witness.filter(|_| witness != meeting).into_iter().chain(meeting) {
+                candidates.swap(kept, first + at);
+                kept += 1;
+            }
+            candidates.truncate(kept);
         }
         meeting.is_some()
     }
