@@ -128,6 +128,8 @@ impl Plan {
         let threads = threads.min(SHARDS);
         let runs = usize::try_from(run_bytes).unwrap_or(usize::MAX / 8);
         let wanted = runs.max(runs.saturating_mul(4).min(AMPLE_MEMORY));
+        // Byte strings shrink to a third as they spill, so their buffers are dearer.
+        let wanted = if self.sizes.are_varied { wanted / 4 * 3 } else { wanted };
         let wanted = wanted.max(threads * self.sizes.worker());
         let is_kept = self.is_on_disk || (wanted - wanted / 8..2 * wanted).contains(&self.memory);
         let memory = if is_kept { self.memory } else { wanted };

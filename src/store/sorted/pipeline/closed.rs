@@ -140,10 +140,12 @@ impl<F: Form> Closed<F> {
             for_each_hash(&run, &sorter.plan, meter, |hash| filter.insert(hash))?;
         }
         let (most, total) = (sorter.plan.runs, self.run_bytes());
-        // A layer of this size has every run read whole, and sparse words take hardly fewer bytes
-        // for being merged. So merging would gain nothing, and cost a copy.
-        let is_lazy =
-            run.bytes() * self.parts >= 2 * run.states && run.bytes() * READS_ALL >= total;
+        // A wide layer has every run read whole, and sparse records take hardly fewer bytes for being
+        // merged. So merging would gain nothing, and cost a copy. Nor does it pay for the few narrow
+        // layers that end most searches.
+        let is_brief = self.filter.is_none() && self.searched < total * FILTER_COST;
+        let is_lazy = run.bytes() * self.parts >= 2 * run.states
+            && (is_brief || run.bytes() * READS_ALL >= total);
         // The number of runs is bounded, so their ratio must grow to span all the sizes.
         let span = self.runs.first().map_or(0, |largest| largest.bytes() / run.bytes().max(1));
         let ratio =

@@ -15,7 +15,7 @@ use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::runs::{
-    Form, Kernel, Known, Run, Segment, Stored, Workers, for_each_batch, for_each_sampled,
+    Form, Kernel, Known, Records, Run, Segment, Stored, Workers, for_each_batch, for_each_sampled,
 };
 use crate::store::traits::Sample;
 
@@ -187,7 +187,7 @@ impl<F: Form> Pipeline<F> {
         mut code: F::Key,
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
-        visit: &mut dyn FnMut(&F::Code, &mut Meter<'_>) -> Result<(), Stop>,
+        visit: &mut ParentVisitor<'_, F>,
     ) -> Result<(), Stop> {
         self.replan(workers);
         let plan = self.sorter.plan.clone();
@@ -299,6 +299,9 @@ impl<F: Form> Pipeline<F> {
 fn known<'a, F: Form>(closed: &'a Option<Closed<F>>, last: &'a [Arc<Run<F>>]) -> Known<'a, F> {
     closed.as_ref().map_or(Known::of(last), Closed::known)
 }
+
+type ParentVisitor<'a, F> =
+    dyn FnMut(&<F as Records>::Code, &mut Meter<'_>) -> Result<(), Stop> + 'a;
 
 type Search<'a, 'k, F> = dyn Fn(
         usize,
