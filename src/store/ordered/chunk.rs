@@ -49,6 +49,10 @@ pub(super) struct Chunk<S> {
     /// Those that it was given, and after gathering those that it has expanded.
     pub(super) parents: Range<usize>,
     pub(super) has_met: bool,
+    /// Whether it drops the states that the store has, or leaves that to their shards.
+    pub(super) looks_up: bool,
+    /// The candidates that it has had, before any was dropped.
+    pub(super) drawn: usize,
     /// The worker that has gathered it, whose cache holds it, and which frees what it drops.
     pub(super) maker: usize,
     pub(super) batch: Batch<S>,
@@ -62,7 +66,8 @@ impl<S: Clone + Eq> Chunk<S> {
         batch.reserve(candidates, claim)?;
         batch.reserve_heap(heap, claim)?;
         claim.reserve(&mut block_starts, MOST_PARENTS / BLOCK)?;
-        Ok(Self { parents: 0..0, has_met: false, maker: 0, batch, block_starts })
+        let (parents, has_met, looks_up, drawn, maker) = Default::default();
+        Ok(Self { parents, has_met, looks_up, drawn, maker, batch, block_starts })
     }
 
     /// Gathers and screens a batch at a time, as one thread does. It stops when it is full, and before
@@ -86,13 +91,17 @@ impl<S: Clone + Eq> Chunk<S> {
             let enough = first + Batch::<S>::MOST.min(capacity - first) * 3 / 4;
             let moved = visited.gather(moves, (&mut cursor, &mut None), (batch, enough), meter);
             let fits = moved.is_ok() && !batch.is_full() && cursor.parents.start > self.parents.end;
-            let screened = fits.then(|| visited.screen((batch, first), rules, far, false));
+            self.drawn += batch.candidates.len() - first;
+            let screened =
+                fits.then(|| visited.screen((batch, first, self.looks_up), rules, far, false));
             let Some(screened @ (Screened::All | Screened::UpToMeeting)) = screened else {
                 batch.candidates.truncate(first);
                 batch.heap = heap;
                 break;
             };
-            keep_unknown((&mut batch.candidates, first), &mut recent, visited);
+            if self.looks_up {
+                keep_unknown((&mut batch.candidates, first), &mut recent, visited);
+            }
             if batch.heap > heap {
                 batch.heap = heap.saturating_add(
                     rules.heap_of(batch.candidates[first..].iter().map(|it| &it.form)),

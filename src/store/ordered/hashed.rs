@@ -64,9 +64,19 @@ impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
         self.table.prefetch(key);
     }
 
+    fn prefetch_all(&self, keys: &[u64], states: &Segmented<S>) {
+        for next in 0..keys.len() + AHEAD {
+            keys.get(next).inspect(|&&key| self.table.prefetch(key));
+            if let Some(&key) = keys.get(next.wrapping_sub(AHEAD)) {
+                self.table.prefetch_overflow(key);
+                raw::prefetch_at(states.nearest()(self.table.guess(key) as usize));
+            }
+        }
+    }
+
     #[inline(always)]
-    fn contains(&self, Candidate { form, key }: &Candidate<S>, states: &Segmented<S>) -> bool {
-        self.position(*key, form, states).is_some()
+    fn contains(&self, key: u64, form: &S, states: &Segmented<S>) -> bool {
+        self.position(key, form, states).is_some()
     }
 
     #[inline(always)]

@@ -38,7 +38,12 @@ pub trait Index<S>: Clone {
 
     fn prefetch(&self, key: u64);
 
-    fn contains(&self, candidate: &Candidate<S>, states: &Segmented<S>) -> bool;
+    /// Prefetches all that the lookups of some `keys` will read.
+    fn prefetch_all(&self, keys: &[u64], _states: &Segmented<S>) {
+        keys.iter().for_each(|&key| self.prefetch(key));
+    }
+
+    fn contains(&self, key: u64, form: &S, states: &Segmented<S>) -> bool;
 
     /// Gives the candidate the next position if it is new, and says so. There must be room.
     fn insert(&mut self, candidate: &Candidate<S>, states: &Segmented<S>) -> bool;
@@ -94,10 +99,10 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
     fn add_keys(
         &self,
         candidates: &mut Vec<Candidate<S>>,
-        first: usize,
+        (first, is_looked_up): (usize, bool),
         rules: &R,
     ) -> Result<(), OutOfRange> {
-        let is_far = !self.is_in_cache();
+        let is_far = is_looked_up && !self.is_in_cache();
         for (at, candidate) in candidates[first..].iter_mut().enumerate() {
             match self.key(&candidate.form, rules) {
                 Ok(key) => candidate.key |= key,

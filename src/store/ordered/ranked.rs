@@ -107,8 +107,8 @@ impl<S> Index<S> for RankIndex {
     }
 
     #[inline(always)]
-    fn contains(&self, candidate: &Candidate<S>, _: &Segmented<S>) -> bool {
-        self.seen.contains(rank_in(candidate.key))
+    fn contains(&self, key: u64, _: &S, _: &Segmented<S>) -> bool {
+        self.seen.contains(rank_in(key))
     }
 
     #[inline(always)]
@@ -203,8 +203,8 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
         states: &Segmented<S>,
         rules: &R,
     ) -> Result<(), OutOfRange> {
-        let keyed = self.add_keys(&mut batch.candidates, first, rules);
-        retain(&mut batch.candidates, first, |_, it| !self.contains(it, states));
+        let keyed = self.add_keys(&mut batch.candidates, (first, true), rules);
+        retain(&mut batch.candidates, first, |_, it| !self.contains(it.key, &it.form, states));
         keyed
     }
 

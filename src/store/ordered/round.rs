@@ -5,6 +5,7 @@
 //!
 //! 1. Each chunk gathers its neighbours, and drops those that the store has. No one changes the store.
 //! 2. Each shard reads its mail from the chunks in order, and marks all but the first of equal states.
+//!    Where most are new, the shards look them up instead, as they will write to the same buckets.
 //! 3. The thread that made a chunk drops its repeats, and moves the rest to the end of the list.
 //! 4. Each shard enters its new states in its part of the index.
 //!
@@ -146,7 +147,7 @@ impl<S: Clone + Eq + Send + Sync, I: Index<S> + Sync> Rounds<S, I> {
                 ((given as f64 / (2.0 * fullness)) as usize).clamp(1, 2 * each)
             }
         };
-        if round.parents > 0 && desk.mark_repeats(count, job.pool, meter)? {
+        if round.parents > 0 && desk.mark_repeats(count, visited, job.pool, meter)? {
             return desk.commit(count, visited, job, meter).map(|()| Some(round));
         }
         desk.chunks.iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
@@ -193,6 +194,8 @@ struct Desk<S> {
     bags: Vec<Mailbag>,
     /// One for each thread.
     readers: Vec<Reader>,
+    /// Whether most candidates of the last round were new states.
+    is_mostly_new: bool,
     _claim: Claim,
 }
 
@@ -230,7 +233,7 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             claim.reserve(letters, 2 * size.candidates)?;
             claim.reserve(slots, Reader::slots_for(letters.capacity()))?;
         }
-        Ok(Self { size, chunks, bags, readers, _claim: claim })
+        Ok(Self { size, chunks, bags, readers, is_mostly_new: false, _claim: claim })
     }
 
     /// The first step, with `each` parents to a chunk. Returns how many chunks follow on without a gap.
@@ -245,9 +248,10 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         let (count, end) = (job.parents.len().div_ceil(each).min(shards), job.parents.end);
         let tasks =
             self.chunks.iter_mut().zip(&mut self.bags).zip(job.parents.clone().step_by(each));
-        let makers = 0..self.readers.len();
+        let (makers, is_mostly_new) = (0..self.readers.len(), self.is_mostly_new);
         job.pool.deal(makers, tasks, meter, |&mut maker, ((chunk, bag), first), meter| {
             (chunk.maker, chunk.parents) = (maker, first..end.min(first + each));
+            (chunk.looks_up, chunk.drawn) = (!is_mostly_new, 0);
             gather(chunk, visited, far, meter)?;
             bag.keys.clear();
             bag.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
@@ -261,9 +265,10 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
     }
 
     /// The second step. Returns false if a shard has more states than a reader can hold.
-    fn mark_repeats(
+    fn mark_repeats<I: Index<S> + Sync>(
         &mut self,
         count: usize,
+        Visited { index, states, .. }: &Visited<S, I>,
         pool: &Pool,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Stop> {
@@ -272,7 +277,7 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         let form_of = |(letter, chunk): (u64, usize)| {
             &chunks[chunk].batch.candidates[usize::from(letter as u16)].form
         };
-        let readers = self.readers.iter_mut().take(count);
+        let (readers, is_mostly_new) = (self.readers.iter_mut().take(count), self.is_mostly_new);
         pool.deal(readers, 0..self.size.chunks, meter, |reader, shard, _| {
             let Reader { slots, letters } = &mut **reader;
             let total: usize = bags.iter().map(|bag| bag.letters(shard).len()).sum();
@@ -281,7 +286,13 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             slots.resize(Reader::slots_for((2 * total).min(letters.capacity())), 0);
             let (mask, slots) = (slots.len() - 1, &mut slots[..]);
             for (chunk, bag) in bags.iter().enumerate() {
+                if is_mostly_new {
+                    index.prefetch_all(bag.letters(shard), states);
+                }
                 bag.mark_repeats(shard, |letter| {
+                    if is_mostly_new && index.contains(letter, form_of((letter, chunk)), states) {
+                        return true;
+                    }
                     let mut at = ((letter >> u16::BITS).wrapping_mul(ODD) >> 40) as usize & mask;
                     while let Some(&earlier) = letters.get(usize::from(slots[at]).wrapping_sub(1)) {
                         // Keys are at hand, and states lie in the caches of other cores.
@@ -319,6 +330,8 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
             bag.first = first;
             first + bag.new_states()
         });
+        let drawn: usize = self.chunks[..count].iter().map(|chunk| chunk.drawn).sum();
+        self.is_mostly_new = 2 * (end - known) > drawn;
         let capacity = visited.states.capacity();
         visited.make_room(end - known, meter)?;
         // A round fills a small part of a huge page, so all threads would wait for each page in turn.

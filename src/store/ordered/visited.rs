@@ -112,7 +112,7 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
 
     #[inline(always)]
     pub(super) fn contains(&self, candidate: &Candidate<S>) -> bool {
-        self.index.contains(candidate, &self.states)
+        self.index.contains(candidate.key, &candidate.form, &self.states)
     }
 
     #[inline(always)]
@@ -239,11 +239,12 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         moved
     }
 
-    /// Gives keys to the candidates from `first` on, and drops most of those that need not be added.
+    /// Gives keys to the candidates from `first` on. If they are to be looked up on this thread, it drops
+    /// most of those that need not be added.
     #[inline(always)]
     pub(super) fn screen<R>(
         &self,
-        (batch, first): (&mut Batch<S>, usize),
+        (batch, first, is_looked_up): (&mut Batch<S>, usize, bool),
         rules: &R,
         far: Option<&Far<'_, Self>>,
         is_layer_empty: bool,
@@ -253,10 +254,11 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     {
         let is_short = batch.candidates.len() - first < Batch::<S>::LEAST_SIFTED;
         let keyed = match is_short
+            || !is_looked_up
             || self.index.is_in_cache()
             || far.is_some_and(|far| far.is_last_layer)
         {
-            true => self.index.add_keys(&mut batch.candidates, first, rules),
+            true => self.index.add_keys(&mut batch.candidates, (first, is_looked_up), rules),
             false => self.index.sift(batch, first, &self.states, rules),
         };
         if far.is_some_and(|far| self.meet((&mut batch.candidates, first), far, is_layer_empty)) {
@@ -305,7 +307,8 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     where
         I: IndexFor<S, R>,
     {
-        let screened = self.screen((batch, 0), rules, far_of(aim).as_ref(), self.len() == layer);
+        let screened =
+            self.screen((batch, 0, true), rules, far_of(aim).as_ref(), self.len() == layer);
         if self.room() < batch.candidates.len() {
             self.grow(batch.candidates.len(), meter)?;
         }
