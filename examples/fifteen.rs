@@ -1,4 +1,4 @@
-//! Solves the 15-puzzle optimally: pattern databases that are saved, and search under a lower bound.
+//! Solves the 15-puzzle optimally: pattern databases that are saved, and IDA*.
 
 mod cli;
 #[path = "spaces/patterns.rs"]
@@ -14,10 +14,7 @@ use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
 use statewave::{Distances, ErrorKind, Search};
 
-use crate::patterns::{Fifteen, PATTERNS, Pattern};
-
-/// With the tables, the process then stays under 2 GB.
-const MAX_MEMORY: usize = 1_800_000_000;
+use crate::patterns::{Fifteen, LEFT, Pattern, RIGHT, TOP};
 
 /// Prints, for each board, the fewest moves and the tiles to slide.
 ///
@@ -111,9 +108,13 @@ fn read(options: &Options) -> Result<Vec<(String, u64)>, String> {
     if boards.is_empty() { Err("the input has no board".into()) } else { Ok(boards) }
 }
 
-fn table(pattern: &Pattern, folder: Option<&Path>) -> Result<Distances<u64>, Box<dyn Error>> {
-    let label = format!("15-puzzle, tiles {}, v1", pattern.name());
-    let file = folder.map(|folder| folder.join(format!("tiles-{}.distances", pattern.name())));
+fn table<const N: usize>(
+    pattern: &Pattern<N>,
+    folder: Option<&Path>,
+) -> Result<Distances<u64>, Box<dyn Error>> {
+    let label = format!("15-puzzle, tiles {} and the blank, v1", pattern.name());
+    let file =
+        folder.map(|folder| folder.join(format!("tiles-{}-blank.distances", pattern.name())));
     if let Some(file) = file.as_ref().filter(|file| file.exists()) {
         match Distances::load(file, &label, pattern) {
             Err(error) if error.kind() == ErrorKind::FolderDamaged => {
@@ -122,9 +123,13 @@ fn table(pattern: &Pattern, folder: Option<&Path>) -> Result<Distances<u64>, Box
             loaded => return Ok(loaded?),
         }
     }
-    let bar = ProgressBar::new(pattern.states());
-    let mut search =
-        Search::new(pattern).ranked().progress(|so_far| bar.set_position(so_far.expanded));
+    let bar = ProgressBar::new_spinner();
+    let search = Search::new(pattern).ranked().progress(|so_far| {
+        bar.set_message(format!("tiles {}: {} states", pattern.name(), so_far.visited));
+    });
+    #[cfg(feature = "parallel")]
+    let search = search.threads(0);
+    let mut search = search;
     let table = search.distances_backwards([pattern.of(Fifteen::SOLVED)])?;
     bar.finish_and_clear();
     file.map_or(Ok(()), |file| table.save(file, &label))?;
@@ -137,17 +142,20 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         fs::create_dir_all(folder)
             .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     }
-    let [top, left, right] = &PATTERNS;
-    let tables = [table(top, folder)?, table(left, folder)?, table(right, folder)?];
+    let least = [
+        TOP.least_distances(&table(&TOP, folder)?),
+        LEFT.least_distances(&table(&LEFT, folder)?),
+        RIGHT.least_distances(&table(&RIGHT, folder)?),
+    ];
     let search = Search::new(&Fifteen);
     #[cfg(feature = "parallel")]
     let search = search.threads(0);
-    let mut search = search.max_memory(MAX_MEMORY);
+    let mut search = search;
     for (place, board) in boards {
-        let outcome = search.guided(
+        let outcome = search.idastar(
             [board],
             |&it| it == Fifteen::SOLVED,
-            |&it| Fifteen::lower_bound(&tables, it),
+            |&it| Fifteen::lower_bound(&least, it),
         );
         let path = outcome.map_err(|error| format!("{place}: {error}"))?.into_path();
         let states = path.expect("its parity is the goal's").into_states();

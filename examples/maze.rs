@@ -1,4 +1,4 @@
-//! Keys and doors. The rules borrow the map, and a state is only a place and a set of keys.
+//! Keys, doors and rough ground. The rules borrow the map, and a state is only a place and a set of keys.
 
 mod cli;
 
@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use statewave::{Labelled, Search, State};
+use statewave::{Labelled, Search, State, Weighted};
 
-/// Finds the shortest way out of a maze.
+/// Finds the cheapest way out of a maze.
 ///
 /// In the map `#` is a wall, `.` or a space is floor, `@` is the start and `>` is an exit. A key,
-/// `a` to `z`, opens every door of the same capital letter. Each key can double the
-/// search, which stops with an error at 2 GiB.
+/// `a` to `z`, opens every door of the same capital letter. A step onto a digit, `1` to `9`, costs that
+/// much, and any other step 1. Each key can double the search, which stops with an error at 2 GiB.
 #[derive(Parser)]
 struct Arguments {
     /// The map, of at most 16 MiB; standard input if it is left out
@@ -65,14 +65,25 @@ impl State<Maze<'_>> for Walker {
     }
 }
 
+impl Weighted<Maze<'_>> for Walker {
+    fn moves_with_costs(&self, maze: &Maze, mut emit: impl FnMut(Self, u64)) {
+        self.neighbours(maze, |next| {
+            emit(
+                next,
+                char::from(maze.at(next.row, next.column)).to_digit(10).map_or(1, u64::from),
+            );
+        });
+    }
+}
+
 fn parse(map: &str) -> Result<(Maze<'_>, Walker), String> {
     let mut start = None;
     for (row, line) in map.lines().enumerate() {
         for (column, cell) in line.chars().enumerate() {
             let fault = match cell {
                 '@' if start.replace(Walker { row, column, keys: 0 }).is_some() => "a second start",
-                '@' | '#' | '.' | ' ' | '>' | 'a'..='z' | 'A'..='Z' => continue,
-                _ => "not a wall, floor, start, exit, key or door; see --help",
+                '@' | '#' | '.' | ' ' | '>' | '1'..='9' | 'a'..='z' | 'A'..='Z' => continue,
+                _ => "not a wall, floor, cost, start, exit, key or door; see --help",
             };
             return Err(format!("line {}, column {}: {cell:?} is {fault}", row + 1, column + 1));
         }
@@ -88,11 +99,14 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let map = cli::read_text(arguments.file.as_deref())?;
     let (maze, start) = parse(&map)?;
     let mut search = Search::new(&maze).max_memory(2 << 30);
-    let outcome = search.bfs([start], |at| maze.at(at.row, at.column) == b'>')?;
+    let best = search.cheapest([start], |at| maze.at(at.row, at.column) == b'>', |_| 0)?;
 
     let mut out = io::stdout().lock();
-    let Some(path) = outcome.path() else { return Ok(writeln!(out, "no way out")?) };
-    writeln!(out, "{} steps", path.distance())?;
+    let Some(path) = best.outcome().path() else { return Ok(writeln!(out, "no way out")?) };
+    match best.cost().filter(|&cost| cost > path.distance() as u64) {
+        Some(cost) => writeln!(out, "{} steps, at a cost of {cost}", path.distance())?,
+        None => writeln!(out, "{} steps", path.distance())?,
+    }
     for stretch in path.moves(&maze)?.chunk_by(|a, b| a == b) {
         writeln!(out, "{} {}", stretch[0], stretch.len())?;
     }

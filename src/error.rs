@@ -73,6 +73,9 @@ pub enum ErrorKind {
     PeerLost,
     /// [A process](Error::peer) of the cluster is making another search than this one.
     PeerMismatch,
+    /// [`cheapest`](crate::Search::cheapest) found no goal, and left a path unexplored because its cost,
+    /// or that and its lower bound, is more than `u64::MAX`.
+    CostOverflow,
 }
 
 impl Error {
@@ -107,6 +110,7 @@ impl Error {
             Stop::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
             Stop::NoThreads => ErrorKind::NoThreads,
             Stop::NoClock => ErrorKind::NoClock,
+            Stop::CostOverflow => ErrorKind::CostOverflow,
             Stop::Inconsistent(_) => ErrorKind::Inconsistent,
         }
     }
@@ -223,6 +227,7 @@ pub enum Stop {
     },
     NoThreads,
     NoClock,
+    CostOverflow,
     /// The space contradicts itself, as this says.
     Inconsistent(&'static str),
 }
@@ -242,6 +247,11 @@ impl Stop {
          `neighbours` is the same on every call, that `predecessors` undoes it, and that \
          `canonical` merges only states with equivalent neighbours; `check` can tell",
     );
+    pub(crate) const NO_SUCH_COST: Self = Self::Inconsistent(
+        "a step of the path is not a move of its cost; make sure that `moves_with_costs` is the \
+         same on every call, and that `canonical` merges only states whose moves cost the same; \
+         `check` can tell",
+    );
     pub(crate) const GOAL_NOT_SYMMETRIC: Self = Self::Inconsistent(
         "the goal test accepts only one of a state and its canonical form; it must agree \
          on all states that `canonical` merges, so compare canonical forms in it",
@@ -255,7 +265,7 @@ impl Stop {
          states must hash alike",
     );
     pub(crate) const PASS_SHRANK: Self = Self::Inconsistent(
-        "a later pass of `guided` found less than an earlier one; the space must give the \
+        "a later pass of the search found less than an earlier one; the space must give the \
          same neighbours on every call, so a closure cannot leave out what it has returned \
          before",
     );
@@ -264,7 +274,7 @@ impl Stop {
          than once, so a closure cannot leave out what it has returned before",
     );
     pub(crate) const BOUND_TOO_HIGH: Self = Self::Inconsistent(
-        "the lower bound of a state on the path is more than the moves that are left; it \
+        "the lower bound of a state on the path is more than what is left of that path; it \
          must never be too high, and `check` can tell where it is",
     );
     pub(crate) const NO_PARENT: Self = Self::Inconsistent(
@@ -344,6 +354,10 @@ impl fmt::Display for Stop {
                 write!(f, "a state has rank {rank}, but ranks must be below `size` ({size})")
             }
             Self::NoThreads => f.write_str("cannot start the threads; ask for fewer"),
+            Self::CostOverflow => f.write_str(
+                "the costs along a path, with its lower bound, add up to more than `u64::MAX`; use \
+                 smaller costs, and leave out a move that is impossible",
+            ),
             Self::NoClock => f.write_str(
                 "this system has no clock for the timeout; use `max_states` or `cancel_flag`",
             ),

@@ -113,18 +113,21 @@ mod state;
 mod store;
 mod threads;
 
-pub use answer::{Distances, Outcome, Path, ShortestPaths, Table, TableIter};
+pub use answer::{Cheapest, Distances, Outcome, Path, ShortestPaths, Table, TableIter};
 pub use check::{Check, Coverage, Law, Violation, check};
 pub use counts::{Layers, Statistics};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "parallel")]
 pub use search::Threads;
 pub use search::{
-    AllLayers, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk, bfs, bfs_fn,
+    AllLayers, BottomUp, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk, bfs, bfs_fn,
     bidirectional_bfs, bounded_bfs,
 };
-pub use space::{FromFn, FromFns, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn};
-pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Word};
+pub use space::{
+    FromFn, FromFns, FromWeightedFn, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn,
+    WeightedSpace,
+};
+pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Weighted, Word};
 #[cfg(feature = "encoded")]
 pub use store::Encoded;
 #[cfg(feature = "disk")]

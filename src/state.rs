@@ -175,6 +175,20 @@ pub trait Labelled<Rules: ?Sized = ()>: State<Rules> {
     fn moves(&self, rules: &Rules, emit: impl FnMut(Self::Move, Self));
 }
 
+/// Moves have costs. This allows [`Search::cheapest`](crate::Search::cheapest), which has an example.
+///
+/// Every other query counts moves, whatever they cost.
+#[diagnostic::on_unimplemented(
+    message = "the moves of `{Self}` have no costs under the rules `{Rules}`",
+    note = "implement `statewave::Weighted<{Rules}>` for `{Self}`, or use `astar` if every move costs 1"
+)]
+pub trait Weighted<Rules: ?Sized = ()>: State<Rules> {
+    /// Calls `emit` with each state that [`neighbours`](State::neighbours) emits, and the cost of its move.
+    ///
+    /// A cost may be 0. Equivalent states must have equivalent moves at the same costs.
+    fn moves_with_costs(&self, rules: &Rules, emit: impl FnMut(Self, u64));
+}
+
 /// Canonical states have distinct ranks below a known size. This allows
 /// [`Search::ranked`](crate::Search::ranked), which keeps a bit for each rank.
 ///
@@ -191,7 +205,8 @@ pub trait Ranked<Rules: ?Sized = ()>: State<Rules> {
     /// The rank of a state in canonical form. No two may share one.
     fn rank(&self, rules: &Rules) -> u64;
 
-    /// The state that has this rank. It is called only with what [`rank`](Self::rank) has returned.
+    /// The state that has this rank. It is called only with what [`rank`](Self::rank) has returned,
+    /// except under [`bottom_up`](crate::Search::bottom_up).
     fn unrank(rank: u64, rules: &Rules) -> Self;
 }
 

@@ -1,6 +1,6 @@
 //! The numberings, against listing their values in order.
 
-use statewave::rank::{Combinations, MixedRadix, Permutations};
+use statewave::rank::{Combinations, MixedRadix, PartialPermutations, Permutations};
 
 #[test]
 fn permutations_are_numbered_in_dictionary_order_and_nothing_else_is() {
@@ -20,6 +20,31 @@ fn permutations_are_numbered_in_dictionary_order_and_nothing_else_is() {
         }
         assert_eq!(orders.count(), count);
         assert!(orders.unrank(count).is_none());
+    }
+}
+
+#[test]
+fn partial_permutations_are_numbered_in_dictionary_order_and_nothing_else_is() {
+    for (items, length) in [(0, 0), (5, 0), (4, 4), (6, 3), (16, 3), (17, 3), (64, 2_u32)] {
+        let (sequences, mut count) = (PartialPermutations::new(items, length as usize).unwrap(), 0);
+        for word in 0..(items + 1).pow(length) {
+            let word = Vec::from_iter(
+                (0..length).rev().map(|at| (word / (items + 1).pow(at) % (items + 1)) as u8),
+            );
+            let is_valid = (0..word.len())
+                .all(|at| usize::from(word[at]) < items && !word[..at].contains(&word[at]));
+            assert_eq!(sequences.rank(word.clone()), is_valid.then_some(count), "{word:?}");
+            if is_valid {
+                assert!(sequences.unrank(count).unwrap().eq(word));
+                count += 1;
+            }
+        }
+        assert_eq!((sequences.count(), sequences.unrank(count).is_none()), (count, true));
+    }
+    let longest = PartialPermutations::new(64, 10).unwrap();
+    assert!(longest.unrank(longest.count() - 1).unwrap().eq((54..64).rev()));
+    for (items, length) in [(64, 11), (65, 1), (3, 4), (21, 20)] {
+        assert_eq!(PartialPermutations::new(items, length), None);
     }
 }
 

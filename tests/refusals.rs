@@ -3,12 +3,11 @@
 //! A typing mistake would be an error too. So each combination is also compiled one half at a time,
 //! and only the two together may fail, with a message that names the refused method.
 
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use serde_json::Value;
 
-use crate::support::cargo::built;
+use crate::support::cargo::rustc;
 use crate::support::temporary::temporary;
 
 const PLAIN: &str = "Search::<ToyGrid>::new(&())";
@@ -20,6 +19,7 @@ const ENCODED: &str = ".encoded()";
 const ON_DISK: &str = r#".on_disk("folder", "label")"#;
 const ACROSS: &str = ".across(cluster.clone())";
 const FRONTIER: &str = ".frontier_only()";
+const BOTTOM_UP: &str = ".bottom_up()";
 const THREADS: &str = ".threads(2)";
 
 const BFS: &str = ".bfs([start], |_| true)";
@@ -29,11 +29,15 @@ const BACKWARDS: &str = ".explore_backwards([start])";
 const ALL_PATHS: &str = ".all_shortest_paths([start], |_| true)";
 const WALK: &str = ".walk([start])";
 const GUIDED: &str = ".guided([start], |_| true, |_| 0)";
+const ASTAR: &str = ".astar([start], |_| true, |_| 0)";
+const IDASTAR: &str = ".idastar([start], |_| true, |_| 0)";
+const CHEAPEST: &str = ".cheapest([start], |_| true, |_| 0)";
 const DISTANCES: &str = ".distances([start])";
 const EDGES: &str = ".explore([start]).unwrap().edges()";
 
 const CLOSURE: &str = "Search::from_fn(|&board: &ToyGrid| [board])";
 const CLOSURES: &str = "Search::from_fns(|&board: &ToyGrid| [board], |&board| [board])";
+const WEIGHTED: &str = "Search::from_weighted_fn(|&board: &ToyGrid| [(board, 1)])";
 const FALLIBLE: &str = "Search::try_from_fn(|&board: &ToyGrid| Ok::<_, String>([board]))";
 const NOT_FN: &str = "Search::from_fn({ let mut last = start; \
     let next = move |&board: &ToyGrid| [std::mem::replace(&mut last, board)]; next })";
@@ -84,19 +88,25 @@ fn chains() -> Chains {
     all.refuses(&[CLOSURES], &[RANKED, ON_DISK, FRONTIER, BACKWARDS]);
     all.refuses(&[FALLIBLE], &[RANKED, ON_DISK, FRONTIER, MEET]);
     all.unlike(&[NOT_FN], &[NOT_FN, THREADS], &[BFS]);
+    for option in [RANKED, PACKED, ENCODED, ON_DISK, FRONTIER] {
+        all.refuses(&[PLAIN, option], &[ASTAR, IDASTAR]);
+    }
+    all.refuses(&[PLAIN, THREADS], &[ASTAR]);
+    all.refuses(&[WEIGHTED], &[BFS, ASTAR, GUIDED]);
+    for search in [&[PLAIN][..], &[CLOSURE], &[WEIGHTED, THREADS]] {
+        all.unlike(&[WEIGHTED, HASHER], search, &[CHEAPEST]);
+    }
+    all.unlike(&[PLAIN, RANKED], &[PLAIN], &[BOTTOM_UP]);
+    all.refuses(&[PLAIN, RANKED, BOTTOM_UP], &[BFS, MEET, EXPLORE, WALK, GUIDED]);
     all.refuses(&[NOT_SYNC], &[THREADS]);
     all
 }
 
 /// The compiler's errors in `source`, as a library that uses this crate.
 fn compile(source: &str) -> Vec<Value> {
-    let (folder, library) = (temporary(), built("statewave"));
+    let (folder, mut rustc) = (temporary(), rustc(&["statewave"]));
     fs::write(folder.path().join("chains.rs"), source).unwrap();
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.args(["chains.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"]);
-    rustc.args(["--error-format=json", "--cap-lints=allow"]);
-    rustc.arg(format!("--extern=statewave={}", library.display()));
-    rustc.arg(format!("-Ldependency={}", library.parent().unwrap().display()));
+    rustc.args(["chains.rs", "--crate-type=lib", "--emit=metadata", "--error-format=json"]);
     let said = String::from_utf8(rustc.current_dir(&folder).output().unwrap().stderr).unwrap();
     said.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }

@@ -28,6 +28,7 @@ mod scaling;
 mod serial;
 mod small;
 mod solvers;
+mod tables;
 #[cfg(feature = "parallel")]
 mod threads;
 #[path = "../workloads/mod.rs"]
@@ -76,8 +77,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     packed::sweeps(&mut chart);
     #[cfg(all(feature = "encoded", feature = "parallel"))]
     encoded::sweeps(&mut chart);
-    solvers::distances(&mut chart);
-    solvers::guided(&mut chart);
+    tables::distances(&mut chart);
+    tables::from_the_bottom_up(&mut chart);
+    solvers::under_a_bound(&mut chart);
+    solvers::cheapest(&mut chart);
     small::searches(&mut chart);
     queries::small(&mut chart);
     #[cfg(feature = "parallel")]

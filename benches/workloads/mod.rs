@@ -2,11 +2,14 @@
 
 #![allow(dead_code, unused_imports, reason = "each benchmark uses a part")]
 
+mod arrays;
 #[path = "../../tests/support/boards.rs"]
 mod boards;
 mod klotski;
+mod sokoban;
 #[path = "../../examples/spaces/mod.rs"]
 mod spaces;
+mod terrain;
 mod two_phase;
 
 use fastrand::Rng;
@@ -14,9 +17,12 @@ use smallvec::SmallVec;
 use statewave::puzzles::{Solitaire, ToyGrid};
 use statewave::{Ranked, State, Undirected};
 
+pub use self::arrays::{CornerArrays, TallStack};
 use self::boards::random_solitaire;
 use self::klotski::Klotski;
-pub use self::spaces::{Commit, Cube, Fifteen, Hanoi, PATTERNS, Pancakes, Sliding};
+pub use self::sokoban::Sokoban;
+pub use self::spaces::{Commit, Cube, Hanoi, Pancakes, Sliding, patterns};
+pub use self::terrain::Terrain;
 use self::two_phase::TwoPhase;
 
 /// Visiting everything within reach of a start.
@@ -63,6 +69,10 @@ pub fn pancake_11() -> Sweep<u64, Pancakes> {
 /// 8! orders of the pieces, times 3^7 twists.
 pub fn corners() -> Sweep<u64, Cube> {
     Sweep::whole("corners", Cube::corners(), Cube::SOLVED, 88_179_840)
+}
+
+pub fn corners_as_arrays() -> Sweep<[u8; 8], CornerArrays> {
+    Sweep::whole("corners as arrays", CornerArrays, Ranked::unrank(0, &CornerArrays), 88_179_840)
 }
 
 /// With `n` managers there are 6^n + 4^n + 2^n states.

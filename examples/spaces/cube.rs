@@ -6,7 +6,7 @@ use statewave::{Ranked, State, Undirected};
 /// A byte a corner position: 4 times the piece that is there, plus its twist.
 ///
 /// Positions 0 to 3 run round the top face, and 4, 5, 7 and 6 lie below them.
-type Corners = [u8; 8];
+pub type Corners = [u8; 8];
 
 const SOLVED: Corners = [0, 4, 8, 12, 16, 20, 24, 28];
 
@@ -14,7 +14,7 @@ const SOLVED: Corners = [0, 4, 8, 12, 16, 20, 24, 28];
 type Face = ([usize; 4], [u8; 4]);
 
 /// Top, right and front, which leave position 7 alone. Then bottom, left and back.
-const FACES: [Face; 6] = [
+pub const FACES: [Face; 6] = [
     ([0, 1, 2, 3], [0; 4]),
     ([0, 3, 6, 4], [2, 1, 2, 1]),
     ([0, 4, 5, 1], [1, 2, 1, 2]),
@@ -34,7 +34,12 @@ fn turn(before: Corners, &(ring, twists): &Face) -> Corners {
 }
 
 #[inline]
-fn turns(corners: Corners, faces: &[Face], has_half_turns: bool, mut emit: impl FnMut(Corners)) {
+pub fn turns(
+    corners: Corners,
+    faces: &[Face],
+    has_half_turns: bool,
+    mut emit: impl FnMut(Corners),
+) {
     for face in faces {
         let quarter = turn(corners, face);
         let half = turn(quarter, face);

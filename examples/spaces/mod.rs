@@ -3,11 +3,11 @@
 #![allow(dead_code, unused_imports, reason = "each program uses a part")]
 
 mod commit;
-mod cube;
+pub mod cube;
 mod english;
 mod hanoi;
 mod pancakes;
-mod patterns;
+pub mod patterns;
 mod sliding;
 
 use statewave::Packed;
@@ -18,7 +18,6 @@ pub use cube::{Cube, PocketCube};
 pub use english::English;
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};
 pub use pancakes::Pancakes;
-pub use patterns::{Fifteen, PATTERNS};
 pub use sliding::Sliding;
 
 /// Every state here is a `u64`, and so its own word.

@@ -1,16 +1,17 @@
-//! The 15-puzzle with additive pattern databases. The goal has the blank first: tile `t` in cell `t`.
+//! The 15-puzzle with additive pattern databases (Felner, Korf and Hanan, 2004).
+//!
+//! The goal has the blank first: tile `t` in cell `t`.
 
+use statewave::rank::PartialPermutations;
 use statewave::{Distances, Ranked, State, Undirected};
 
 /// The tiles in the order of their nibbles, so that each pattern is a run of them.
 const TILES: [u32; 16] = [0, 1, 2, 3, 4, 5, 8, 9, 12, 13, 6, 7, 10, 11, 14, 15];
 
 /// The top row, and the left and right halves of the rest.
-pub const PATTERNS: [Pattern; 3] = [
-    Pattern { first: 1, tiles: 3 },
-    Pattern { first: 4, tiles: 6 },
-    Pattern { first: 10, tiles: 6 },
-];
+pub const TOP: Pattern<3> = Pattern { first: 1 };
+pub const LEFT: Pattern<6> = Pattern { first: 4 };
+pub const RIGHT: Pattern<6> = Pattern { first: 10 };
 
 /// A state is a nibble a tile, holding its cell.
 pub struct Fifteen;
@@ -33,13 +34,16 @@ impl Fifteen {
         TILES[(from ^ to).ilog2() as usize / 4] as u8
     }
 
-    /// A move slides one tile, so the patterns' distances add up. The board's mirror image in its
-    /// diagonal is as far from the goal, and gives a second opinion.
+    /// `least` has the [`least_distances`](Pattern::least_distances) of the top, the left and the right.
+    /// The board's mirror image in its diagonal is as far from the goal, and gives a second opinion.
     #[inline]
-    pub fn lower_bound(tables: &[Distances<u64>; 3], state: u64) -> usize {
-        let sum = |state| -> usize {
-            let each = PATTERNS.iter().zip(tables);
-            each.map(|(pattern, table)| table.at(pattern.of(state)).unwrap_or(0)).sum()
+    pub fn lower_bound([top, left, right]: &[Vec<u8>; 3], state: u64) -> usize {
+        let sum = |state| {
+            usize::from(
+                top[TOP.tiles_of(state)]
+                    + left[LEFT.tiles_of(state)]
+                    + right[RIGHT.tiles_of(state)],
+            )
         };
         sum(state).max(sum(mirrored(state)))
     }
@@ -68,11 +72,16 @@ fn mirrored(state: u64) -> u64 {
     (0..16).fold(0, |image, nibble| image | (cells >> (4 * nibble) & 0xf) << (4 * IMAGES[nibble]))
 }
 
+/// The cells that are beside one of `cells`, and some that are off the board.
+#[inline]
+fn around(cells: u32) -> u32 {
+    cells << 4 | cells >> 4 | cells << 1 & 0xeeee | cells >> 1 & 0x7777
+}
+
 /// Shows `visit` each cell that is beside `cell` and in `among`.
 #[inline]
 fn beside(cell: u64, among: u32, mut visit: impl FnMut(u64)) {
-    let at = 1_u32 << cell;
-    let mut cells = (at << 4 | at >> 4 | at << 1 & 0xeeee | at >> 1 & 0x7777) & among & 0xffff;
+    let mut cells = around(1 << cell) & among;
     while cells != 0 {
         visit(cells.trailing_zeros().into());
         cells &= cells - 1;
@@ -84,7 +93,7 @@ impl State<Fifteen> for u64 {
     fn neighbours(&self, _: &Fifteen, mut emit: impl FnMut(Self)) {
         const ONES: u64 = 0x1111_1111_1111_1111;
         let blank = self & 0xf;
-        beside(blank, !0, |cell| {
+        beside(blank, 0xffff, |cell| {
             let zero_there = self ^ (cell * ONES);
             let shift =
                 (zero_there.wrapping_sub(ONES) & !zero_there & ONES << 3).trailing_zeros() - 3;
@@ -95,57 +104,98 @@ impl State<Fifteen> for u64 {
 
 impl Undirected<Fifteen> for u64 {}
 
-/// Some tiles on an otherwise empty board. A state is their nibbles, and is its own rank.
-pub struct Pattern {
-    first: u32,
-    tiles: u32,
+/// `N` of the tiles. A state of its space is their nibbles, with the blank's above them.
+///
+/// Sliding any other tile must cost nothing, or the patterns' distances would not add up. So the blank
+/// roams freely among the cells that the pattern leaves open, and a move slides one of the pattern's tiles.
+pub struct Pattern<const N: usize> {
+    first: usize,
 }
 
-impl Pattern {
-    /// The state of this pattern within one of the whole puzzle.
+impl<const N: usize> Pattern<N> {
+    const WITH_BLANK: PartialPermutations = PartialPermutations::new(16, N + 1).unwrap();
+    const TILES: PartialPermutations = PartialPermutations::new(16, N).unwrap();
+
+    /// The nibbles of its tiles within a state of the whole puzzle.
     #[inline]
-    pub fn of(&self, state: u64) -> u64 {
-        state >> (4 * self.first) & ((1 << (4 * self.tiles)) - 1)
+    fn tiles_of(&self, state: u64) -> usize {
+        (state >> (4 * self.first)) as usize & ((1 << (4 * N)) - 1)
     }
 
-    /// The ways to place its tiles.
-    pub fn states(&self) -> u64 {
-        (17 - u64::from(self.tiles)..=16).product()
+    pub fn of(&self, state: u64) -> u64 {
+        self.tiles_of(state) as u64 | (state & 0xf) << (4 * N)
     }
 
     /// Its tiles' numbers, such as `1-2-3`.
     pub fn name(&self) -> String {
-        let tiles = TILES.iter().skip(self.first as usize).take(self.tiles as usize);
-        Vec::from_iter(tiles.map(u32::to_string)).join("-")
+        Vec::from_iter(TILES[self.first..][..N].iter().map(u32::to_string)).join("-")
+    }
+
+    /// For each value of the tiles' nibbles, the least distance wherever the blank is. That is a little
+    /// weaker than the table, and much quicker to look up.
+    pub fn least_distances(&self, table: &Distances<u64>) -> Vec<u8> {
+        let (mut least, blanks) = (vec![0; 1 << (4 * N)], 16 - N as u64);
+        for rank in 0..Self::TILES.count() {
+            let distances = (rank * blanks..(rank + 1) * blanks).filter_map(|rank| table.at(rank));
+            least[nibbles(Self::TILES, rank) as usize] = distances.min().unwrap_or(0) as u8;
+        }
+        least
+    }
+
+    /// The cells that the blank can reach for nothing.
+    #[inline]
+    fn region(state: u64) -> u32 {
+        let open = cells(state, N).fold(0xffff, |open, cell| open ^ 1 << cell);
+        let mut region = 1 << (state >> (4 * N));
+        while around(region) & open & !region != 0 {
+            region |= around(region) & open;
+        }
+        region
     }
 }
 
-impl State<Pattern> for u64 {
+#[inline]
+fn cells(state: u64, count: usize) -> impl Iterator<Item = u8> {
+    (0..count).map(move |nibble| (state >> (4 * nibble)) as u8 & 0xf)
+}
+
+#[inline]
+fn nibbles(numbering: PartialPermutations, rank: u64) -> u64 {
+    let cells = numbering.unrank(rank).expect("the rank is below the count");
+    cells.enumerate().fold(0, |state, (nibble, cell)| state | u64::from(cell) << (4 * nibble))
+}
+
+impl<const N: usize> State<Pattern<N>> for u64 {
     #[inline]
-    fn neighbours(&self, pattern: &Pattern, mut emit: impl FnMut(Self)) {
-        let shifts = (0..pattern.tiles).map(|tile| 4 * tile);
-        let taken = shifts.clone().fold(0, |taken, shift| taken | 1 << (self >> shift & 0xf));
-        for shift in shifts {
-            let from = self >> shift & 0xf;
-            beside(from, !taken, |to| emit(self ^ (from ^ to) << shift));
+    fn neighbours(&self, _: &Pattern<N>, mut emit: impl FnMut(Self)) {
+        let (region, tiles) = (Pattern::<N>::region(*self), self & ((1 << (4 * N)) - 1));
+        for (nibble, from) in cells(tiles, N).map(u64::from).enumerate() {
+            beside(from, region, |to| emit(tiles ^ (from ^ to) << (4 * nibble) | from << (4 * N)));
         }
     }
+
+    /// The blank goes to the first cell of its region.
+    #[inline]
+    fn canonical(self, _: &Pattern<N>) -> Self {
+        let blank = Pattern::<N>::region(self).trailing_zeros();
+        self & ((1 << (4 * N)) - 1) | u64::from(blank) << (4 * N)
+    }
 }
 
-impl Undirected<Pattern> for u64 {}
+impl<const N: usize> Undirected<Pattern<N>> for u64 {}
 
-impl Ranked<Pattern> for u64 {
-    fn size(pattern: &Pattern) -> u64 {
-        1 << (4 * pattern.tiles)
+impl<const N: usize> Ranked<Pattern<N>> for u64 {
+    fn size(_: &Pattern<N>) -> u64 {
+        Pattern::<N>::WITH_BLANK.count()
     }
 
     #[inline]
-    fn rank(&self, _: &Pattern) -> u64 {
-        *self
+    fn rank(&self, _: &Pattern<N>) -> u64 {
+        Pattern::<N>::WITH_BLANK.rank(cells(*self, N + 1)).expect("no two share a cell")
     }
 
     #[inline]
-    fn unrank(rank: u64, _: &Pattern) -> Self {
-        rank
+    fn unrank(rank: u64, _: &Pattern<N>) -> Self {
+        nibbles(Pattern::<N>::WITH_BLANK, rank)
     }
 }

@@ -1,5 +1,6 @@
 //! What queries return.
 
+mod cheapest;
 mod distances;
 mod dot;
 mod outcome;
@@ -9,6 +10,7 @@ mod serialize;
 mod shortest_paths;
 mod table;
 
+pub use self::cheapest::Cheapest;
 pub use self::distances::Distances;
 pub use self::outcome::Outcome;
 pub use self::path::Path;

@@ -186,6 +186,12 @@ impl<S: Clone + Eq> Starts<S> {
         found.map_or(form, |at| &self.aliases[at].1)
     }
 
+    /// The same without the position.
+    pub(crate) fn behind<'a>(&'a self, form: &'a S, rules: &impl Canonicaliser<S>) -> &'a S {
+        let mut aliases = self.aliases.iter().map(|(_, alias)| alias);
+        aliases.find(|&alias| rules.canonical(alias.clone()) == *form).unwrap_or(form)
+    }
+
     /// Fails if a start as it was given is a goal. Call it once no start's canonical form is.
     #[inline]
     pub(crate) fn confirm_no_goal(
@@ -210,13 +216,9 @@ impl<S: Clone + Eq> Starts<S> {
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         chain.reverse();
-        let form = &chain[0];
         let start = match position {
-            Some(position) => self.real(position, form),
-            None => {
-                let mut aliases = self.aliases.iter().map(|(_, alias)| alias);
-                aliases.find(|&alias| rules.canonical(alias.clone()) == *form).unwrap_or(form)
-            }
+            Some(position) => self.real(position, &chain[0]),
+            None => self.behind(&chain[0], rules),
         };
         chain[0] = start.clone();
         concretise(chain, meter, |from, form| rules.concretise(from, form, meter))

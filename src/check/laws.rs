@@ -3,7 +3,7 @@
 
 use super::violation::{Finding, Law, Verdict, Violation};
 use crate::space::Canonicaliser;
-use crate::state::{Labelled, Packed, Ranked, Reversible, State};
+use crate::state::{Labelled, Packed, Ranked, Reversible, State, Weighted};
 
 pub(crate) const MISSING_PREDECESSOR: Finding = Finding {
     law: Law::Predecessors,
@@ -199,6 +199,44 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
     match first_difference(&neighbours(state, rules), &named) {
         Some(odd) => Err(DIFFERS.shown_by([state, odd])),
         None => Ok(()),
+    }
+}
+
+pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Verdict<S> {
+    const DIFFERS: Finding = Finding {
+        law: Law::Costs,
+        what: "from A, only one of `moves_with_costs` and `neighbours` emits B",
+        cause: "the two were written apart; let `neighbours` call `moves_with_costs` and drop the cost",
+    };
+    const CHANGES: Finding = Finding {
+        law: Law::Costs,
+        what: "the move from A to B has another cost on another call",
+        cause: "it uses randomness, a counter, or something that it changes in the rules",
+    };
+    const UNLIKE: Finding = Finding {
+        law: Law::Costs,
+        what: "`canonical` turns A into B, but their moves to the equivalents of C differ in cost",
+        cause: "the costs do not have this symmetry, though the moves do",
+    };
+    let moves = |state: &S, merge: &dyn Fn(S) -> S| {
+        let mut list = Vec::new();
+        state.moves_with_costs(rules, |next, cost| list.push((merge(next), cost)));
+        list
+    };
+    let (first, form) = (moves(state, &|it| it), state.clone().canonical(rules));
+    let states = Vec::from_iter(first.iter().map(|(next, _)| next.clone()));
+    let [these, those] = [state, &form].map(|from| moves(from, &|it| it.canonical(rules)));
+    if let Some(odd) = first_difference(&neighbours(state, rules), &states) {
+        Err(DIFFERS.shown_by([state, odd]))
+    } else if let Some((odd, _)) = first_difference(&first, &moves(state, &|it| it)) {
+        Err(CHANGES.shown_by([state, odd]))
+    } else if let Some((odd, _)) = first_difference(&these, &those) {
+        Err(UNLIKE.shown_by([state, &form, odd]))
+    } else {
+        Ok(())
     }
 }
 

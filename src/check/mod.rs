@@ -15,7 +15,7 @@ use self::heap::HeapLaw;
 use self::sample::Sample;
 pub(crate) use self::violation::{Finding, Verdict};
 pub use self::violation::{Law, Violation};
-use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected};
+use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Weighted};
 
 /// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
 ///
@@ -110,6 +110,14 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         self.with(laws::names_match)
     }
 
+    /// Also checks [`Law::Costs`].
+    pub fn weighted(self) -> Self
+    where
+        S: Weighted<Rules>,
+    {
+        self.with(laws::costs_match)
+    }
+
     /// Also checks [`Law::Ranks`].
     pub fn ranked(self) -> Self
     where
@@ -174,7 +182,8 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         self.with(move |state, rules| laws::goal_is_symmetric(state, rules, &mut is_goal))
     }
 
-    /// Also checks [`Law::LowerBound`], for the arguments of [`guided`](crate::Search::guided).
+    /// Also checks [`Law::LowerBound`], for the arguments of [`astar`](crate::Search::astar), `idastar` or
+    /// `guided`.
     ///
     /// A bound is seen to be too high only where the sample holds a path to a goal, so put a start near
     /// one. In an undirected space the goal itself is the best start.

@@ -34,6 +34,9 @@ pub enum Law {
     LowerBound,
     /// Each canonical state comes back from the bytes that serde gives, and equal states give the same.
     Encoding,
+    /// `moves_with_costs` emits the same states as `neighbours`, at the same costs on every call and for
+    /// equivalent states.
+    Costs,
 }
 
 /// A broken [`Law`]. Its message gives the states that show it, and the likely cause.

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | a start or a goal is added | that state |
 //! | before each layer is expanded | a sample of the layer, in proportion to the work so far |
+//! | before `astar`, `cheapest` or `idastar` answers | a sample of what it has expanded |
 //! | before a small search answers | every state, in a walk of the audit's own |
 //!
 //! The audit never changes what a query counts or may claim, apart from a copy of the first starts.
@@ -29,7 +30,7 @@ const TINY: u64 = if cfg!(debug_assertions) { SMALL } else { 64 };
 const PROVED: u64 = 20 * SMALL;
 
 /// One state of a layer is sampled for so many in the layer before.
-const SAMPLED_ONE_IN: u64 = if cfg!(debug_assertions) { 64 } else { 1024 };
+pub(super) const SAMPLED_ONE_IN: u64 = if cfg!(debug_assertions) { 64 } else { 1024 };
 
 /// Past this depth, thin layers share one sample for so many states.
 const DEEP: usize = 256;
@@ -143,6 +144,28 @@ impl<S: Clone + Eq + Hash> Audit<S> {
             examiner.sampled(form, depth, moves)
         };
         if_it_fits(store.sample(Sample { count, turn: depth as u64 }, rules, visit)).map(drop)
+    }
+
+    /// Examines a sample that an engine without layers has taken of the `forms` that it expanded.
+    pub(super) fn forms<'s, R: Canonicaliser<S>>(
+        &self,
+        mut forms: impl Iterator<Item = &'s S>,
+        laws: Laws<'_, S, R>,
+        scope: Scope<'_, S>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop>
+    where
+        S: 's,
+    {
+        let examiner = self.is_needed.then(|| Examiner::new(laws, self.has_symmetry, scope, meter));
+        let (Some(Some(mut examiner)), mut moves) = (examiner, Sample { count: 4, turn: 0 }) else {
+            return Ok(());
+        };
+        let examined = forms.try_for_each(|form| {
+            moves.turn += 1;
+            examiner.sampled(form, 0, moves)
+        });
+        if_it_fits(examined).map(drop)
     }
 
     /// Examines a small search whole, before it gives an answer of this `extent`.

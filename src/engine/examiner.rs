@@ -30,19 +30,26 @@ pub(crate) enum Undoing<S, R> {
     ByPredecessors(Replay<S, R>),
     /// It follows these predecessors.
     Backwards(Replay<S, R>),
+    /// It follows the neighbours in some layers, and these predecessors in others.
+    Alternately(Replay<S, R>),
 }
 
 impl<S, R> Undoing<S, R> {
     /// For the side of the starts, and for that of the goals.
     #[inline]
     pub(crate) fn both_ways<Sp: ReversibleSpace<S, Rules = R>>() -> [Self; 2] {
-        let predecessors: Replay<S, R> = |rules, state, emit| {
-            Sp::predecessors(rules, state, |previous| {
-                emit(previous);
-                Continue(())
-            });
-        };
-        [Self::ByPredecessors(predecessors), Self::Backwards(predecessors)]
+        [Self::ByPredecessors, Self::Backwards].map(|side| side(Self::predecessors::<Sp>))
+    }
+
+    pub(crate) fn predecessors<Sp: ReversibleSpace<S, Rules = R>>(
+        rules: &R,
+        state: &S,
+        emit: &mut dyn FnMut(S),
+    ) {
+        Sp::predecessors(rules, state, |previous| {
+            emit(previous);
+            Continue(())
+        });
     }
 }
 
@@ -88,7 +95,7 @@ pub(super) struct Examiner<'a, 's, S, R> {
     rules: &'a R,
     round_trip: Option<RoundTrip<S, R>>,
     has_symmetry: bool,
-    /// The way that the search goes, and on a side that goes backwards, the other.
+    /// The way that the search goes, and the other if it ever goes backwards.
     ways: (Way<S, R>, Option<Way<S, R>>),
     scope: Scope<'s, S>,
     meter: Silent,
@@ -105,14 +112,14 @@ impl<'a, 's, S: Clone + Eq + Hash, R: Canonicaliser<S>> Examiner<'a, 's, S, R> {
     ) -> Option<Self> {
         let neighbours = R::NEIGHBOURS?;
         let forwards = |back| Way { forth: neighbours, back };
+        let undone_by = |predecessors| forwards(Some((predecessors, &MISSING_PREDECESSOR)));
+        let backwards = |forth| Way { forth, back: Some((neighbours, &EXTRA_PREDECESSOR)) };
         let ways = match *undoing {
             Undoing::NotAtAll => (forwards(None), None),
             Undoing::ByMoves => (forwards(Some((neighbours, &ONE_WAY))), None),
-            Undoing::ByPredecessors(back) => (forwards(Some((back, &MISSING_PREDECESSOR))), None),
-            Undoing::Backwards(forth) => (
-                Way { forth, back: Some((neighbours, &EXTRA_PREDECESSOR)) },
-                Some(forwards(Some((forth, &MISSING_PREDECESSOR)))),
-            ),
+            Undoing::ByPredecessors(it) => (undone_by(it), None),
+            Undoing::Backwards(it) => (backwards(it), Some(undone_by(it))),
+            Undoing::Alternately(it) => (undone_by(it), Some(backwards(it))),
         };
         let meter = meter.fork_within(
             meter.limits.max_memory.saturating_sub(meter.ledger.held()).min(MOST_BYTES),

@@ -6,13 +6,32 @@ use super::audit::{Audit, Extent};
 use super::examiner::{Laws, Scope, Undoing};
 use crate::answer::Starts;
 use crate::error::Stop;
-use crate::limits::Meter;
+use crate::limits::{Call, Meter};
 use crate::space::{Canonicaliser, Moves};
 use crate::store::{Aim, Layered, Start, Step, Test};
 use crate::threads::Executor;
 
 /// The starts or the goals of a query, with their iterator's type erased.
 pub(crate) type Ends<'a, S> = &'a mut dyn Iterator<Item = S>;
+
+/// The first of `states` that is a goal. The limits are polled before each, as a test may be slow.
+#[inline]
+pub(crate) fn first_where<S>(
+    states: &[S],
+    mut is_goal: impl FnMut(&S) -> bool,
+    meter: &mut Meter<'_>,
+) -> Result<Option<usize>, Stop> {
+    let is_watched = meter.is_watched();
+    for (at, state) in states.iter().enumerate() {
+        if is_watched {
+            meter.poll_before(Call::GoalTest)?;
+        }
+        if is_goal(state) {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}
 
 /// How a layer ended.
 pub(super) enum Layer<S> {

@@ -138,6 +138,22 @@ impl Claim {
         Ok(())
     }
 
+    /// Doubles the room of `list`, which this claim covers.
+    #[cold]
+    pub(crate) fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<(), Stop> {
+        let first = (256 / size_of::<T>().max(1)).clamp(1, 16);
+        self.reserve(list, list.capacity().saturating_mul(2).max(first))
+    }
+
+    #[inline(always)]
+    pub(crate) fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<(), Stop> {
+        if list.len() == list.capacity() {
+            self.grow(list)?;
+        }
+        list.push(item);
+        Ok(())
+    }
+
     /// As [`reserve`](Self::reserve).
     #[inline]
     pub(crate) fn extend<T>(

@@ -37,8 +37,7 @@ impl<T> List<T> {
     /// Doubles its room.
     #[cold]
     pub(crate) fn grow(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
-        let first = (256 / size_of::<T>().max(1)).clamp(1, 16);
-        self.reserve(self.items.capacity().saturating_mul(2).max(first), meter)
+        self.claim.get_or_insert_with(|| meter.ledger.empty()).grow(&mut self.items)
     }
 
     #[inline]

@@ -44,8 +44,10 @@
 
 mod combinations;
 mod mixed_radix;
+mod partial_permutations;
 mod permutations;
 
 pub use combinations::Combinations;
 pub use mixed_radix::MixedRadix;
+pub use partial_permutations::PartialPermutations;
 pub use permutations::Permutations;

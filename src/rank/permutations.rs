@@ -1,6 +1,8 @@
 //! Orderings of distinct items.
 
-const MAX_ITEMS: usize = 20;
+use super::PartialPermutations;
+
+pub(super) const MAX_ITEMS: usize = 20;
 
 const FACTORIALS: [u64; MAX_ITEMS + 1] = {
     let mut table = [1; MAX_ITEMS + 1];
@@ -43,24 +45,8 @@ impl Permutations {
     #[inline]
     #[must_use]
     pub fn rank(self, order: impl IntoIterator<Item = u8>) -> Option<u64> {
-        // Nibble `i` counts the unused items below `i`. This spares a population count, which is
-        // slow unless the build names a processor.
-        let mut unused_below = 0xfedc_ba98_7654_3210_u64;
-        let (mut rank, mut used) = (0_u64, 0_u32);
-        let mut order = order.into_iter();
-        for choices in (1..self.items as u64 + 1).rev() {
-            let item = order.next().filter(|&item| usize::from(item) < self.items)?;
-            let digit = if self.items <= 16 {
-                let digit = unused_below >> (4 * item) & 0xf;
-                unused_below = unused_below.wrapping_sub(0x1111_1111_1111_1110 << (4 * item));
-                digit
-            } else {
-                (!used & ((1 << item) - 1)).count_ones().into()
-            };
-            rank = rank.wrapping_mul(choices).wrapping_add(digit);
-            used |= 1 << item;
-        }
-        (used == (1 << self.items) - 1 && order.next().is_none()).then_some(rank)
+        PartialPermutations { items: self.items, length: self.items, count: self.count() }
+            .rank(order)
     }
 
     /// The items in order. `None` unless `rank` is below [`count`](Self::count).

@@ -9,7 +9,7 @@
 
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
-use std::ops::{Index, Range};
+use std::ops::{Index, IndexMut, Range};
 use std::{fmt, iter, mem, ptr, slice};
 
 use super::memory::{HUGE_PAGE, advise};
@@ -268,6 +268,15 @@ impl<T> Index<usize> for Segmented<T> {
     #[inline(always)]
     fn index(&self, position: usize) -> &T {
         self.get(position).expect("the position is in the list")
+    }
+}
+
+impl<T> IndexMut<usize> for Segmented<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, position: usize) -> &mut T {
+        assert!(position < self.len, "the position is in the list");
+        // SAFETY: a position below the length holds an item, and the list is borrowed exclusively.
+        unsafe { &mut *self.own_address(position) }
     }
 }
 

@@ -4,14 +4,15 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::best_first::KeptNodes;
 use super::markers::{AllLayers, OneThread};
 use crate::counts::Statistics;
 use crate::limits::{Metered, Silent};
-use crate::space::{FromFn, FromFns, TryFromFn};
+use crate::space::{FromFn, FromFns, FromWeightedFn, TryFromFn};
 use crate::store::{Hashed, Store};
 
 /// A space, a store and limits, ready for any number of queries. Options may come in any order, except
-/// that `across` follows the store.
+/// that `across` and `bottom_up` follow the store.
 ///
 /// A `Search` keeps its buffers from one query to the next, so many small queries are quickest
 /// through one, unless [`max_memory`](Self::max_memory) is set. It keeps no states: each query starts
@@ -38,10 +39,10 @@ use crate::store::{Hashed, Store};
 /// | parameter | is | default |
 /// | --- | --- | --- |
 /// | `S` | the state | |
-/// | `Sp` | the space: `&Rules`, `Arc<Rules>`, [`FromFn`], [`FromFns`] or [`TryFromFn`] | `&'static ()` |
+/// | `Sp` | the space: `&Rules`, `Arc<Rules>`, [`FromFn`], [`FromFns`], [`TryFromFn`] or [`FromWeightedFn`] | `&'static ()` |
 /// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy), [`ByRank`](crate::ByRank), [`ByWord`](crate::ByWord), `OnDisk` or `Across` | `Hashed` |
 /// | `T` | the threads: [`OneThread`] or `Threads` | `OneThread` |
-/// | `K` | the layers that it keeps: [`AllLayers`] or [`FrontierOnly`](crate::FrontierOnly) | `AllLayers` |
+/// | `K` | the layers that it keeps: [`AllLayers`], [`FrontierOnly`](crate::FrontierOnly) or [`BottomUp`](crate::BottomUp) | `AllLayers` |
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
 ///
 /// ```
@@ -64,6 +65,7 @@ pub struct Search<
     /// The stores that queries have left, for their buffers: each side of a path, or a count's.
     pub(super) sides: [Option<St::Paths<S>>; 2],
     pub(super) counter: [Option<St::Counts<S>>; 1],
+    pub(super) nodes: KeptNodes<S>,
     pub(super) threads: T,
     keep: PhantomData<K>,
     pub(super) meter: Metered<P>,
@@ -178,6 +180,25 @@ impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
     }
 }
 
+impl<S, Next> Search<S, FromWeightedFn<Next>> {
+    /// A search of the space in which `next` returns a state's neighbours, each with the cost of its move.
+    ///
+    /// It answers only [`cheapest`](Self::cheapest), since the other queries would ignore the costs.
+    ///
+    /// ```
+    /// let mut search = statewave::Search::from_weighted_fn(|&n: &u32| [(n + 1, 2), (n * 2, 5)]);
+    /// assert_eq!(search.cheapest([1], |&n| n == 12, |_| 0)?.cost(), Some(14));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn from_weighted_fn<I>(next: Next) -> Self
+    where
+        Next: FnMut(&S) -> I,
+        I: IntoIterator<Item = (S, u64)>,
+    {
+        Self::over(FromWeightedFn(next))
+    }
+}
+
 impl<S, Sp> Search<S, Sp> {
     #[inline]
     fn over(space: Sp) -> Self {
@@ -191,6 +212,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
         Self {
             sides: [None, None],
             counter: [None],
+            nodes: (None, None),
             space,
             store,
             threads,

@@ -6,7 +6,7 @@ use super::builder::Search;
 use super::markers::{AllLayers, ThreadsFor};
 use super::running::Explore;
 use crate::answer::{Distances, Origin};
-use crate::counts::Statistics;
+use crate::counts::{Layers, Statistics};
 use crate::engine::{Census, Ends, Undoing};
 use crate::error::Error;
 use crate::state::{Ranked, Reversible};
@@ -28,7 +28,7 @@ where
         T: ThreadsFor<S, Sp, ByRank>,
     {
         let given = (Origin::Starts, &mut starts.into_iter() as _);
-        self.sweep(given, |census, sweep, space, threads, meter| {
+        self.tabulate_ranks(given, |census, sweep, space, threads, meter| {
             census.fill(sweep, &threads.forwards(space), &Undoing::NotAtAll, meter)
         })
     }
@@ -53,26 +53,40 @@ where
         T: ThreadsFor<S, Sp, ByRank>,
     {
         let given = (Origin::Goals, &mut goals.into_iter() as _);
-        self.sweep(given, |census, sweep, space, threads, meter| {
+        self.tabulate_ranks(given, |census, sweep, space, threads, meter| {
             census.fill(sweep, &threads.both_ways(space).1, &Undoing::both_ways::<Sp>()[1], meter)
         })
     }
+}
 
+impl<S, Sp: Deref, T, K, P: FnMut(&Statistics)> Search<S, Sp, ByRank, T, K, P>
+where
+    S: Ranked<Sp::Target>,
+{
     /// Makes a table of the cells that `explore` has filled.
-    fn sweep(
+    pub(super) fn tabulate_ranks(
         &mut self,
         (origin, given): (Origin, Ends<'_, S>),
         explore: Explore<S, Sp, T, Sweep>,
     ) -> Result<Distances<S>, Error> {
-        let Self { space, sides, counter, threads, meter, .. } = self;
-        let (size, mut sweep) = (S::size(space), Sweep::default());
-        let mut census = Census::new(given, None);
-        (*sides, *counter) = ([None, None], [None]);
-        meter.begin();
-        let ready = sweep.keep_depths(size, meter);
-        let swept = ready.and_then(|()| explore(&mut census, &mut sweep, space, threads, meter));
-        let ((), layers) = census.conclude(swept.map_err(|stop| meter.error(stop)))?;
-        meter.open_new_ledger();
+        let size = S::size(&self.space);
+        let (sweep, layers) = self.sweep(given, Some(size), explore)?;
+        self.meter.open_new_ledger();
         Ok(Distances::new(sweep.cells.expect("it has kept the depths"), size, layers, origin))
+    }
+
+    /// Has `explore` fill a new sweep, which notes the depths of so many `ranks`.
+    pub(super) fn sweep(
+        &mut self,
+        given: Ends<'_, S>,
+        ranks: Option<u64>,
+        explore: Explore<S, Sp, T, Sweep>,
+    ) -> Result<(Sweep, Layers), Error> {
+        self.begin_without_store();
+        let Self { space, threads, meter, .. } = self;
+        let (mut sweep, mut census) = (Sweep::default(), Census::new(given, None));
+        let ready = ranks.map_or(Ok(()), |size| sweep.keep_depths(size, meter));
+        let swept = ready.and_then(|()| explore(&mut census, &mut sweep, space, threads, meter));
+        census.conclude(swept.map(|()| sweep).map_err(|stop| meter.error(stop)))
     }
 }

@@ -4,10 +4,9 @@ use std::cell::RefCell;
 
 use super::builder::Search;
 use super::markers::{AllLayers, OneThread};
-use super::running::first_where;
 use crate::answer::Outcome;
 use crate::counts::Statistics;
-use crate::engine::{self, Pruned};
+use crate::engine::{self, Pruned, first_where};
 use crate::error::Error;
 use crate::limits::Meter;
 use crate::space::Space;

@@ -38,6 +38,11 @@ impl Keep for FrontierOnly {
     const IS_FRONTIER_ONLY: Flag = Flag(true);
 }
 
+/// Marks a [`Search`](crate::Search) under [`bottom_up`](crate::Search::bottom_up).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BottomUp;
+
 /// A choice of threads that can expand the space `Sp` in the store `St`.
 ///
 /// [`OneThread`] always can. This trait is sealed.
@@ -77,6 +82,14 @@ pub trait ThreadsFor<S, Sp: Space<S>, St: Store> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct OneThread;
+
+#[diagnostic::on_unimplemented(
+    message = "`astar` and `cheapest` run on one thread",
+    note = "leave out `threads`, or use `guided` or `idastar`, which search under a lower bound on several"
+)]
+pub trait Alone {}
+
+impl Alone for OneThread {}
 
 impl<S, Sp: Space<S>, St: Store> ThreadsFor<S, Sp, St> for OneThread {
     #[inline]

@@ -2,7 +2,10 @@
 
 #[cfg(feature = "cluster")]
 mod across;
+mod best_first;
+mod bottom_up;
 mod builder;
+mod deepening;
 #[cfg(feature = "disk")]
 mod disk;
 mod distances;
@@ -20,6 +23,6 @@ mod threads;
 mod walk;
 
 pub use self::builder::Search;
-pub use self::markers::{AllLayers, FrontierOnly, Keep, OneThread, Threads, ThreadsFor};
+pub use self::markers::{AllLayers, BottomUp, FrontierOnly, Keep, OneThread, Threads, ThreadsFor};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
 pub use self::walk::Walk;

@@ -2,11 +2,10 @@
 
 use super::builder::Search;
 use super::markers::{AllLayers, Keep, OneThread, ThreadsFor};
-use super::running::first_where;
 use super::walk::Walk;
 use crate::answer::{Origin, Outcome, ShortestPaths, Table};
 use crate::counts::{Layers, Statistics};
-use crate::engine::Undoing;
+use crate::engine::{Undoing, first_where};
 use crate::error::Error;
 use crate::limits::Meter;
 use crate::space::{Handle, ReversibleSpace, Space};

@@ -12,28 +12,9 @@ use crate::answer::{Origin, Outcome, ShortestPaths, Starts, Table};
 use crate::counts::{Layers, Statistics};
 use crate::engine::{self, Census, Ends, Undoing};
 use crate::error::{Error, Stop};
-use crate::limits::{Call, Ledger, List, Meter};
+use crate::limits::{Ledger, List, Meter};
 use crate::space::{ReversibleSpace, Space};
 use crate::store::{Layered, Lookup, LookupFor, Store, StoreFor, Test};
-
-/// The first of `states` that is a goal. The limits are polled before each, as a test may be slow.
-#[inline]
-pub(super) fn first_where<S>(
-    states: &[S],
-    mut is_goal: impl FnMut(&S) -> bool,
-    meter: &mut Meter<'_>,
-) -> Result<Option<usize>, Stop> {
-    let is_watched = meter.is_watched();
-    for (at, state) in states.iter().enumerate() {
-        if is_watched {
-            meter.poll_before(Call::GoalTest)?;
-        }
-        if is_goal(state) {
-            return Ok(Some(at));
-        }
-    }
-    Ok(None)
-}
 
 impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statistics)>
     Search<S, Sp, St, T, K, P>
@@ -104,10 +85,10 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
         St: StoreFor<S, Sp::Rules>,
         K: Keep,
     {
-        let Self { space, store, sides, counter, threads, meter, .. } = self;
+        let Self { space, store, sides, counter, nodes, threads, meter, .. } = self;
         let (is_frontier_only, mut census) = (K::IS_FRONTIER_ONLY.0, Census::new(starts, None));
         let undoing = if is_frontier_only { Undoing::ByMoves } else { Undoing::NotAtAll };
-        *sides = [None, None];
+        (*sides, *nodes) = Default::default();
         let [counter] = ready(counter, |ledger| store.for_counts(is_frontier_only, ledger), meter);
         T::admit_to_counts(counter);
         let counted = run([counter], meter, |[counter], meter| {
@@ -125,13 +106,21 @@ impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statisti
     where
         St: StoreFor<S, Sp::Rules>,
     {
-        let Self { space, store, sides, counter, threads, meter, .. } = self;
+        let Self { space, store, sides, counter, nodes, threads, meter, .. } = self;
         let (sides, unused) = sides.split_first_chunk_mut().expect("a query has one side or two");
         unused.fill_with(|| None);
-        *counter = [None];
+        (*counter, *nodes) = Default::default();
         let mut sides = ready(sides, |ledger| store.for_paths(ledger), meter);
         sides.iter_mut().for_each(|side| T::admit_to_paths(side));
         run(sides, meter, |sides, meter| engine(sides, space, threads, meter))
+    }
+}
+
+impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
+    /// Frees the buffers that earlier queries have left, and starts the meter.
+    pub(super) fn begin_without_store(&mut self) {
+        (self.sides, self.counter, self.nodes) = Default::default();
+        self.meter.begin();
     }
 }
 

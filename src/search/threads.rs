@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::builder::Search;
 use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
-use super::running::first_where;
 use crate::answer::{Outcome, ShortestPaths};
 use crate::counts::Statistics;
-use crate::engine;
+use crate::engine::{self, first_where};
 use crate::error::{Error, Stop};
 use crate::limits::Meter;
 use crate::space::Space;

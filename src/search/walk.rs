@@ -30,9 +30,9 @@ where
     P: FnMut(&Statistics),
 {
     pub(super) fn new(mut search: Search<S, Sp, St, T, AllLayers, P>, starts: Ends<'_, S>) -> Self {
-        let Search { space, store, sides: [side, other], counter, threads, meter, .. } =
+        let Search { space, store, sides: [side, other], counter, nodes, threads, meter, .. } =
             &mut search;
-        (*other, *counter) = (None, [None]);
+        (*other, *counter, *nodes) = Default::default();
         let [side] = ready(std::array::from_mut(side), |ledger| store.for_paths(ledger), meter);
         T::admit_to_paths(side);
         let walker = Walker::begin(side, &threads.forwards(space), starts, meter);

@@ -42,6 +42,19 @@ fn move_failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> St
     Stop::failed(ErrorKind::MoveFailed, None, error)
 }
 
+/// Fails if an empty `I` is an `Err`, which is an empty iterator too. No bound can exclude one type, so
+/// this goes by its name, which is known when it is compiled.
+#[inline(always)]
+pub(super) fn confirm_dead_end<I: IntoIterator>() -> Result<(), Stop> {
+    if type_name::<I::IntoIter>().starts_with("core::result::") {
+        return Err(move_failed(
+            "the closure returned an `Err`; use `Search::try_from_fn` to get that error, or add \
+             `.ok()` if it only means that there is no move",
+        ));
+    }
+    Ok(())
+}
+
 impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Stop>> Moves
     for Calls<S, F>
 {
@@ -80,13 +93,8 @@ impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Sto
                 return Ok(false);
             }
         }
-        // A `Result` is an iterator, which is empty for an `Err`. That must not pass for a dead end. No
-        // bound can exclude one type, so this goes by its name, which is known when it is compiled.
-        if drawn == 0 && type_name::<I::IntoIter>().starts_with("core::result::") {
-            return Err(move_failed(
-                "the closure returned an `Err`; use `Search::try_from_fn` to get that error, or add \
-                 `.ok()` if it only means that there is no move",
-            ));
+        if drawn == 0 {
+            confirm_dead_end::<I>()?;
         }
         if drawn < quota.least { Err(Stop::UNREPEATABLE) } else { Ok(true) }
     }

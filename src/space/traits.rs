@@ -11,6 +11,10 @@ use super::moves::{Canonicaliser, Moves};
 /// [`FromFn`](crate::FromFn), [`FromFns`](crate::FromFns) or [`TryFromFn`](crate::TryFromFn).
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a space of plain moves",
+    note = "after `from_weighted_fn`, ask `cheapest`: `bfs`, `astar`, `guided` and the others would ignore the costs"
+)]
 pub trait Space<S>: Over<S, State = S, State: Clone + Eq + Hash> {
     /// What stores and answers keep of the space: `&Rules`, `Arc<Rules>`, or
     /// [`NoRules`](crate::NoRules) for closures.

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::dense::Sweep;
-use super::hasher::DefaultHashing;
+use super::hasher::{DefaultHashing, Hashing};
 use super::ordered::{HashIndex, Ordered, RankIndex};
 #[cfg(feature = "cluster")]
 use super::sorted::Cluster;
@@ -71,6 +71,33 @@ impl InMemory for ByRank {}
 impl<W> InMemory for ByWord<W> {}
 #[cfg(feature = "encoded")]
 impl InMemory for Encoded {}
+
+/// A choice of store that hashes whole states.
+#[diagnostic::on_unimplemented(
+    message = "this query runs only with the hashed store, which is the default",
+    note = "`guided` searches under a lower bound in the ranked, the packed and the encoded store"
+)]
+pub trait Hashes {
+    type Hashing: Hashing;
+
+    fn hashing(&self) -> &Self::Hashing;
+}
+
+impl Hashes for Hashed {
+    type Hashing = DefaultHashing;
+
+    fn hashing(&self) -> &DefaultHashing {
+        &DefaultHashing
+    }
+}
+
+impl<H: BuildHasher> Hashes for HashedBy<H> {
+    type Hashing = Arc<H>;
+
+    fn hashing(&self) -> &Arc<H> {
+        &self.0
+    }
+}
 
 /// The default store: a hash table of whole states, with the default hasher.
 ///

@@ -1,26 +1,34 @@
-//! How visited states are kept, in three families.
+//! How visited states are kept, in four families.
 //!
 //! | family | keeps | serves |
 //! | --- | --- | --- |
 //! | `ordered` | states or ranks in order of discovery, with parents | paths, tables and walks |
+//! | `costed` | states with their least costs, and a queue | cheapest paths |
 //! | `dense` | bitmaps | counts and distances |
 //! | `sorted` | compressed sorted runs, in memory or in a folder, in one process or several | counts, and paths by expanding again |
+//!
+//! A depth-first search keeps only its `trail`.
 
 mod choice;
+mod costed;
 mod dense;
 mod hasher;
 mod ordered;
 mod rank_set;
 mod sorted;
+mod trail;
 mod traits;
 
 #[cfg(feature = "cluster")]
 pub use self::choice::Across;
 #[cfg(feature = "disk")]
 pub use self::choice::OnDisk;
-pub use self::choice::{ByRank, ByWord, Hashed, HashedBy, InMemory, LookupFor, Store, StoreFor};
-pub(crate) use self::dense::{Cells, Sweep};
-pub(crate) use self::hasher::scatter;
+pub use self::choice::{
+    ByRank, ByWord, Hashed, HashedBy, Hashes, InMemory, LookupFor, Store, StoreFor,
+};
+pub(crate) use self::costed::{Cost, Nodes};
+pub(crate) use self::dense::{Cells, Sweep, TwoWay};
+pub(crate) use self::hasher::{Hashing, scatter};
 pub(crate) use self::ordered::Numbering;
 #[cfg(feature = "cluster")]
 pub use self::sorted::Cluster;
@@ -28,6 +36,7 @@ pub use self::sorted::Cluster;
 pub use self::sorted::Encoded;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]
 pub use self::sorted::hook;
+pub(crate) use self::trail::Trail;
 pub use self::traits::{
     Aim, Far, Layered, Lookup, RoundTrip, Sample, Start, Step, SyncStore, Test, Trace,
 };

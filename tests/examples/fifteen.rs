@@ -30,7 +30,7 @@ fn it_finds_shortest_solutions_and_keeps_its_tables() {
     );
 
     let [small, large] = ["1-2-3", "4-5-8-9-12-13"]
-        .map(|it| folder.path().join(format!("new/tiles-{it}.distances")));
+        .map(|it| folder.path().join(format!("new/tiles-{it}-blank.distances")));
     let built = large.metadata().unwrap().modified().unwrap();
     let lines = "\u{feff}# two boards\r\n1,2,3,4, 5,6,7,8, 9,10,0,11, 13,14,15,12\r\n\r\n1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0";
     assert_eq!(output(&command, lines), "2: 11 12\n0:\n");

@@ -10,6 +10,12 @@ fn maze_fetches_keys_before_doors() {
 }
 
 #[test]
+fn maze_goes_round_ground_that_costs_more_than_the_detour() {
+    assert_eq!(output("maze", "@4>\n..."), "4 steps\ndown 1\nright 2\nup 1\n");
+    assert_eq!(output("maze", "@2>\n..."), "2 steps, at a cost of 3\nright 2\n");
+}
+
+#[test]
 fn maze_checks_its_map() {
     refusal("maze", "@.>\n.é.", "line 2, column 2: 'é'");
     refusal("maze", "@>@", "line 1, column 3: '@' is a second start");

@@ -8,13 +8,14 @@ use crate::trees::{Ballast, CHAIN, Node, Trees, WIDE};
 
 type Query<B> = fn(Search<Node<B>, &Trees>) -> Option<Error>;
 
-fn queries<B: Ballast>() -> [(&'static str, Query<B>); 6] {
+fn queries<B: Ballast>() -> [(&'static str, Query<B>); 7] {
     fn root<B: Ballast>(node: u64) -> [Node<B>; 1] {
         [Node(node, B::new())]
     }
     [
         ("bfs", |mut search| search.bfs(root(3), |_| false).err()),
         ("bidirectional", |mut search| search.bidirectional(root(3), root(!4)).err()),
+        ("astar", |mut search| search.astar(root(3), |_| false, |_| 0).err()),
         ("all paths", |mut search| search.all_shortest_paths(root(3), |_| false).err()),
         ("explore", |mut search| search.explore(root(3)).err()),
         ("layer sizes", |mut search| search.layer_sizes(root(3)).err()),
@@ -94,7 +95,9 @@ fn a_refused_allocation_is_an_error_for_every_query() {
     for (name, query) in queries::<[u8; 0]>() {
         for trees in [&WIDE, &CHAIN, &Trees { fan: 5000 }] {
             for ration in (0..50).map(|step| 1.3_f64.powi(step) as usize) {
-                let search = Search::new(trees);
+                // `astar` begins with a box of a fixed size.
+                let (search, ration) =
+                    (Search::new(trees), ration + usize::from(name == "astar") * 1000);
                 let (_, error) = rationed(ration, || query(search));
                 assert_eq!(error.unwrap().kind(), ErrorKind::OutOfMemory, "{name}, {ration}");
             }
@@ -118,6 +121,17 @@ fn a_repeated_query_allocates_only_its_path() {
     let mut ask = || search.bfs([Node(3, [])], |node| node.0 == 20_000).unwrap();
     let states = ask().distance().unwrap() + 1;
     assert_eq!(peak_of(ask).0, states * size_of::<u64>());
+}
+
+#[test]
+fn a_repeated_astar_allocates_only_for_its_path_and_so_does_any_idastar() {
+    let _turn = beside_others();
+    let (mut search, is_goal) = (Search::new(&WIDE), |node: &Node<[u8; 0]>| node.0 == 20_000);
+    let mut ask = || search.astar([Node(3, [])], is_goal, |_| 0).unwrap().distance();
+    let [(first, distance), (second, _)] = [(); 2].map(|()| peak_of(&mut ask));
+    let (deep, outcome) = peak_of(|| Search::new(&WIDE).idastar([Node(3, [])], is_goal, |_| 0));
+    assert_eq!(outcome.unwrap().distance(), distance);
+    assert!(second < first / 10 && deep < 8000, "{first}, {second}, {deep}");
 }
 
 #[test]

@@ -6,13 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use fastrand::Rng;
 use statewave::{ErrorKind, Law, Outcome, check};
 
-use super::random_graph;
+use super::{Bound, Goal, random_graph};
 use crate::support::closures::from_fn;
 use crate::support::graph::Graph;
-
-/// One type for each kind of closure, so that the engines are compiled for it once.
-type Goal<'a> = &'a (dyn Fn(&usize) -> bool + Sync);
-type Bound<'a> = &'a (dyn Fn(&usize) -> usize + Sync);
 
 #[test]
 fn inconsistent_bounds_give_the_answers_of_plain_search_on_every_store() {
@@ -54,6 +50,17 @@ fn inconsistent_bounds_give_the_answers_of_plain_search_on_every_store() {
             graph.search().packed(),
             from_fn(|it| graph.next(it))
         );
+
+        verify(graph.search().max_depth(max_depth).astar(*starts, is_goal, bound).unwrap());
+        verify(
+            from_fn(|it| graph.next(it))
+                .max_depth(max_depth)
+                .astar(*starts, is_goal, bound)
+                .unwrap(),
+        );
+        if graph.nodes() / graph.copies < 24 {
+            verify(graph.search().max_depth(max_depth).idastar(*starts, is_goal, bound).unwrap());
+        }
 
         // What an error says of the depth is true.
         if let Err(error) = graph.search().max_states(seed % 20).guided(*starts, is_goal, bound) {

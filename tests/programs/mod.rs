@@ -1,9 +1,12 @@
 //! What real programs need: owned rules, moves that fail, partial answers, graphs, pictures and
 //! solvers.
 
+mod bottom_up;
+mod cheapest;
 mod distances;
 mod failing;
 mod guided;
+mod idastar;
 mod owned;
 mod partial;
 mod pictures;
@@ -14,6 +17,10 @@ mod threads;
 use fastrand::Rng;
 
 use crate::support::graph::Graph;
+
+/// One type for each kind of closure, so that the engines are compiled for it once.
+type Goal<'a> = &'a (dyn Fn(&usize) -> bool + Sync);
+type Bound<'a> = &'a (dyn Fn(&usize) -> usize + Sync);
 
 /// A graph with loops, repeated edges and dead ends, and two starts.
 fn random_graph(seed: u64, classes: usize, copies: usize) -> (Graph, [usize; 2]) {

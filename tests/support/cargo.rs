@@ -1,5 +1,6 @@
 //! Where Cargo has put the library and the examples.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
@@ -30,8 +31,27 @@ static MESSAGES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     lines.map(|line| serde_json::from_str(line).unwrap()).collect()
 });
 
-/// The file that was built for the example `name`, or for the library if that is `statewave`.
+/// The file that was built for the example `name`, or for the library of that name.
 pub fn built(name: &str) -> PathBuf {
     let message = MESSAGES.iter().find(|message| message["target"]["name"] == name);
     message.expect("no such target")["filenames"][0].as_str().unwrap().into()
+}
+
+/// The compiler, for a crate that uses the `libraries` as they were built for the tests.
+pub fn rustc(libraries: &[&str]) -> Command {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.args(["--edition=2024", "--cap-lints=allow"]);
+    rustc.args(libraries.iter().map(|name| format!("--extern={name}={}", built(name).display())));
+    rustc.arg(format!("-Ldependency={}", built("clap").parent().unwrap().display()));
+    rustc
+}
+
+/// An optimised build of an example that has too much to do for the usual one.
+pub fn optimised(name: &str) -> PathBuf {
+    let mut rustc = rustc(&["statewave", "clap", "encoding_rs_io", "indicatif"]);
+    rustc.args(FEATURES.iter().filter(|it| it.1).map(|it| format!("--cfg=feature=\"{}\"", it.0)));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    rustc.args([&format!("examples/{name}.rs"), "-Copt-level=2", "--out-dir"]).arg(folder);
+    assert!(rustc.status().unwrap().success(), "{name} does not build");
+    folder.join(name)
 }

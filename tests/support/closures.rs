@@ -1,6 +1,6 @@
 //! The one type of closure for `from_fn` and `from_fns`, and the one for `try_from_fn`.
 
-use statewave::{FromFn, FromFns, Search};
+use statewave::{FromFn, FromFns, FromWeightedFn, Search};
 
 /// It is not `Clone`, which a closure need not be.
 pub type Moves<'a> = Box<dyn Fn(&usize) -> Box<dyn Iterator<Item = usize> + 'a> + Sync + 'a>;
@@ -30,4 +30,15 @@ where
     J: IntoIterator<Item = usize, IntoIter: 'a>,
 {
     Search::from_fns(boxed(next), boxed(previous))
+}
+
+pub type Costs<'a> = Box<dyn Fn(&usize) -> Box<dyn Iterator<Item = (usize, u64)> + 'a> + 'a>;
+
+pub fn from_weighted_fn<'a, I>(
+    next: impl Fn(usize) -> I + 'a,
+) -> Search<usize, FromWeightedFn<Costs<'a>>>
+where
+    I: IntoIterator<Item = (usize, u64), IntoIter: 'a>,
+{
+    Search::from_weighted_fn(Box::new(move |&node| Box::new(next(node).into_iter())))
 }

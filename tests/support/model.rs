@@ -15,7 +15,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use statewave::{Packed, Ranked, Reversible, Search, State, Undirected};
+use statewave::{Packed, Ranked, Reversible, Search, State, Undirected, Weighted};
 
 /// By default it is undirected, has no symmetry, and each node is its own rank and word.
 pub trait Model: Send + Sync {
@@ -23,6 +23,10 @@ pub trait Model: Send + Sync {
 
     fn predecessors(&self, node: usize, emit: &mut dyn FnMut(usize)) {
         self.neighbours(node, emit);
+    }
+
+    fn moves_with_costs(&self, node: usize, emit: &mut dyn FnMut(usize, u64)) {
+        self.neighbours(node, &mut |next| emit(next, 1));
     }
 
     fn canonical(&self, node: usize) -> usize {
@@ -143,6 +147,12 @@ impl State<dyn Model + '_> for TwoWay {
 
     fn canonical(self, model: &dyn Model) -> Self {
         Self(model.canonical(self.0))
+    }
+}
+
+impl Weighted<dyn Model + '_> for usize {
+    fn moves_with_costs(&self, model: &dyn Model, mut emit: impl FnMut(Self, u64)) {
+        model.moves_with_costs(*self, &mut emit);
     }
 }
 

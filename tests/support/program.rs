@@ -1,14 +1,21 @@
 //! Runs an example.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
-use super::cargo::built;
+use super::cargo::{built, optimised};
+
+static FIFTEEN: LazyLock<PathBuf> = LazyLock::new(|| optimised("fifteen"));
 
 /// `line` is the example's name and its arguments.
 pub fn command(line: &str) -> Command {
     let mut words = line.split_whitespace();
-    let mut command = Command::new(built(words.next().unwrap()));
+    let mut command = Command::new(match words.next().unwrap() {
+        "fifteen" => FIFTEEN.clone(),
+        name => built(name),
+    });
     command.env_remove("STATEWAVE_SECRET");
     command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::bitmap::{Drain, publish, subtract};
+use super::bottom_up::Scanners;
 use super::kernel::{BATCH, Marker, RankMoves, Workers, is_in_cache};
 use super::seen::Seen;
 use crate::error::Stop;
@@ -37,9 +38,12 @@ impl Frontier {
     pub(super) fn advance(
         &mut self,
         executor: &Workers<'_>,
+        scanners: Option<&Scanners<'_>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        if self.bitmap.is_empty() {
+        if let Some(scanners) = scanners.filter(|_| self.suits_scan(meter)) {
+            self.scan(scanners, meter)?;
+        } else if self.bitmap.is_empty() {
             self.expand_list(executor, meter)?;
         } else {
             self.expand_bitmap(executor, meter)?;

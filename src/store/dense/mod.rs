@@ -5,11 +5,13 @@
 //! with no test, and a copy of `seen` from before the layer then tells which are new.
 
 mod bitmap;
+mod bottom_up;
 mod cells;
 mod frontier;
 mod kernel;
 mod seen;
 mod sweep;
 
+pub(crate) use self::bottom_up::TwoWay;
 pub(crate) use self::cells::Cells;
 pub(crate) use self::sweep::Sweep;

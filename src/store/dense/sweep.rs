@@ -4,6 +4,7 @@ use std::mem;
 use std::ops::Deref;
 
 use super::bitmap;
+use super::bottom_up::Scanners;
 use super::cells::{Cells, Stamp};
 use super::frontier::Frontier;
 use super::kernel::{RankMoves, Workers};
@@ -32,11 +33,21 @@ impl Sweep {
         Cells::new(size, Cells::bits_for(0), meter).map(|cells| self.cells = Some(cells))
     }
 
-    fn advance(&mut self, workers: &Workers<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
-        let made = self.frontier.advance(workers, meter);
+    /// Makes the next layer, and returns its size.
+    pub(super) fn advance(
+        &mut self,
+        workers: &Workers<'_>,
+        scanners: Option<&Scanners<'_>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<u64, Stop> {
+        let made = self.frontier.advance(workers, scanners, meter);
         meter.count_visited(mem::take(&mut self.frontier.seen.uncounted)).and(made)?;
         self.layers += 1;
+        self.stamp(workers, meter).map(|()| self.frontier.len)
+    }
 
+    /// Notes the frontier's depth in the cells, if there are any.
+    fn stamp(&mut self, workers: &Workers<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
         let (Some(cells), Frontier { seen, list, bitmap, len, .. }) =
             (&mut self.cells, &self.frontier)
         else {
@@ -82,8 +93,8 @@ impl<S: Ranked<R::Target>, R: Deref> Layered<S, R> for Sweep {
         _: &mut Aim<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
-        self.advance(&executor.workers(|moves| moves as &dyn RankMoves), meter)
-            .map(|()| Step::Whole(self.frontier.len))
+        self.advance(&executor.workers(|moves| moves as &dyn RankMoves), None, meter)
+            .map(Step::Whole)
     }
 
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {

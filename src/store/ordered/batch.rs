@@ -12,7 +12,7 @@ pub(super) const PARENT: u64 = u16::MAX as u64;
 pub(super) const MOST_PARENTS: usize = 1 << 13;
 
 /// Whether a state is so small that copying or comparing it is quicker than a branch.
-pub(super) const fn is_cheap<S>() -> bool {
+pub(in crate::store) const fn is_cheap<S>() -> bool {
     !mem::needs_drop::<S>() && size_of::<S>() <= 32
 }
 
@@ -77,10 +77,10 @@ impl<S> Batch<S> {
 /// Keeps the order, and of the candidates from `first` on only those that `is_kept` accepts. That is
 /// given their offsets from there. Its verdicts are as good as random, so nothing branches on one.
 #[inline(always)]
-pub(super) fn retain<S: Clone>(
-    candidates: &mut Vec<Candidate<S>>,
+pub(in crate::store) fn retain<T: Clone>(
+    candidates: &mut Vec<T>,
     first: usize,
-    mut is_kept: impl FnMut(usize, &Candidate<S>) -> bool,
+    mut is_kept: impl FnMut(usize, &T) -> bool,
 ) {
     let (list, mut kept) = (&mut candidates[first..], 0);
     for start in (0..list.len()).step_by(64) {
@@ -90,7 +90,7 @@ pub(super) fn retain<S: Clone>(
         }
         while verdicts != 0 {
             let at = start + verdicts.trailing_zeros() as usize;
-            if is_cheap::<S>() {
+            if !mem::needs_drop::<T>() && size_of::<T>() <= 64 {
                 list[kept] = list[at].clone();
             } else if kept < at {
                 list.swap(kept, at);

@@ -18,7 +18,9 @@ mod store;
 mod table;
 mod visited;
 
+pub(super) use self::batch::{is_cheap, retain};
 pub(super) use self::expand::Ordered;
 pub(super) use self::hashed::HashIndex;
 pub(crate) use self::numbering::Numbering;
 pub(super) use self::ranked::RankIndex;
+pub(super) use self::table::HashTable;

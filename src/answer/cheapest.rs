@@ -1,0 +1,29 @@
+//! The answer to a query for a cheapest path.
+
+use super::outcome::Outcome;
+
+/// What [`Search::cheapest`](crate::Search::cheapest) proved: an [`Outcome`], and its path's cost.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Cheapest<S> {
+    pub(crate) outcome: Outcome<S>,
+    pub(crate) cost: Option<u64>,
+}
+
+impl<S> Cheapest<S> {
+    /// The least cost from a start to a goal, if a path was found.
+    #[must_use]
+    pub fn cost(&self) -> Option<u64> {
+        self.cost
+    }
+
+    /// A path of that cost, which may have more moves than a shortest one, or why there is none.
+    pub fn outcome(&self) -> &Outcome<S> {
+        &self.outcome
+    }
+
+    /// Takes the outcome.
+    pub fn into_outcome(self) -> Outcome<S> {
+        self.outcome
+    }
+}

@@ -1,0 +1,128 @@
+//! `astar` and `cheapest`.
+
+use std::hash::Hash;
+
+use super::builder::Search;
+use super::markers::{AllLayers, Alone};
+use crate::answer::{Cheapest, Outcome};
+use crate::counts::Statistics;
+use crate::engine::{self, Target, as_cost};
+use crate::error::{Error, Stop};
+use crate::limits::Meter;
+use crate::space::{Space, UnitCosts, WeightedSpace};
+use crate::store::{Cost, Hashes, Nodes, Store};
+
+/// The store that `astar` has left, for its buffers, or the one that `cheapest` has.
+pub(super) type KeptNodes<S> = (Option<Box<Nodes<S, u32>>>, Option<Box<Nodes<S, u64>>>);
+
+/// # Best first
+///
+/// These run on one thread, with the hashed store.
+impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers, P> {
+    /// A shortest path by A*: it expands first the state whose depth and `lower_bound` add up to the
+    /// least, and among those the newest.
+    ///
+    /// `lower_bound` gives a number of moves that the nearest goal is at least away, or `usize::MAX` if
+    /// no goal can be reached. It must never be too high, and must agree on equivalent states:
+    /// [`Check::lower_bound`](crate::Check::lower_bound) tests both. It need not be consistent.
+    ///
+    /// ```
+    /// let steps = |&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)];
+    /// let left = |&(x, y): &(i32, i32)| (x.abs_diff(900) + y.abs_diff(900)) as usize;
+    /// let mut search = statewave::Search::from_fn(steps);
+    /// assert_eq!(search.astar([(0, 0)], |&at| at == (900, 900), left)?.distance(), Some(1800));
+    /// assert_eq!(search.statistics().expanded, 1800);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// It fails as `bfs` does, and with [`Inconsistent`](crate::ErrorKind::Inconsistent) if the bound is
+    /// too high on the path. If the bounds rule out a goal within `max_depth`, that is
+    /// [`BeyondDepth`](Outcome::BeyondDepth).
+    pub fn astar(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl FnMut(&S) -> bool,
+        mut lower_bound: impl FnMut(&S) -> usize,
+    ) -> Result<Outcome<S>, Error>
+    where
+        Sp: Space<S>,
+        St: Hashes,
+        T: Alone,
+    {
+        let Self { space, store, sides, counter, nodes, meter, .. } = self;
+        (*sides, *counter, nodes.1) = Default::default();
+        let (moves, starts) = (UnitCosts(Sp::forwards(space)), &mut starts.into_iter());
+        let target = Target { is_goal, lower_bound: |state: &S| as_cost(lower_bound(state)) };
+        let best = run(&mut nodes.0, meter, |nodes, meter| {
+            engine::best_first((nodes, store.hashing()), moves, starts, target, meter)
+        });
+        best.map(Cheapest::into_outcome)
+    }
+
+    /// As [`astar`](Self::astar), for the path whose moves cost the least in all.
+    ///
+    /// `lower_bound` gives a cost, or `u64::MAX` for a dead end. `|_| 0` gives Dijkstra's algorithm.
+    ///
+    /// ```
+    /// use statewave::{Search, State, Weighted};
+    ///
+    /// /// For each town, the roads out of it and their lengths.
+    /// struct Roads(Vec<Vec<(usize, u64)>>);
+    ///
+    /// impl Weighted<Roads> for usize {
+    ///     fn moves_with_costs(&self, roads: &Roads, mut emit: impl FnMut(Self, u64)) {
+    ///         roads.0[*self].iter().for_each(|&(town, length)| emit(town, length));
+    ///     }
+    /// }
+    ///
+    /// impl State<Roads> for usize {
+    ///     fn neighbours(&self, roads: &Roads, mut emit: impl FnMut(Self)) {
+    ///         self.moves_with_costs(roads, |town, _| emit(town));
+    ///     }
+    /// }
+    ///
+    /// let roads = Roads(vec![vec![(2, 90), (1, 30)], vec![(2, 40)], vec![]]);
+    /// let best = Search::new(&roads).cheapest([0], |&town| town == 2, |_| 0)?;
+    /// assert_eq!(best.cost(), Some(70));
+    /// assert_eq!(best.outcome().path().unwrap().states(), [0, 1, 2]);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// Here a depth is a cost: in `max_depth`, in the statistics and in an error. A path that costs more
+    /// than `u64::MAX` is not followed, and if no goal is then found, that is
+    /// [`CostOverflow`](crate::ErrorKind::CostOverflow).
+    pub fn cheapest(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl FnMut(&S) -> bool,
+        lower_bound: impl FnMut(&S) -> u64,
+    ) -> Result<Cheapest<S>, Error>
+    where
+        Sp: WeightedSpace<S>,
+        St: Hashes,
+        T: Alone,
+    {
+        let Self { space, store, sides, counter, nodes, meter, .. } = self;
+        (*sides, *counter, nodes.0) = Default::default();
+        let (moves, starts) = (Sp::with_costs(space), &mut starts.into_iter());
+        let target = Target { is_goal, lower_bound };
+        run(&mut nodes.1, meter, |nodes, meter| {
+            engine::best_first((nodes, store.hashing()), moves, starts, target, meter)
+        })
+    }
+}
+
+/// Runs `engine` on the store in `slot`, or on a new one. Under a memory limit, what an earlier query
+/// happened to need must not decide whether this one fits.
+fn run<S: Clone + Eq + Hash, C: Cost>(
+    slot: &mut Option<Box<Nodes<S, C>>>,
+    meter: &mut Meter<'_>,
+    engine: impl FnOnce(&mut Nodes<S, C>, &mut Meter<'_>) -> Result<Cheapest<S>, Stop>,
+) -> Result<Cheapest<S>, Error> {
+    let kept = slot.take().filter(|_| meter.limits.max_memory == usize::MAX);
+    meter.begin();
+    let mut nodes = kept.unwrap_or_else(|| Box::new(Nodes::new(&meter.ledger)));
+    let best = engine(&mut nodes, meter);
+    slot.insert(nodes).clear();
+    best.map_err(|stop| meter.error(stop))
+}

@@ -1,0 +1,97 @@
+//! `idastar`.
+
+use std::cell::RefCell;
+
+use super::builder::Search;
+use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
+use crate::answer::Outcome;
+use crate::counts::Statistics;
+use crate::engine::{self, Deepening, Target, as_cost};
+use crate::error::Error;
+use crate::space::Space;
+use crate::store::{Hashes, Store};
+
+/// # Depth first
+impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLayers, P> {
+    /// As [`astar`](Self::astar), by IDA*, which needs memory only for its path and that path's neighbours.
+    ///
+    /// It searches depth first, in passes, each under a higher bound on the length of the path. It never
+    /// steps to a state that is on its path, so it ends in a finite space. But it visits a state once for
+    /// each way there, which takes very long where many paths meet, as on a grid.
+    ///
+    /// ```
+    /// // A flip closes at most one gap between neighbours, of which the plate is the last.
+    /// let flips = |&stack: &[u8; 12]| (2..=12).map(move |count| {
+    ///     let mut next = stack;
+    ///     next[..count].reverse();
+    ///     next
+    /// });
+    /// let gaps = |stack: &[u8; 12]| {
+    ///     (0..12).filter(|&at| stack[at].abs_diff(*stack.get(at + 1).unwrap_or(&12)) > 1).count()
+    /// };
+    /// let start = [4, 11, 2, 7, 0, 9, 5, 1, 10, 3, 8, 6];
+    /// let outcome = statewave::Search::from_fn(flips).idastar([start], |it| it.is_sorted(), gaps)?;
+    /// assert_eq!(outcome.distance(), Some(12));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// - The space must give the same neighbours in each pass.
+    /// - `max_states` holds for each pass, and counts a state each time that it is reached. The statistics'
+    ///   `visited` is the present pass's, and `expanded` counts all.
+    pub fn idastar(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl FnMut(&S) -> bool,
+        lower_bound: impl FnMut(&S) -> usize,
+    ) -> Result<Outcome<S>, Error>
+    where
+        Sp: Space<S>,
+        St: Hashes,
+    {
+        self.begin_without_store();
+        let (is_goal, lower_bound) = (RefCell::new(is_goal), RefCell::new(lower_bound));
+        let target = &Target {
+            is_goal: |state: &S| is_goal.borrow_mut()(state),
+            lower_bound: |state: &S| as_cost(lower_bound.borrow_mut()(state)),
+        };
+        let Self { space, store, meter, .. } = self;
+        let search = &Deepening { moves: &Sp::forwards(space), hashing: store.hashing(), target };
+        engine::idastar(
+            search,
+            &mut starts.into_iter(),
+            |roots, bound, meter| search.pass(roots, bound, meter),
+            meter,
+        )
+        .map_err(|stop| meter.error(stop))
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, Threads, AllLayers, P> {
+    /// As on one thread, and with its path. The threads share out the subtrees below a shallow layer.
+    pub fn idastar(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl Fn(&S) -> bool + Sync,
+        lower_bound: impl Fn(&S) -> usize + Sync,
+    ) -> Result<Outcome<S>, Error>
+    where
+        S: Send + Sync,
+        Sp: Space<S>,
+        St: Hashes<Hashing: Sync>,
+        Threads: ThreadsFor<S, Sp, St>,
+    {
+        self.begin_without_store();
+        let target = &Target { is_goal, lower_bound: |state: &S| as_cost(lower_bound(state)) };
+        let Self { space, store, threads, meter, .. } = self;
+        let executor = &threads.forwards(space);
+        let search = &Deepening { moves: &executor.moves, hashing: store.hashing(), target };
+        engine::idastar(
+            search,
+            &mut starts.into_iter(),
+            |roots, bound, meter| engine::share_pass((executor, search), roots, bound, meter),
+            meter,
+        )
+        .map_err(|stop| meter.error(stop))
+    }
+}

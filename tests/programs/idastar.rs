@@ -1,0 +1,98 @@
+//! `idastar`. Its answers on random graphs are tested beside `guided`'s.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use statewave::{ErrorKind, Outcome};
+
+use super::{Bound, Goal};
+use crate::support::closures::from_fn;
+
+const NEVER: Goal = &|_| false;
+const NO_BOUND: Bound = &|_| 0;
+
+#[test]
+#[cfg(feature = "parallel")]
+fn threads_give_the_path_and_the_error_of_one() {
+    use crate::support::solver::{SHARINGS, shared};
+
+    let mut kinds = [0; 3];
+    for seed in 0..150 {
+        let (graph, starts) =
+            &super::random_graph(seed, 8 + seed as usize % 16, 1 + seed as usize % 2);
+        let graph = &graph.both_ways();
+        let truth = graph.naive_distances(starts);
+        let farthest = truth.values().max();
+        let is_goal: Goal = &|&it| seed % 5 > 0 && truth.get(&graph.form(it)) == farthest;
+        let max_states = [3000, 3000, 10 + seed][seed as usize % 3];
+        let mut alone = graph.search().max_states(max_states);
+        let expected = alone.idastar(*starts, is_goal, NO_BOUND);
+        kinds[expected.as_ref().map_or(0, |it| 1 + usize::from(it.path().is_some()))] += 1;
+        for sharing in SHARINGS {
+            let mut search = shared(graph, sharing).max_states(max_states);
+            assert_eq!(search.idastar(*starts, is_goal, NO_BOUND), expected, "seed {seed}");
+            assert_eq!(search.statistics().visited, alone.statistics().visited, "seed {seed}");
+        }
+    }
+    assert!(kinds[0] > 10 && kinds[2] > 10, "{kinds:?}");
+}
+
+#[test]
+#[cfg(feature = "parallel")]
+fn a_long_pass_is_shared_and_ends_at_the_first_of_many_goals() {
+    let threads = Mutex::new(HashSet::new());
+    let is_goal: Goal = &|&it| {
+        threads.lock().unwrap().insert(std::thread::current().id());
+        it >> 14 == 1 && it % 1000 == 999 && it > 25_000
+    };
+    let mut search = from_fn(|it| [2 * it, 2 * it + 1]).threads(3);
+    assert_eq!(search.idastar([1], is_goal, NO_BOUND).unwrap().path().unwrap().end(), &25_999);
+    assert_eq!(threads.lock().unwrap().len(), 3);
+}
+
+#[test]
+fn a_very_long_path_needs_no_stack_and_no_quadratic_time() {
+    let (is_goal, bound): (Goal, Bound) = (&|&it| it == 200_000, &|it| 200_000 - it);
+    let mut search = from_fn(|it| [it + 1, it / 2]);
+    assert_eq!(search.idastar([0], is_goal, bound).unwrap().distance(), Some(200_000));
+}
+
+#[test]
+fn it_ends_on_a_ring_and_reports_each_pass() {
+    let mut depths = Vec::new();
+    let mut search =
+        from_fn(|it| [(it + 1) % 4, (it + 3) % 4]).progress(|it| depths.push(it.depth));
+    assert_eq!(search.idastar([0], NEVER, NO_BOUND), Ok(Outcome::Unreachable));
+    drop(search);
+    assert_eq!(depths, [0, 1, 2, 3, 4]);
+}
+
+#[test]
+fn the_limits_stop_endless_moves() {
+    let mut search = from_fn(|_| 1..).max_states(1000);
+    let error = search.idastar([0], NEVER, NO_BOUND).unwrap_err();
+    assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::StateLimit, Some(0)));
+
+    let flag = Arc::new(AtomicBool::new(false));
+    let dead_ends: Bound = &|&it| {
+        flag.store(it > 5000, Relaxed);
+        if it == 0 { 1 } else { usize::MAX }
+    };
+    let stopped = search.cancel_flag(Arc::clone(&flag)).idastar([0], NEVER, dead_ends);
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_closure_that_remembers_what_it_has_returned_is_refused() {
+    let bounds: [Bound; 2] = [NO_BOUND, &|&it| if it == 0 { 1 } else { 9 - it }];
+    for bound in bounds {
+        let seen = Mutex::new(HashSet::new());
+        let mut search = from_fn(|it| Some(it + 1).filter(|&it| seen.lock().unwrap().insert(it)));
+        let is_goal: Goal = &|&it| it == 9;
+        assert_eq!(
+            search.idastar([0], is_goal, bound).unwrap_err().kind(),
+            ErrorKind::Inconsistent
+        );
+    }
+}
