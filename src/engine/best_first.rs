@@ -34,7 +34,7 @@ pub(crate) fn best_first<S: Clone + Eq + Hash, M: CostedMoves<State = S>>(
     let mut query = Query::new(rules);
     for start in starts {
         let form = query.add_start(start, &mut search.target.is_goal, meter)?;
-        search.nodes.add_start(form, rules, hashing)?;
+        search.nodes.add_start(form, rules)?;
         search.relax(meter)?;
     }
     let goal = search.close_goal(meter)?;
@@ -118,11 +118,7 @@ where
         let mut rest = None;
         meter.count_expanded(1);
         loop {
-            self.nodes.expand(
-                position,
-                (&mut self.moves, &mut rest),
-                (self.rules, self.hashing),
-            )?;
+            self.nodes.expand(position, (&mut self.moves, &mut rest), self.rules)?;
             if rest.is_none() {
                 return Ok(());
             }

@@ -59,17 +59,25 @@ struct Candidates<S> {
     claim: Claim,
 }
 
-impl<S: Hash> Candidates<S> {
+impl<S> Candidates<S> {
+    /// Takes no branch on whether the way `is_wanted`.
     #[inline(always)]
     fn add(
         &mut self,
         (form, cost, parent): (S, u64, u32),
-        (rules, hashing, table): (&impl Canonicaliser<S>, &impl Hashing, &HashTable),
+        is_wanted: bool,
+        rules: &impl Canonicaliser<S>,
     ) -> Result<(), Stop> {
-        let hash = hashing.hash(&form);
-        table.prefetch(hash);
-        self.heap.add(rules.heap_size(&form))?;
-        self.claim.push(&mut self.list, Candidate { form, hash, cost, parent, guess: 0 })
+        self.heap.add(rules.heap_size(&form) * usize::from(is_wanted))?;
+        if self.list.len() == self.list.capacity() {
+            self.claim.grow(&mut self.list)?;
+        }
+        raw::push_if(
+            &mut self.list,
+            Candidate { form, hash: 0, cost, parent, guess: 0 },
+            is_wanted,
+        );
+        Ok(())
     }
 }
 
@@ -129,13 +137,8 @@ impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
         iter::successors(Some(position), move |at| parent(at).map(|it| it as usize))
     }
 
-    pub(crate) fn add_start(
-        &mut self,
-        form: S,
-        rules: &impl Canonicaliser<S>,
-        hashing: &impl Hashing,
-    ) -> Result<(), Stop> {
-        self.candidates.add((form, 0, NONE), (rules, hashing, &self.table))
+    pub(crate) fn add_start(&mut self, form: S, rules: &impl Canonicaliser<S>) -> Result<(), Stop> {
+        self.candidates.add((form, 0, NONE), true, rules)
     }
 
     /// Goes on to the next layer if the present one is empty. Returns false if none is left.
@@ -199,11 +202,12 @@ impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
         &mut self,
         position: usize,
         (moves, rest): (&mut M, &mut Option<M::Rest>),
-        (rules, hashing): (&M::Rules, &impl Hashing),
+        rules: &M::Rules,
     ) -> Result<(), Stop> {
-        let Self { list, table, candidates, has_overflowed, .. } = self;
-        let (Node { form, cost, .. }, mut added) = (&list[position], Ok(()));
-        let (cost, parent): (u64, _) = ((*cost).into(), position as u32);
+        let Self { list, candidates, has_overflowed, .. } = self;
+        let (node @ Node { form, cost, parent }, mut added) = (&list[position], Ok(()));
+        let (cost, back): (u64, _) =
+            ((*cost).into(), &list.get(*parent as usize).unwrap_or(node).form);
         let moved = moves.draw(
             form,
             rest,
@@ -213,8 +217,10 @@ impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
                     *has_overflowed = true;
                     return Break(());
                 };
-                let way = (rules.canonical(next), cost, parent);
-                if let Err(stop) = candidates.add(way, (rules, hashing, table)) {
+                let form = rules.canonical(next);
+                // A move back to the parent is never a cheaper way there.
+                let is_wanted = !is_cheap::<S>() || form != *back;
+                if let Err(stop) = candidates.add((form, cost, position as u32), is_wanted, rules) {
                     added = Err(stop);
                     return Break(());
                 }
@@ -233,6 +239,10 @@ impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let mut candidates = mem::take(&mut self.candidates.list);
+        for candidate in &mut candidates {
+            candidate.hash = hashing.hash(&candidate.form);
+            self.table.prefetch(candidate.hash);
+        }
         if candidates.len() >= LEAST_SIFTED {
             self.sift(&mut candidates);
         }
