@@ -18,7 +18,8 @@ use statewave::Search;
 struct Arguments {
     from: String,
     to: String,
-    /// The words, apart by white space, in at most 16 MiB of text; standard input if it is left out
+    /// The words, in at most 16 MiB of text; standard input if it is left out. White space, commas or
+    /// semicolons part them, and Hunspell's flags, as in `cord/S`, are dropped
     list: Option<PathBuf>,
     /// Go through names and possessives too
     #[arg(long)]
@@ -33,14 +34,31 @@ fn is_possessive(entry: &str) -> bool {
     entry.contains(['\'', '’'])
 }
 
+fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
+    let fields = line.split(|it: char| it.is_whitespace() || ",;\"".contains(it));
+    fields.filter_map(|field| field.split('/').next()).filter(|field| !field.is_empty())
+}
+
+/// The list's words, without its comments, and without the heading over a column of counts.
+fn entries(list: &str) -> impl Iterator<Item = &str> + Clone {
+    let lines = list.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let is_count = |field: &str| field.starts_with(|it: char| it.is_ascii_digit());
+    let shapes = Vec::from_iter(
+        lines.clone().take(2).map(|it| (fields(it).count(), fields(it).any(is_count))),
+    );
+    let has_heading =
+        matches!(shapes[..], [(names @ 2.., false), (columns, true)] if names == columns);
+    lines.skip(usize::from(has_heading)).flat_map(fields)
+}
+
 /// The words that a ladder between `ends` may use, in lower case, a line each.
 fn usable(list: &str, ends: &[String; 2], all_words: bool) -> Result<String, Box<dyn Error>> {
-    if list.trim().is_empty() {
+    if entries(list).next().is_none() {
         return Err("the list of words is empty".into());
     }
     let length = ends[0].chars().count();
     // Lower case never has fewer letters, so longer entries need not be converted.
-    let entries = list.split_whitespace().filter(|entry| entry.chars().nth(length).is_none());
+    let entries = entries(list).filter(|entry| entry.chars().nth(length).is_none());
     let entries = entries.map(|entry| (entry, entry.to_lowercase()));
 
     let mut takes_names = all_words;

@@ -16,6 +16,44 @@ fn maze_goes_round_ground_that_costs_more_than_the_detour() {
 }
 
 #[test]
+fn maze_reads_maps_as_people_post_them() {
+    for map in [
+        "Level 1: the cave\n@.>",
+        "Easy maze\n###\nS.E\n###\nby anyone",
+        "1 3\n@.>",
+        "type octile\nheight 1\nwidth 3\nmap\n@.>",
+    ] {
+        assert_eq!(output("maze", map), "2 steps\nright 2\n", "{map}");
+    }
+    refusal("maze", "map\n@#>", "line 1 looks like a title");
+    refusal("maze", "@#>\n1 3", "line 2 looks like a title or a size");
+    assert_eq!(output("maze", "map\n\n@#>"), "no way out\n");
+    for row in ["map##", "111"] {
+        assert!(output("maze", format!("{row}\n@#>")).starts_with("4 steps\n"));
+    }
+
+    let moving_ai = "type octile\nheight 2\nwidth 3\nmap\n.T.\n.GS\n";
+    assert_eq!(
+        output("maze --start 0,0 --exit 2,0", moving_ai),
+        "4 steps\ndown 1\nright 2\nup 1\n"
+    );
+    refusal("maze --start 1,0 --exit 2,0", moving_ai, "the start is in a wall");
+    refusal("maze", moving_ai, "give --start and --exit");
+}
+
+#[test]
+fn word_ladder_reads_dictionaries_and_tables_of_counts() {
+    for list in
+        ["3\ncold\ncord/S\ncard/MS\tpo:noun", "cold,12\n\"cord\",7\ncard,3", "cold; cord; card"]
+    {
+        assert_eq!(output("word_ladder cold card", list), "cold\ncord\ncard\n", "{list}");
+    }
+    for list in ["word,count\ncord,5\nward,2", "# one word a line\ncord\nward"] {
+        assert_eq!(output("word_ladder cord ward", list), "no ladder\n", "{list}");
+    }
+}
+
+#[test]
 fn maze_checks_its_map() {
     refusal("maze", "@.>\n.é.", "line 2, column 2: 'é'");
     refusal("maze", "@>@", "line 1, column 3: '@' is a second start");

@@ -51,7 +51,15 @@ pub fn optimised(name: &str) -> PathBuf {
     let mut rustc = rustc(&["statewave", "clap", "encoding_rs_io", "indicatif"]);
     rustc.args(FEATURES.iter().filter(|it| it.1).map(|it| format!("--cfg=feature=\"{}\"", it.0)));
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    rustc.args([&format!("examples/{name}.rs"), "-Copt-level=2", "--out-dir"]).arg(folder);
+    rustc
+        .args([
+            &format!("examples/{name}/main.rs"),
+            "--crate-name",
+            name,
+            "-Copt-level=2",
+            "--out-dir",
+        ])
+        .arg(folder);
     assert!(rustc.status().unwrap().success(), "{name} does not build");
     folder.join(name)
 }

@@ -1,0 +1,105 @@
+//! Reads boards in the forms in which people post them.
+
+/// A line has at most so many columns beside its board.
+const MOST_OTHER_COLUMNS: usize = 8;
+
+pub struct Board {
+    /// Where it begins in the input.
+    pub place: String,
+    /// Row by row, with 0 for the blank.
+    pub tiles: [u8; 16],
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_between = |it: char| it.is_whitespace() || ",;:|[](){}\"'".contains(it);
+    text.split(is_between).filter(|word| !word.is_empty())
+}
+
+fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
+    let mut tiles = Vec::new();
+    for &word in words {
+        let tile = match (word, word.parse::<u8>()) {
+            ("x" | "X" | "_", _) => 0,
+            (_, Ok(tile @ ..=16)) => tile % 16,
+            _ => {
+                return Err(format!(
+                    "\"{word:.20}\" is not a tile; they run from 1 to 15, and 0 is the blank"
+                ));
+            }
+        };
+        if tiles.contains(&tile) {
+            let tile = if tile == 0 { "the blank" } else { word };
+            return Err(format!("{tile} stands twice; a board has each of 0 to 15 once"));
+        }
+        tiles.push(tile);
+    }
+    tiles.try_into().map_err(|_| format!("a board has 16 numbers, and this has {}", words.len()))
+}
+
+/// Each board's words, with the number of its first line. Four lines of four are joined.
+fn records(text: &str) -> Vec<(usize, Vec<&str>)> {
+    let (mut records, mut is_row) = (Vec::<(_, Vec<_>)>::new(), false);
+    for (number, line) in (1..).zip(text.lines()) {
+        let words = Vec::from_iter(words(line.split('#').next().unwrap_or(line)));
+        let is_next_row = is_row && words.len() == 4;
+        match records.last_mut() {
+            _ if words.is_empty() => continue,
+            Some((_, rows)) if is_next_row && rows.len() < 16 => rows.extend(&words),
+            // The length, under a board of four lines.
+            Some((_, rows))
+                if is_row
+                    && rows.len() == 16
+                    && words.len() == 1
+                    && words[0].parse::<u8>().is_ok() => {}
+            _ => records.push((number, words.clone())),
+        }
+        is_row = words.len() == 4;
+    }
+    records
+}
+
+/// Messages call a line of `text` a `unit`.
+pub fn parse(text: &str, unit: &str) -> Result<Vec<Board>, String> {
+    let all = records(text);
+    let records = match &all[..] {
+        [] => return Err("the input has no board".into()),
+        [(number, header), rest @ ..] if header.len() <= 2 && !rest.is_empty() => {
+            let is_known =
+                |word: &&str| ["4", "4x4", "15", "16", &rest.len().to_string()].contains(word);
+            if !header.iter().all(is_known) {
+                return Err(format!(
+                    "{unit} {number}: \"{:.20}\" is not a board, the size 4, or the number of boards that follow",
+                    header.join(" ")
+                ));
+            }
+            rest
+        }
+        all => all,
+    };
+    // A board's number may be a tile's too, so the columns of a table are told by all its lines.
+    let board_at = |words: &[&str], column| tiles(&words[column..words.len().min(column + 16)]);
+    let mut columns: [Vec<usize>; MOST_OTHER_COLUMNS + 1] =
+        std::array::from_fn(|others| (0..=others).collect());
+    for (number, words) in records {
+        let Some(columns) = columns.get_mut(words.len().saturating_sub(16)) else {
+            return Err(format!(
+                "{unit} {number}: a board has 16 numbers, and this has {}",
+                words.len()
+            ));
+        };
+        let likeliest = board_at(words, columns[usize::from(columns.len() > 1)]);
+        columns.retain(|&column| board_at(words, column).is_ok());
+        if let (Err(problem), []) = (likeliest, &columns[..]) {
+            return Err(format!("{unit} {number}: {problem}"));
+        }
+    }
+    let board = |(number, words): &(usize, Vec<&str>)| match columns[words.len() - 16][..] {
+        [column] => {
+            Ok(Board { place: format!("{unit} {number}"), tiles: board_at(words, column)? })
+        }
+        _ => Err(format!(
+            "{unit} {number}: the board could begin at two of these numbers; give its 16 alone"
+        )),
+    };
+    records.iter().map(board).collect()
+}

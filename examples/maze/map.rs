@@ -1,0 +1,165 @@
+//! Reads a map, in the forms in which people post them.
+
+use std::ops::Range;
+
+use crate::cli;
+
+/// A row and a column.
+type Place = (usize, usize);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cell {
+    Wall,
+    /// With the cost of a step onto it.
+    Ground(u8),
+    /// These two have their letter's place in the alphabet.
+    Key(u8),
+    Door(u8),
+    Exit,
+}
+
+enum Notation {
+    Marked {
+        start: u8,
+        exit: u8,
+    },
+    /// That of Sturtevant's benchmark maps, which mark no ends.
+    MovingAi {
+        exit: Place,
+    },
+}
+
+pub struct Map<'a> {
+    lines: Vec<&'a str>,
+    /// The lines that are rows, and those that might be: the rows and the captions around them.
+    rows: Range<usize>,
+    with_captions: Range<usize>,
+    notation: Notation,
+    pub start: Place,
+}
+
+fn is_symbol(symbol: char) -> bool {
+    symbol.is_ascii_alphabetic() || "@>#. 123456789".contains(symbol)
+}
+
+/// Whether a line is mostly words, or is numbers that are not as wide as the `widest` line.
+fn is_caption(line: &str, widest: usize) -> bool {
+    let count = |is_counted: fn(&u8) -> bool| line.bytes().filter(is_counted).count();
+    let has_word = line.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphabetic));
+    let is_words = has_word && count(u8::is_ascii_alphabetic) > count(|it| b"#.".contains(it));
+    let is_numbers = count(|it| it.is_ascii_digit() || b" x,".contains(it)) == line.len()
+        && (1..widest).contains(&count(u8::is_ascii_digit));
+    line.is_empty()
+        || (is_words || is_numbers) && !line.contains(['@', '>']) && !line.ends_with("##")
+}
+
+impl<'a> Map<'a> {
+    /// `ends` are the start and the exit, for a map that marks none.
+    pub fn parse(text: &'a str, ends: Option<(Place, Place)>) -> Result<Self, String> {
+        let lines = cli::lines(text)?;
+        let header = lines.iter().take(4).position(|line| line.trim() == "map");
+        let header = header.filter(|_| text.starts_with("type ")).map(|last| last + 1);
+        let with_captions = header.unwrap_or(0)..lines.len();
+        let is_marked =
+            header.is_none_or(|rows| lines[rows..].iter().any(|it| it.contains(['>', 'E'])));
+        match ends {
+            None if is_marked => Self::marked(lines, with_captions),
+            Some(ends) if !is_marked => Self::moving_ai(lines, with_captions, ends),
+            None => Err("a Moving AI map marks no start or exit; give --start and --exit".into()),
+            Some(_) => {
+                Err("--start and --exit are for a Moving AI map, which marks neither".into())
+            }
+        }
+    }
+
+    fn marked(lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
+        let widest = lines.iter().map(|line| line.len()).max().unwrap_or(0);
+        let mut rows = with_captions.clone().filter(|&row| !is_caption(lines[row], widest));
+        let rows = rows
+            .next()
+            .map_or(with_captions.clone(), |first| first..rows.next_back().unwrap_or(first) + 1);
+        let has = |mark: char| lines[rows.clone()].iter().any(|line| line.contains(mark));
+        // A capital is a door if the map has its key.
+        let mark = |usual: char, other: char| {
+            if has(usual) || has(other.to_ascii_lowercase()) { usual } else { other }
+        };
+        let (start_mark, exit_mark, mut start) = (mark('@', 'S'), mark('>', 'E'), None);
+        for row in rows.clone() {
+            for (column, symbol) in lines[row].chars().enumerate() {
+                let fault = match symbol {
+                    _ if symbol == start_mark && start.replace((row, column)).is_some() => {
+                        "a second start"
+                    }
+                    _ if is_symbol(symbol) => continue,
+                    _ => "not a wall, floor, cost, start, exit, key or door; see --help",
+                };
+                return Err(format!(
+                    "line {}, column {}: {symbol:?} is {fault}",
+                    row + 1,
+                    column + 1
+                ));
+            }
+        }
+        let start = start.ok_or("the map has no start; mark one with `@`")?;
+        if !has(exit_mark) {
+            return Err("the map has no exit; mark one with `>`".into());
+        }
+        let notation = Notation::Marked { start: start_mark as u8, exit: exit_mark as u8 };
+        Ok(Self { lines, rows, with_captions, notation, start })
+    }
+
+    fn moving_ai(
+        lines: Vec<&'a str>,
+        rows: Range<usize>,
+        ends: (Place, Place),
+    ) -> Result<Self, String> {
+        if let Some(row) =
+            rows.clone().find(|&row| lines[row].trim_end().contains(|it| !".GS@OTW".contains(it)))
+        {
+            return Err(format!("line {}: a Moving AI map has only the cells .GS@OTW", row + 1));
+        }
+        let [start, exit] =
+            [ends.0, ends.1].map(|(row, column)| (row.saturating_add(rows.start), column));
+        let map = Self {
+            lines,
+            with_captions: rows.clone(),
+            rows,
+            notation: Notation::MovingAi { exit },
+            start,
+        };
+        match [(start, "start"), (exit, "exit")].iter().find(|it| map.at(it.0) == Cell::Wall) {
+            Some((_, end)) => Err(format!("the {end} is in a wall, or off the map")),
+            None => Ok(map),
+        }
+    }
+
+    /// Everything off the map is wall.
+    pub fn at(&self, (row, column): Place) -> Cell {
+        let line = if self.rows.contains(&row) { self.lines[row] } else { "" };
+        match (&self.notation, line.as_bytes().get(column).copied().unwrap_or(b'#')) {
+            (&Notation::MovingAi { exit }, b'.' | b'G' | b'S') if exit == (row, column) => {
+                Cell::Exit
+            }
+            (Notation::MovingAi { .. }, b'.' | b'G' | b'S') => Cell::Ground(1),
+            (Notation::MovingAi { .. }, _) => Cell::Wall,
+            (&Notation::Marked { exit, .. }, symbol) if symbol == exit => Cell::Exit,
+            (&Notation::Marked { start, .. }, symbol) if symbol == start => Cell::Ground(1),
+            (_, b'.' | b' ') => Cell::Ground(1),
+            (_, digit @ b'1'..=b'9') => Cell::Ground(digit - b'0'),
+            (_, key @ b'a'..=b'z') => Cell::Key(key - b'a'),
+            (_, door @ b'A'..=b'Z') => Cell::Door(door - b'A'),
+            _ => Cell::Wall,
+        }
+    }
+
+    /// Makes rows of the captions that could be rows, and returns the number of one such line.
+    pub fn take_in_captions(&mut self) -> Option<usize> {
+        let could_be_row =
+            |&row: &usize| !self.lines[row].is_empty() && self.lines[row].chars().all(is_symbol);
+        let above =
+            (self.with_captions.start..self.rows.start).rev().take_while(could_be_row).last();
+        let below = (self.rows.end..self.with_captions.end).take_while(could_be_row).last();
+        self.rows = above.unwrap_or(self.rows.start)..below.map_or(self.rows.end, |last| last + 1);
+        above.or(below).map(|row| row + 1)
+    }
+}
