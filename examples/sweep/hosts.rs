@@ -45,6 +45,7 @@ pub fn join(options: &mut Options) -> Result<Others, Box<dyn Error>> {
     }
     let hosts = options.hosts.iter().map(|host| host.trim());
     let cluster = Cluster::new(hosts, index, secret).label(&options.space);
+    let cluster = options.listen.iter().fold(cluster, Cluster::listen_on);
     options.cluster = Some(cluster.connect_timeout(options.connect_timeout));
     Ok(others)
 }
@@ -65,7 +66,9 @@ fn start(count: u8, options: &mut Options, others: &mut Others) -> Result<String
     let address = |port: &TcpListener| Ok(port.local_addr()?.to_string());
     options.hosts =
         ports.collect::<io::Result<Vec<_>>>()?.iter().map(address).collect::<io::Result<_>>()?;
-    let secret = format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?);
+    let secret = (0..4)
+        .map(|_| getrandom::u64().map(|it| format!("{it:016x}")))
+        .collect::<Result<String, _>>()?;
     for index in 1..count {
         let mut command = Command::new(env::current_exe()?);
         command.args(["--hosts", &options.hosts.join(","), "--index", &index.to_string()]);

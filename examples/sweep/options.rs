@@ -78,6 +78,10 @@ pub struct Options {
     #[arg(long, value_name = "FILE", requires = "hosts")]
     pub secret_file: Option<PathBuf>,
 
+    /// Listen here, such as on 0.0.0.0:7000, and not on this host's entry in --hosts
+    #[arg(long, value_name = "HOST:PORT", requires = "hosts")]
+    pub listen: Option<String>,
+
     /// Wait this long for the other hosts
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60")]
     pub connect_timeout: Duration,

@@ -1,6 +1,6 @@
 //! Zeroed cache lines, atomic views of plain memory, and huge pages.
 
-use std::alloc::{self, Layout};
+use std::alloc::{self, GlobalAlloc, Layout, System};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicUsize;
 use std::{ptr, slice};
@@ -94,6 +94,16 @@ pub(crate) fn push_if<T>(list: &mut Vec<T>, item: T, is_wanted: bool) {
             list.set_len(len + usize::from(is_wanted));
         }
     }
+}
+
+/// Whether the system would give the process so many more `bytes`, which are neither touched nor kept.
+pub(crate) fn has_room_for(bytes: usize) -> bool {
+    Layout::from_size_align(bytes.max(1), 1).is_ok_and(|layout| {
+        // SAFETY: the layout's size is not zero.
+        let block = std::ptr::NonNull::new(std::hint::black_box(unsafe { System.alloc(layout) }));
+        // SAFETY: `System` has just given this block for this layout.
+        block.inspect(|block| unsafe { System.dealloc(block.as_ptr(), layout) }).is_some()
+    })
 }
 
 /// Lets several threads, or several loops of one, write to `words`.

@@ -3,6 +3,8 @@
 #![allow(unsafe_code)]
 
 mod cpu;
+#[cfg(unix)]
+mod fsync;
 mod helper;
 mod lock;
 mod memory;
@@ -10,10 +12,12 @@ mod segmented;
 mod spare;
 
 pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at, prefetch_to_write};
+#[cfg(unix)]
+pub(crate) use self::fsync::plain_fsync;
 pub(crate) use self::helper::Helper;
 pub(crate) use self::lock::lock;
 pub(crate) use self::memory::{
-    Line, Lines, advise_huge_pages, atomic_words, push_if, return_free_memory,
+    Line, Lines, advise_huge_pages, atomic_words, has_room_for, push_if, return_free_memory,
 };
 pub(crate) use self::segmented::Segmented;
 pub(crate) use self::spare::Spare;

@@ -32,6 +32,7 @@ fn wrong_arguments_are_reported_by_the_query() {
         (Cluster::new([a, "127.0.0.1"], 0, SECRET), "process 1 must be a `host:port`"),
         (Cluster::new([a, b, a], 1, SECRET), "processes 0 and 2 both have"),
         (Cluster::new([a, "127.0.0.1:0"], 0, SECRET), "no peer can reach process 1"),
+        (Cluster::new([a, b], 0, SECRET).listen_on("7000"), "the address to listen on must be"),
         (Cluster::new(iter::repeat(a), 0, SECRET), "at most 1024"),
         (Cluster::new([taken.local_addr().unwrap(), addresses(1)[0]], 0, SECRET), "cannot listen"),
     ] {
@@ -48,6 +49,20 @@ fn an_address_that_peers_cannot_reach_is_refused() {
     ] {
         let shown = format!("{:?}", Cluster::new(list, 0, SECRET));
         assert!(shown.contains(text), "{shown}");
+    }
+}
+
+#[test]
+fn a_process_is_reached_at_any_address_of_its_name_or_at_the_one_that_it_gives() {
+    for gives_one in [false, true] {
+        let [first, second, other] = addresses(3).try_into().unwrap();
+        // The caller knows only the second address of the first process.
+        let names = [if gives_one { &[first][..] } else { &[first, first, second] }, &[second]];
+        let counts = at_once(2, |index| {
+            let cluster = Cluster::new([names[index], &[other]], index, SECRET);
+            count(&CUBE, if gives_one && index == 0 { cluster.listen_on(second) } else { cluster })
+        });
+        assert!(counts.iter().all(|it| it.as_ref().unwrap().sizes() == CUBE.sizes()));
     }
 }
 

@@ -78,8 +78,15 @@ fn a_link_that_leads_nowhere_is_a_missing_file() {
 
 #[test]
 fn files_that_any_folder_may_have_are_left_alone() {
-    let names =
-        [".DS_Store", "._statewave.journal", "Thumbs.db", "desktop.ini", ".directory", ".gitkeep"];
+    let names = [
+        ".DS_Store",
+        "._statewave.journal",
+        "Thumbs.db",
+        "desktop.ini",
+        ".directory",
+        ".gitkeep",
+        ".nfs0000000000a1b2c300000001",
+    ];
     let (others, folder) = (Contents::from(names.map(|it| (it.into(), vec![1]))), temporary());
     fill(&folder, &others);
     fs::create_dir(folder.path().join("lost+found")).unwrap();

@@ -4,6 +4,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use snow::params::HashChoice;
 use snow::resolvers::{CryptoResolver, DefaultResolver};
@@ -74,6 +75,12 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    /// For each read and each write.
+    pub(super) fn set_timeout(&self, timeout: Duration) -> io::Result<()> {
+        self.socket.set_read_timeout(Some(timeout))?;
+        self.socket.set_write_timeout(Some(timeout))
+    }
+
     pub(super) fn split(self: Arc<Self>) -> (Sealer, Opener) {
         let (nonce, sealed) = (FIRST_NONCE, vec![0; 2 + usize::from(u16::MAX)]);
         let opener = Opener {

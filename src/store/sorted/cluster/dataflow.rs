@@ -8,30 +8,35 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Builder};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use timely::WorkerConfig;
-use timely::communication::allocator::ProcessBuilder;
-use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
-use timely::communication::{Allocator, Hooks};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Operator, Probe};
 use timely::dataflow::{InputHandle, ProbeHandle};
 use timely::worker::Worker;
+use timely_communication::allocator::ProcessBuilder;
+use timely_communication::allocator::zero_copy::bytes_slab::BytesRefill;
+use timely_communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely_communication::{Allocator, Hooks};
 
 use super::cipher::Connection;
 use super::guard::Guard;
 use super::members::{Members, Timeouts};
 use super::report::Report;
 use crate::error::{ErrorKind, Stop};
+use crate::raw::{has_room_for, lock};
 
 /// A quarter of the least timeout.
 const HEARTBEAT: Duration = Duration::from_millis(250);
+
+/// The size of timely's buffers.
+const BUFFER_BYTES: usize = 1 << 20;
 
 type Letters = CapacityContainerBuilder<Vec<Letter>>;
 
@@ -67,6 +72,25 @@ pub(super) struct Dataflow {
     pub(super) alarm: Arc<OnceLock<Stop>>,
     pub(super) commands: Receiver<Command>,
     pub(super) deliveries: Sender<Delivery>,
+    pub(super) refill: BytesRefill,
+}
+
+/// Timely would abort if it could not allocate a buffer, so it is handed ones that are reserved already.
+/// It needs two each way for each of the `peers`, since less than one's worth of messages is ever unread.
+pub(super) fn reserve_buffers(peers: usize) -> Result<BytesRefill, Stop> {
+    let mut buffers = vec![Vec::<u8>::new(); 4 * peers];
+    buffers.iter_mut().try_for_each(|buffer| buffer.try_reserve_exact(BUFFER_BYTES))?;
+    // The threads' stacks must leave room for the messages, whose allocations cannot fail either.
+    if !has_room_for((8 * peers + 6).min(64) << 20) {
+        return Err(Stop::OutOfMemory);
+    }
+    let (buffers, mut refill) = (Mutex::new(buffers), Hooks::default().refill);
+    refill.logic = Arc::new(move |bytes| {
+        let mut buffer = lock(&buffers).pop().unwrap_or_default();
+        buffer.resize(bytes, 0);
+        Box::new(buffer)
+    });
+    Ok(refill)
 }
 
 impl Dataflow {
@@ -106,7 +130,7 @@ impl Dataflow {
                 })?;
             }
             try_threads(2 * beating.len())?;
-            let hooks = Hooks::default();
+            let hooks = Hooks { refill: self.refill.clone(), ..Hooks::default() };
             let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
             let (mut builders, _joins_on_drop) =
                 initialize_networking_from_sockets(local, guards.clone(), me, 1, hooks)?;

@@ -8,7 +8,7 @@ use std::net::Shutdown;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use timely::communication::allocator::zero_copy::stream::Stream;
+use timely_communication::allocator::zero_copy::stream::Stream;
 
 use super::cipher::{Connection, Opener, Sealer};
 use super::members::Timeouts;
@@ -33,7 +33,8 @@ pub(super) struct Guard(Arc<Ends>);
 struct Ends {
     connection: Arc<Connection>,
     peer_timeout: Duration,
-    sealer: Mutex<Sealer>,
+    /// Until a write has failed.
+    sealer: Mutex<Option<Sealer>>,
     frames: Mutex<Frames>,
 }
 
@@ -48,7 +49,7 @@ impl Guard {
         connection.socket.set_nonblocking(false)?;
         // The peer is silent until it has joined all the others too.
         let timeout = timeouts.connect.max(timeouts.peer);
-        connection.socket.set_read_timeout(Some(timeout))?;
+        connection.set_timeout(timeout)?;
         let connection = Arc::new(connection);
         let (sealer, opener) = Arc::clone(&connection).split();
         let (me, frame, on_fault) = (me as u64, Cursor::default(), Some(on_fault));
@@ -56,14 +57,26 @@ impl Guard {
         Ok(Self(Arc::new(Ends {
             connection,
             peer_timeout: timeouts.peer,
-            sealer: Mutex::new(sealer),
+            sealer: Mutex::new(Some(sealer)),
             frames,
         })))
     }
 
     /// Sends a message of no bytes, so that the peer does not find this process silent.
     pub(super) fn beat(&self) {
-        _ = lock(&self.0.sealer).send(&[]);
+        self.send(&[]);
+    }
+
+    /// Returns how much of `bytes` it is done with. A write that fails may have sent half a message, so
+    /// nothing follows it, and the peer is told that nothing will.
+    fn send(&self, bytes: &[u8]) -> usize {
+        let mut sealer = lock(&self.0.sealer);
+        sealer.as_mut().and_then(|it| it.send(bytes).ok()).unwrap_or_else(|| {
+            if sealer.take().is_some() {
+                _ = self.0.connection.socket.shutdown(Shutdown::Write);
+            }
+            bytes.len()
+        })
     }
 }
 
@@ -113,7 +126,7 @@ impl Read for Guard {
             let advanced = frames.advance();
             if advanced.is_ok() && mem::replace(&mut frames.timeout, *peer_timeout) != *peer_timeout
             {
-                _ = connection.socket.set_read_timeout(Some(*peer_timeout));
+                _ = connection.set_timeout(*peer_timeout);
             }
             let has_failed = match advanced {
                 Ok(true) => {
@@ -130,7 +143,7 @@ impl Read for Guard {
                 }
             };
             if has_failed {
-                // This frees a writer that waits for the peer.
+                // This frees a writer that waits for the peer. On Windows only its timeout may.
                 _ = connection.socket.shutdown(Shutdown::Both);
             }
         }
@@ -141,7 +154,7 @@ impl Read for Guard {
 /// A connection that cannot be written cannot be read either, and the reader reports it.
 impl Write for Guard {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(lock(&self.0.sealer).send(bytes).unwrap_or(bytes.len()))
+        Ok(self.send(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -4,7 +4,7 @@
 //! and a stranger costs it a socket and a kilobyte until it is dropped.
 
 use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 use std::{array, mem, thread};
 
@@ -36,15 +36,16 @@ const ANSWER_BYTES: usize = CALL_BYTES + GREETING_BYTES;
 /// A recorded call can be played again, so only this message proves who is calling.
 const PROOF_BYTES: usize = GREETING_BYTES + TAG_BYTES;
 
-/// A connection to each process but this one.
+/// A connection to each process but this one, which listens on its `own` addresses.
 pub(super) fn join(
     members: &Members,
+    own: &[SocketAddr],
     timeout: Duration,
     meter: &Meter<'_>,
 ) -> Result<Vec<Option<Connection>>, Stop> {
     let (me, count, began) = (members.index, members.count(), Instant::now());
     let joined = Vec::from_iter((0..count).map(|_| None));
-    let mut joining = Joining { members, listener: listen(members)?, open: Vec::new(), joined };
+    let mut joining = Joining { members, listeners: listen(own)?, open: Vec::new(), joined };
     let (mut pause, mut called, mut stopped) = (SHORTEST_PAUSE, me, None);
     loop {
         let accepted = joining.accept();
@@ -85,7 +86,7 @@ fn absent(members: &Members, missing: &[usize], timeout: Duration) -> Stop {
 
 struct Joining<'a> {
     members: &'a Members,
-    listener: TcpListener,
+    listeners: Vec<TcpListener>,
     /// The oldest first.
     open: Vec<Handshake>,
     /// For each process that has finished a handshake, the connection or how it disagrees.
@@ -95,10 +96,12 @@ struct Joining<'a> {
 impl Joining<'_> {
     /// Takes a few calls. An error may pass, as when strangers hold all the descriptors.
     fn accept(&mut self) -> Result<(), Stop> {
-        for _ in 0..MAX_STRANGERS / 4 {
-            let socket = match self.listener.accept() {
+        for listener in
+            self.listeners.iter().cycle().take(self.listeners.len().max(MAX_STRANGERS / 4))
+        {
+            let socket = match listener.accept() {
                 Ok((socket, _)) => socket,
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue,
                 Err(error) => {
                     let problem = format!("cannot take the other processes' calls: {error}");
                     return Err(Stop::failed(ErrorKind::Io, None, problem));
@@ -142,17 +145,27 @@ impl Joining<'_> {
     }
 }
 
-fn listen(members: &Members) -> Result<TcpListener, Stop> {
-    let (index, own) = (members.index, &members.addresses[members.index][..]);
-    let listener = TcpListener::bind(own).and_then(|it| it.set_nonblocking(true).map(|()| it));
-    listener.map_err(|error| {
-        let problem = format!(
-            "cannot listen on {}: {error}; address {index} of the list must be this machine's, \
-             with a port that is free",
-            own[0]
-        );
-        Stop::failed(ErrorKind::BadCluster, None, problem)
-    })
+/// A name may also stand for addresses that this machine lacks, such as IPv6 ones, so one is enough.
+fn listen(own: &[SocketAddr]) -> Result<Vec<TcpListener>, Stop> {
+    let mut listeners = Vec::new();
+    for (at, address) in own.iter().enumerate() {
+        match TcpListener::bind(address).and_then(|it| it.set_nonblocking(true).map(|()| it)) {
+            Ok(listener) => listeners.push(listener),
+            Err(_) if own[..at].contains(address) && !listeners.is_empty() => {}
+            Err(error)
+                if error.kind() == io::ErrorKind::AddrInUse
+                    || listeners.is_empty() && at + 1 == own.len() =>
+            {
+                let problem = format!(
+                    "cannot listen on {address}: {error}; it must be this machine's, with a port that \
+                     is free; behind NAT or in a container, give `listen_on` another"
+                );
+                return Err(Stop::failed(ErrorKind::BadCluster, None, problem));
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(listeners)
 }
 
 /// What one end believes of the cluster, of itself, and of the other end.

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{Builder, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::dataflow::{Command, Dataflow, Delivery};
+use super::dataflow::{Command, Dataflow, Delivery, reserve_buffers};
 use super::guard::MESSAGE_BYTES;
 use super::join::join;
 use super::members::{Cluster, Members};
@@ -52,7 +52,8 @@ impl Link {
         if members.count() == 1 {
             return Ok(None);
         }
-        let connections = join(&members, cluster.timeouts.connect, meter)?;
+        let own = cluster.listens_on.as_ref().map_err(refused)?;
+        let connections = join(&members, own, cluster.timeouts.connect, meter)?;
         let ((commands, commanded), (delivered, deliveries)) = (mpsc::channel(), mpsc::channel());
         let (alarm, faults, timeouts) =
             (Arc::<OnceLock<_>>::default(), commands.clone(), cluster.timeouts);
@@ -61,6 +62,7 @@ impl Link {
             alarm: Arc::clone(&alarm),
             commands: commanded,
             deliveries: delivered,
+            refill: reserve_buffers(members.count() - 1)?,
         };
         // If it cannot start its own threads, it ends without a reason, and `cause` gives that one.
         let run = move || _ = dataflow.run(connections, timeouts, &faults);

@@ -27,6 +27,8 @@ const MIN_PEER_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Cluster {
     /// Or what is wrong with the arguments.
     pub(super) members: Result<Arc<Members>, String>,
+    /// Or why no peer could reach it there.
+    pub(super) listens_on: Result<Vec<SocketAddr>, String>,
     pub(super) timeouts: Timeouts,
     pub(super) label: Arc<str>,
 }
@@ -39,10 +41,10 @@ pub(super) struct Timeouts {
 
 impl Cluster {
     /// Every process gives the same `addresses`, in the same order, and the same `secret`. Each gives
-    /// its own `index` in the list, and listens on that address alone.
+    /// its own `index` in the list, and listens on each address that its entry stands for.
     ///
-    /// There are at most 1,024 addresses, and their names are looked up now. The secret has at least
-    /// 16 bytes. Make them random: whoever records a connection can try guesses at leisure.
+    /// There are at most 1,024 entries, and their names are looked up now. The secret should be 32 random
+    /// bytes, since whoever records a connection can try guesses at leisure. Fewer than 16 are refused.
     ///
     /// This cannot fail. A query gives [`ErrorKind::BadCluster`] if an argument is wrong.
     pub fn new(
@@ -50,9 +52,20 @@ impl Cluster {
         index: usize,
         secret: impl AsRef<[u8]>,
     ) -> Self {
-        let members = resolve(addresses).and_then(|it| Members::new(it, index, secret.as_ref()));
+        let members =
+            resolve_all(addresses).and_then(|it| Members::new(it, index, secret.as_ref()));
         let timeouts = Timeouts { connect: Duration::from_secs(60), peer: Duration::from_secs(10) };
-        Self { members: members.map(Arc::new), timeouts, label: Arc::default() }
+        let listens_on = members.as_ref().map_or(Ok(Vec::new()), Members::own_addresses);
+        Self { members: members.map(Arc::new), listens_on, timeouts, label: Arc::default() }
+    }
+
+    /// Listens on `address`, and not on this process's entry in the list.
+    ///
+    /// Behind NAT or in a container, the address by which peers know a process is not one of its own. Give
+    /// that one in the list, and here one such as `0.0.0.0:7000`.
+    pub fn listen_on(mut self, address: impl ToSocketAddrs) -> Self {
+        self.listens_on = resolve(&address, "the address to listen on");
+        self
     }
 
     /// Names the rules of the search. Processes with different labels refuse to work together, with
@@ -79,22 +92,24 @@ impl Cluster {
     }
 }
 
-fn resolve(
+fn resolve(address: &impl ToSocketAddrs, name: &str) -> Result<Vec<SocketAddr>, String> {
+    let problem = match address.to_socket_addrs().map(Vec::from_iter) {
+        Ok(found) if !found.is_empty() => return Ok(found),
+        Ok(_) => "it names no host".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(format!("{name} must be a `host:port`: {problem}"))
+}
+
+fn resolve_all(
     addresses: impl IntoIterator<Item: ToSocketAddrs>,
 ) -> Result<Vec<Vec<SocketAddr>>, String> {
     let addresses = Vec::from_iter(addresses.into_iter().take(MAX_PROCESSES + 1));
     if addresses.len() > MAX_PROCESSES {
         return Err(format!("a cluster has at most {MAX_PROCESSES} addresses"));
     }
-    let resolved = addresses.iter().enumerate().map(|(index, address)| {
-        let problem = match address.to_socket_addrs().map(Vec::from_iter) {
-            Ok(found) if !found.is_empty() => return Ok(found),
-            Ok(_) => "it names no host".to_owned(),
-            Err(error) => error.to_string(),
-        };
-        Err(format!("the address of process {index} must be a `host:port`: {problem}"))
-    });
-    resolved.collect()
+    let name = |index: usize| format!("the address of process {index}");
+    addresses.iter().enumerate().map(|(index, it)| resolve(it, &name(index))).collect()
 }
 
 pub(super) struct Members {
@@ -115,26 +130,36 @@ impl Members {
             return Err(format!("the index is {index}, but must be below the {count} addresses"));
         }
         if secret.len() < MIN_SECRET_BYTES {
-            return Err(format!("the secret is too short: give {MIN_SECRET_BYTES} bytes or more"));
+            return Err(format!(
+                "the secret is too short: it needs {MIN_SECRET_BYTES} bytes, and should be 32 random ones"
+            ));
         }
         for (at, own) in addresses.iter().enumerate().filter(|_| count > 1) {
             if own.iter().any(|it| it.port() == 0 || it.ip().is_unspecified()) {
-                return Err(format!("no peer can reach process {at} at {}", own[0]));
+                return Err(format!(
+                    "no peer can reach process {at} at {}; list the address by which they know it, and give this one to `listen_on`",
+                    own[0]
+                ));
             }
             if let Some(earlier) = addresses[..at].iter().position(|it| it.contains(&own[0])) {
                 return Err(format!("processes {earlier} and {at} both have {}", own[0]));
             }
         }
+        Ok(Self { addresses, index, key: Key::of(secret) })
+    }
+
+    fn own_addresses(&self) -> Result<Vec<SocketAddr>, String> {
+        let (own, callers) = (&self.addresses[self.index], &self.addresses[self.index..]);
         // Debian and its kin give a machine's own name a loopback address.
         let is_local = |all: &Vec<SocketAddr>| all.iter().all(|it| it.ip().is_loopback());
-        if is_local(&addresses[index]) && !addresses[index..].iter().all(is_local) {
+        if is_local(own) && !callers.iter().all(is_local) {
             return Err(format!(
                 "this process's address is {}, which other machines cannot reach; list the one by \
-                 which they know it",
-                addresses[index][0]
+                 which they know it, or give `listen_on` another",
+                own[0]
             ));
         }
-        Ok(Self { addresses, index, key: Key::of(secret) })
+        Ok(own.clone())
     }
 
     pub(super) fn count(&self) -> usize {

@@ -121,7 +121,7 @@ impl Folder {
         let mut file =
             self.attempt(Act::Create, Name::NewManifest, |path| File::create_new(path))?;
         self.attempt(Act::Write, Name::NewManifest, |_| file.write_all(manifest))?;
-        self.attempt(Act::Sync, Name::NewManifest, |_| file.sync_data())?;
+        self.attempt(Act::Sync, Name::NewManifest, |_| sync_file(&file))?;
         drop(file);
         self.sync()
     }
@@ -182,6 +182,15 @@ impl Folder {
             Some(&refusal) if act != Act::Read => Err(refusal.into()),
             _ => work(path),
         }
+    }
+}
+
+/// On Apple's systems `sync_data` asks for `F_FULLFSYNC`, which a network share may refuse.
+pub(super) fn sync_file(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        #[cfg(unix)]
+        Err(error) if is_unsupported(&error) => crate::raw::plain_fsync(file),
+        synced => synced,
     }
 }
 

@@ -6,7 +6,8 @@ use std::{fmt, fs};
 use super::errors::{Act, not_ours};
 use crate::error::Stop;
 
-/// What file browsers, git and file systems put into any folder, besides names that begin with `._`.
+/// What file browsers, git and file systems put into any folder: whole names, and their beginnings.
+const IGNORED_PREFIXES: [&str; 2] = ["._", ".nfs"];
 const IGNORED: [&str; 6] =
     [".DS_Store", "Thumbs.db", "desktop.ini", ".directory", ".gitkeep", "lost+found"];
 
@@ -72,7 +73,9 @@ pub(super) fn names_in(folder: &Path) -> Result<Vec<Name>, Stop> {
     for entry in fs::read_dir(folder).map_err(unreadable)? {
         let path = entry.map_err(unreadable)?.path();
         let text = path.file_name().unwrap_or_default().to_string_lossy();
-        if text.starts_with("._") || IGNORED.iter().any(|it| it.eq_ignore_ascii_case(&text)) {
+        if IGNORED_PREFIXES.iter().any(|it| text.starts_with(it))
+            || IGNORED.iter().any(|it| it.eq_ignore_ascii_case(&text))
+        {
             continue;
         }
         // A link that leads nowhere is reported later, as a missing file.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use twox_hash::XxHash64;
 
-use super::directory::Folder;
+use super::directory::{Folder, sync_file};
 use super::errors::Act;
 use super::file::{DataFile, Digest, FRAME_BYTES, HEADER_BYTES, header};
 use super::lock::is_same_file;
@@ -114,7 +114,7 @@ impl FileWriter {
     /// Makes every block survive a loss of power.
     pub(super) fn sync(&mut self) -> Result<Digest, Stop> {
         self.flush()?;
-        self.file.folder.attempt(Act::Sync, self.file.name, |_| self.handle.sync_data())?;
+        self.file.folder.attempt(Act::Sync, self.file.name, |_| sync_file(&self.handle))?;
         // A file that someone has deleted still takes writes, but no manifest may list it.
         let named = self.file.folder.attempt(Act::Read, self.file.name, Path::metadata)?;
         let path = self.file.folder.path_of(self.file.name);
