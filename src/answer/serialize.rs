@@ -40,14 +40,6 @@ impl<'de> Deserialize<'de> for Layers {
         }
 
         let Plain { sizes, is_complete } = Plain::deserialize(deserializer)?;
-        if sizes.contains(&0) {
-            Err(In::Error::custom("a layer holds at least one state"))
-        } else if sizes.iter().try_fold(0, |total, size| size.checked_add(total)).is_none() {
-            Err(In::Error::custom("the layers hold more states than a `u64` counts"))
-        } else if sizes.is_empty() && !is_complete {
-            Err(In::Error::custom("a search with no layers is complete"))
-        } else {
-            Ok(Self::new(sizes, is_complete))
-        }
+        Self::checked(sizes, is_complete).map_err(In::Error::custom)
     }
 }

@@ -21,6 +21,19 @@ impl Layers {
         Self { sizes, is_complete }
     }
 
+    /// For layers that were stored. It refuses what no search returns.
+    pub(crate) fn checked(sizes: Vec<u64>, is_complete: bool) -> Result<Self, &'static str> {
+        if sizes.contains(&0) {
+            Err("a layer holds at least one state")
+        } else if sizes.iter().try_fold(0, |total, size| size.checked_add(total)).is_none() {
+            Err("the layers hold more states than a `u64` counts")
+        } else if sizes.is_empty() && !is_complete {
+            Err("a search with no layers is complete")
+        } else {
+            Ok(Self::new(sizes, is_complete))
+        }
+    }
+
     /// The size of each layer. No layer is empty, and with no starts there are no layers.
     #[must_use]
     pub fn sizes(&self) -> &[u64] {

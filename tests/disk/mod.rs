@@ -5,6 +5,7 @@ mod costs;
 mod damage;
 pub mod faults;
 mod folders;
+mod forged;
 mod format;
 mod limits;
 mod other_rules;

@@ -239,8 +239,6 @@ fn read<S>(
         return Err(damaged());
     }
     let origin = if is_backwards == 0 { Origin::Starts } else { Origin::Goals };
-    Ok((
-        Distances::new(cells, size, Layers::new(sizes.into_vec(), is_complete != 0), origin),
-        firsts,
-    ))
+    let layers = Layers::checked(sizes.into_vec(), is_complete != 0).map_err(|_| damaged())?;
+    Ok((Distances::new(cells, size, layers, origin), firsts))
 }

@@ -26,6 +26,9 @@ use crate::store::sorted::runs::{Form, Run, Segment};
 /// least and this at most. So syncs grow with the logarithm of the states, and never with the layers.
 const MAX_COMMIT: u64 = 1 << 26;
 
+/// No folder holds more, and sums of so many cannot overflow.
+const MAX_STATES: u64 = 1 << 60;
+
 const VERIFY_BYTES: u64 = 128 << 10;
 
 #[derive(Debug)]
@@ -202,6 +205,9 @@ impl<F: Form> Home<F> for Archive<F> {
         } else {
             Arc::new(Run::of_size(0))
         };
+        if layer.states > MAX_STATES.saturating_sub(self.states) {
+            return Err(self.unloaded.malformed());
+        }
         self.reach(layer);
         Ok(())
     }

@@ -7,7 +7,7 @@ use twox_hash::XxHash64;
 
 use super::directory::Folder;
 use super::errors::{Act, damaged, file_error};
-use super::file::{DataFile, Digest, header, strip_header};
+use super::file::{DataFile, Digest, FRAME_BYTES, header, strip_header};
 use super::name::Name;
 use crate::error::{ErrorKind, Stop};
 use crate::store::sorted::blocks::{
@@ -88,9 +88,8 @@ impl<F: Form> Manifest<F> {
         [1 + self.layers + u64::from(self.is_complete), self.run.unwrap_or(0)]
     }
 
-    pub(super) fn file(&self, number: u64) -> Option<Arc<DataFile>> {
-        let at = self.files.binary_search_by_key(&number, |(file, _)| file.number()).ok()?;
-        Some(Arc::clone(&self.files[at].0))
+    pub(super) fn file(&self, number: u64) -> Option<&(Arc<DataFile>, Digest)> {
+        self.files.get(self.files.binary_search_by_key(&number, |(file, _)| file.number()).ok()?)
     }
 
     pub(super) fn encode(&self, identity: &Identity) -> Result<Vec<u8>, Stop> {
@@ -154,7 +153,7 @@ impl<F: Form> Manifest<F> {
                 Some([take_layer(bytes, self)?, take_layer(bytes, self)?].map(Arc::new));
         }
         self.run = take_u64(bytes);
-        bytes.is_empty().then_some(())
+        (bytes.is_empty() && self.layers <= self.journal.bytes / FRAME_BYTES as u64).then_some(())
     }
 }
 
@@ -202,8 +201,10 @@ pub(super) fn take_layer<F: Form>(bytes: &mut &[u8], manifest: &Manifest<F>) -> 
             0 => Segment::Inline(F::take_inline(bytes)?),
             number => {
                 let start: u64 = take_number(bytes)?;
-                let range = start..start.checked_add(take_number(bytes)?)?;
-                Segment::Stored { volume: manifest.file(number)?, range, index: None }
+                let (file, digest) = manifest.file(number)?;
+                let end =
+                    start.checked_add(take_number(bytes)?).filter(|&it| it <= digest.bytes)?;
+                Segment::Stored { volume: Arc::clone(file) as _, range: start..end, index: None }
             }
         };
         layer.push(shard, segment);

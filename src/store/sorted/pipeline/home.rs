@@ -101,10 +101,7 @@ impl<F: Form> Home<F> for InMemory<F> {
 
     fn add_layer(&mut self, layer: Run<F>) -> Result<(), Stop> {
         if let Some((earlier, claim)) = self.earlier.as_mut().filter(|_| self.last[1].states > 0) {
-            if earlier.len() == earlier.capacity() {
-                claim.reserve(earlier, 2 * earlier.len() + 8)?;
-            }
-            earlier.push(Arc::clone(&self.last[1]));
+            claim.push(earlier, Arc::clone(&self.last[1]))?;
         }
         self.last.swap(0, 1);
         self.last[1] = Arc::new(layer);

@@ -26,16 +26,10 @@ const POLL_EVERY: u64 = 256;
 /// half a slot in the one that it grows from, and the allocator's rounding.
 const SET_ENTRY: usize = 80;
 
-#[derive(Debug, Default)]
-pub struct Recent {
-    records: HashSet<Box<[u8]>, DefaultHashing>,
-    bytes: usize,
-}
-
 impl Records for Encoded {
     type Code = [u8];
     type Gathered = Gathered;
-    type Recent = Recent;
+    type Recent = HashSet<Box<[u8]>, DefaultHashing>;
     type Writer<'a> = Writer<'a>;
 
     const WORD_BYTES: u8 = 0;
@@ -128,7 +122,7 @@ impl Records for Encoded {
         'records: while let Some(key) = union.next()? {
             let record = key.1;
             poll_now_and_then(&mut read, meter)?;
-            if known.recent.is_some_and(|recent| recent.records.contains(record)) {
+            if known.recent.is_some_and(|recent| recent.contains(record)) {
                 continue;
             } else if known.filter.is_none_or(|filter| filter.may_have(hash(record))) {
                 let open = || Vec::from_iter(known.segments(shard).map(|it| Cursor::new(it, plan)));
@@ -178,19 +172,18 @@ impl Records for Encoded {
     }
 
     fn remember(
-        recent: &mut Recent,
+        recent: &mut Self::Recent,
         layer: &Run<Self>,
         claim: &mut Claim,
         plan: &Plan,
     ) -> Result<bool, Stop> {
         let mut add = |record: &[u8]| {
-            if recent.bytes + SET_ENTRY + record.len() > plan.recent_bytes() {
+            if claim.bytes() + SET_ENTRY + record.len() > plan.recent_bytes() {
                 return Ok(Some(()));
             }
-            recent.bytes += SET_ENTRY + record.len();
-            claim.set(recent.bytes)?;
-            recent.records.try_reserve(1)?;
-            recent.records.insert(record.into());
+            claim.add(SET_ENTRY + record.len())?;
+            recent.try_reserve(1)?;
+            recent.insert(record.into());
             Ok(None)
         };
         for segment in &layer.segments {
@@ -201,8 +194,8 @@ impl Records for Encoded {
         Ok(true)
     }
 
-    fn recall(recent: Recent, output: &mut Output<'_, Self>) -> Result<(), Stop> {
-        recent.records.into_iter().try_for_each(|record| output(&record))
+    fn recall(recent: Self::Recent, output: &mut Output<'_, Self>) -> Result<(), Stop> {
+        recent.into_iter().try_for_each(|record| output(&record))
     }
 
     fn put_inline(plain: &[u8], out: &mut Vec<u8>) {

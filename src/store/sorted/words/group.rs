@@ -81,7 +81,7 @@ impl<W: Word> Group<W> {
     /// Returns its length.
     #[inline(always)]
     pub(crate) fn write(self, previous: &mut W, out: &mut [u8; MAX_GROUP_BYTES]) -> usize {
-        let at = write_number(out, W::narrow(self.key.into() - (*previous).into()));
+        let at = write_number(out, W::narrow(self.key.into().wrapping_sub((*previous).into())));
         *previous = self.key;
         // A list could be shorter up to eight, but is several times slower to write and to read.
         let after_first = self.members & self.members.wrapping_sub(1);
