@@ -35,7 +35,8 @@
 //! | every shortest path, or their number | [`Search::all_shortest_paths`] | |
 //! | the distance of every state | [`Search::explore`], [`Search::explore_backwards`] | |
 //! | the same in a few bits each, to save or to guide by | [`Search::distances`] | [`Ranked`] |
-//! | a path, sooner, from a lower bound on the moves left | [`Search::guided`] | |
+//! | a path, sooner, from a lower bound on the moves left | [`Search::astar`], [`Search::idastar`], [`Search::guided`] | |
+//! | a cheapest path, where moves differ in cost | [`Search::cheapest`] | [`Weighted`], or a closure |
 //! | the number of states at each depth | [`Search::layer_sizes`] | |
 //! | states one at a time, nearest first | [`Search::walk`] | |
 //! | the graph of all states, or a drawing of it | [`Table::edges`], [`Table::write_dot`] | [`State`] |
@@ -52,7 +53,7 @@
 //!
 //! # What you can rely on
 //!
-//! - A found path is a shortest one. It starts at one of the starts as given, and each step is a
+//! - A found path is a shortest one, or from `cheapest` a cheapest one. It starts at one of the starts as given, and each step is a
 //!   move that the space emits. The exception is [`Distances::path`] under symmetry: a table keeps no
 //!   starts, so its path ends at the given state, and begins at an equivalent of a start.
 //! - A query audits the laws that it relies on, and a model that is seen to break one gets an [`Error`].
@@ -61,8 +62,10 @@
 //! - Within one version of this crate, a query that finishes gives the same result on every run.
 //! - A search costs in proportion to what it visits, not to the size of the space or to an earlier
 //!   query.
-//! - The library does not panic, print, start a thread or read the clock unasked. When memory that
-//!   grows with the search cannot be had, that is an [`Error`].
+//! - The library does not panic, print, start a thread or read the clock unasked. The one exception is
+//!   under `across`: timely panics, and prints that, if the system runs out of threads just as a query begins.
+//! - When the allocator refuses memory that grows with the search, that is an [`Error`]. A cgroup or Linux's
+//!   overcommit kills a process before that, so set [`max_memory`](Search::max_memory).
 //! - States need only `Clone + Eq + Hash`, and may borrow.
 //!
 //! # Features
@@ -72,9 +75,9 @@
 //! - `parallel` adds `Search::threads`.
 //! - `encoded` adds `Search::encoded`. It builds on serde, postcard and lz4_flex.
 //! - `disk` adds `Search::on_disk`, and saving [`Distances`].
-//! - `cluster` adds `Search::across`. It builds on timely dataflow, and on snow for encryption. Timely
-//!   brings bincode 1.3, which is no longer maintained (RUSTSEC-2025-0141), and which here decodes only
-//!   what an authenticated peer has sent.
+//! - `cluster` adds `Search::across`. It builds on timely dataflow, and for encryption on snow, which has had
+//!   no audit. Timely brings two crates that are no longer maintained: paste (RUSTSEC-2024-0436), and bincode
+//!   1.3 (RUSTSEC-2025-0141), which here decodes only what an authenticated peer has sent.
 //! - `serde` lets paths, outcomes, layers, statistics and the puzzles be serialised.
 //!
 //! # Compatibility

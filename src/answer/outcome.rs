@@ -7,7 +7,7 @@ use super::path::Path;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
 pub enum Outcome<S> {
-    /// A shortest path from a start to a goal.
+    /// A shortest path from a start to a goal, or from [`cheapest`](crate::Search::cheapest) a cheapest one.
     Found(Path<S>),
     /// No path exists: the search ran out of states. No starts, or no goals, give this too.
     Unreachable,

@@ -17,9 +17,8 @@ use crate::threads::Executor;
 impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLayers, P> {
     /// As [`bfs`](Self::bfs), but drops each state that `lower_bound` shows to be too far from a goal.
     ///
-    /// `lower_bound` gives a number of moves that the nearest goal is at least away, or `usize::MAX` if
-    /// no goal can be reached. It must never be too high, and must agree on equivalent states:
-    /// [`Check::lower_bound`](crate::Check::lower_bound) tests both. It need not be consistent.
+    /// The arguments are those of [`astar`](Self::astar), which is usually faster. This takes less memory,
+    /// and runs on threads and in every store in memory.
     ///
     /// ```
     /// let steps = |&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)];

@@ -32,6 +32,8 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// Fails with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) rather than hold more than this
     /// many bytes at once.
     ///
+    /// Without it, a cgroup or Linux's overcommit may kill the process before the allocator refuses anything.
+    ///
     /// The limit covers the store, its growth, the answer, and the heap that states own. A ranked
     /// store's whole bitmap counts, touched or not. The threads' stacks do not.
     ///
