@@ -244,7 +244,10 @@ impl<Progress: ?Sized> Metered<Progress> {
         fn raise(stop: &Stop) -> Result<(), Stop> {
             Err(stop.clone())
         }
-        if let Heap::Gauged(gauge) = &self.watch.heap {
+        // A store that divides `max_memory` itself may have lifted the ceiling since the gauge began.
+        if let Heap::Gauged(gauge) = &self.watch.heap
+            && self.ledger.ceiling() < usize::MAX
+        {
             gauge.note(expansions)?;
         }
         self.watch.alarm.as_ref().and_then(|alarm| alarm.get()).map_or(Ok(()), raise)

@@ -103,6 +103,16 @@ fn so_is_a_graph_that_spills_and_merges() {
     ask_everywhere(Question { graph, starts: &[2], goals, max_depth: None }, 2, true);
 }
 
+/// There `max_memory` is the store's working memory, and says nothing of the rest of the process.
+#[test]
+fn a_search_on_disk_is_not_stopped_by_the_growth_of_its_process() {
+    let (chain, folder, mut ballast) = (Graph::chain(40), temporary(), Vec::new());
+    let search =
+        shared::<Wordy>(&chain, (1, false)).encoded().on_disk(&folder, "").max_memory(4 << 20);
+    let mut search = search.progress(|_| ballast.push(vec![1_u8; 1 << 20]));
+    assert_eq!(search.bidirectional(states(&[0]), states(&[40])).unwrap().distance(), Some(40));
+}
+
 /// Its rows have moves back to far earlier ones, which pass the filter and are looked up.
 #[test]
 fn a_deep_space_is_counted_through_the_filter() {
