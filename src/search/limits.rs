@@ -45,7 +45,8 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// [`heap_size`](crate::State::heap_size). For other states, those of closures too, the query
     /// stops once the process's resident memory has grown by the limit, or by 1 MiB if that is more.
     /// It may overshoot by a quarter, or by one state's neighbours, and what other threads allocate
-    /// meanwhile counts too. A system that cannot tell its resident memory refuses the limit.
+    /// meanwhile counts too. Memory that the program had freed, and that is still resident, is reused
+    /// without being counted. A system that cannot tell its resident memory refuses the limit.
     ///
     /// On disk it is the working memory: see `on_disk`.
     pub fn max_memory(mut self, bytes: usize) -> Self {

@@ -128,5 +128,17 @@ fn max_memory_bounds_each_process_of_a_cluster() {
 #[test]
 fn max_memory_bounds_states_that_report_no_heap() {
     let _turn = alone();
+    // What other tests have freed may stay resident, and would be reused unseen. So this needs a new process.
+    let name = "all_threads::max_memory_bounds_states_that_report_no_heap";
+    if !std::env::args().any(|argument| argument == name) {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        // An emulator may be unable to start one.
+        if let Ok(run) = again.args(["--exact", name]).output() {
+            let said = String::from_utf8_lossy(&run.stdout);
+            if said.contains("running 1 test") {
+                return assert!(run.status.success(), "{said}");
+            }
+        }
+    }
     [1, 3].into_iter().for_each(|threads| assert_unreported_heap_keeps_to(8 << 20, threads));
 }

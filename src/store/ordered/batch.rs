@@ -12,7 +12,7 @@ pub(super) const PARENT: u64 = u16::MAX as u64;
 pub(super) const MOST_PARENTS: usize = 1 << 13;
 
 /// Whether a state is so small that copying or comparing it is quicker than a branch.
-pub(in crate::store) const fn is_cheap<S>() -> bool {
+pub(crate) const fn is_cheap<S>() -> bool {
     !mem::needs_drop::<S>() && size_of::<S>() <= 32
 }
 
@@ -77,7 +77,7 @@ impl<S> Batch<S> {
 /// Keeps the order, and of the candidates from `first` on only those that `is_kept` accepts. That is
 /// given their offsets from there. Its verdicts are as good as random, so nothing branches on one.
 #[inline(always)]
-pub(in crate::store) fn retain<T: Clone>(
+pub(crate) fn retain<T: Clone>(
     candidates: &mut Vec<T>,
     first: usize,
     mut is_kept: impl FnMut(usize, &T) -> bool,

@@ -150,13 +150,13 @@ impl HashTable {
 
     /// No more than this may be added, so there is always a free slot.
     #[inline]
-    pub(in crate::store) fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         (self.buckets.len() * LOAD).min(u32::MAX as usize)
     }
 
     /// Keeps the memory, and leaves no room until [`reserve`](Self::reserve).
     #[inline]
-    pub(in crate::store) fn clear(&mut self, expected: usize) {
+    pub(crate) fn clear(&mut self, expected: usize) {
         self.buckets.reset(0);
         (self.len, self.expected) = (0, expected);
     }
@@ -164,11 +164,7 @@ impl HashTable {
     /// Makes room for so many `entries` in all. If it has to grow it is emptied, so that the old block
     /// can be freed before the new one is allocated. A limit that refuses the growth changes nothing.
     #[inline]
-    pub(in crate::store) fn reserve(
-        &mut self,
-        entries: usize,
-        meter: &Meter<'_>,
-    ) -> Result<(), Stop> {
+    pub(crate) fn reserve(&mut self, entries: usize, meter: &Meter<'_>) -> Result<(), Stop> {
         if entries <= self.capacity() {
             return Ok(());
         }
@@ -187,13 +183,13 @@ impl HashTable {
     }
 
     #[inline(always)]
-    pub(in crate::store) fn prefetch(&self, hash: u64) {
+    pub(crate) fn prefetch(&self, hash: u64) {
         raw::prefetch(&self.buckets, home(hash, self.buckets.len()));
     }
 
     /// Prefetches the next bucket if the hash's own is full. Takes no branch.
     #[inline(always)]
-    pub(in crate::store) fn prefetch_overflow(&self, hash: u64) {
+    pub(crate) fn prefetch_overflow(&self, hash: u64) {
         let at = home(hash, self.buckets.len());
         raw::prefetch(&self.buckets, at + usize::from(is_full(&self.buckets[at])));
     }
@@ -201,17 +197,13 @@ impl HashTable {
     /// The position where the entry for `hash` most likely is, which may be out of range. Takes no
     /// branch: where no tag matches it gives the bucket's count, and so a state that stays in cache.
     #[inline(always)]
-    pub(in crate::store) fn guess(&self, hash: u64) -> u32 {
+    pub(crate) fn guess(&self, hash: u64) -> u32 {
         let bucket = &self.buckets[home(hash, self.buckets.len())];
         position(bucket, (matches(bucket, hash) | 1 << 15).trailing_zeros())
     }
 
     #[inline(always)]
-    pub(in crate::store) fn find(
-        &self,
-        hash: u64,
-        mut is_it: impl FnMut(usize) -> bool,
-    ) -> Option<usize> {
+    pub(crate) fn find(&self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> Option<usize> {
         let mut at = home(hash, self.buckets.len());
         loop {
             let bucket = self.buckets.get(at)?;
@@ -225,11 +217,7 @@ impl HashTable {
 
     /// Adds the next position, unless `is_it` accepts one that is there. Returns whether it was added.
     #[inline(always)]
-    pub(in crate::store) fn add(
-        &mut self,
-        hash: u64,
-        mut is_it: impl FnMut(usize) -> bool,
-    ) -> bool {
+    pub(crate) fn add(&mut self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> bool {
         let buckets = &mut *self.buckets;
         let mut at = home(hash, buckets.len());
         loop {
@@ -246,7 +234,7 @@ impl HashTable {
 
     /// Adds the positions below `len` that it lacks, whose entries are known to be distinct.
     #[inline(never)]
-    pub(in crate::store) fn catch_up(
+    pub(crate) fn catch_up(
         &mut self,
         len: usize,
         hash_at: impl Fn(usize) -> u64,
