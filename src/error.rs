@@ -31,7 +31,9 @@ pub struct Error {
 pub enum ErrorKind {
     /// The query needed more states than [`max_states`](crate::Search::max_states).
     StateLimit,
-    /// The query needed more bytes than [`max_memory`](crate::Search::max_memory).
+    /// The query needed more bytes than [`max_memory`](crate::Search::max_memory), or its states do not
+    /// report their heap to that limit. Or the process has reached
+    /// [`max_process_memory`](crate::Search::max_process_memory), or the system cannot tell whether it has.
     MemoryLimit,
     /// The query ran for longer than its [`timeout`](crate::Search::timeout).
     Timeout,
@@ -100,6 +102,8 @@ impl Error {
             Stop::Failed(failure) | Stop::Peer(failure) => failure.kind,
             Stop::StateLimit(_) => ErrorKind::StateLimit,
             Stop::MemoryLimit(_)
+            | Stop::ProcessMemoryLimit(_)
+            | Stop::HeapNotReported
             | Stop::StatesOutgrowMemory
             | Stop::TooLittleMemory { .. }
             | Stop::LayersTooLarge(Some(_)) => ErrorKind::MemoryLimit,
@@ -205,6 +209,9 @@ pub enum Stop {
     Peer(Arc<Failure>),
     StateLimit(u64),
     MemoryLimit(usize),
+    ProcessMemoryLimit(usize),
+    /// `max_memory` is set, and the store would keep states whose heap it cannot count.
+    HeapNotReported,
     TooLittleMemory {
         given: usize,
         least: usize,
@@ -260,6 +267,10 @@ impl Stop {
         "`moves` has no name for a step of the path; it must emit the same states as \
          `neighbours`, under the rules that found the path",
     );
+    pub(crate) const NAMES_OUT_OF_ORDER: Self = Self::Inconsistent(
+        "several moves make one step of the path at different costs, and `moves` does not emit them as \
+         the costs came; list the moves in one order in `moves` and in `moves_with_costs` or the closure",
+    );
     pub(crate) const STATE_LOST: Self = Self::Inconsistent(
         "a visited state cannot be found again; a state must equal its clone, and equal \
          states must hash alike",
@@ -270,7 +281,7 @@ impl Stop {
          before",
     );
     pub(crate) const MOVES_DIFFER: Self = Self::Inconsistent(
-        "a state's neighbours differ from one call to the next; this store asks for them more \
+        "a state's neighbours differ from one call to the next; this query asks for them more \
          than once, so a closure cannot leave out what it has returned before",
     );
     pub(crate) const BOUND_TOO_HIGH: Self = Self::Inconsistent(
@@ -327,6 +338,14 @@ impl fmt::Display for Stop {
             },
             Self::StateLimit(states) => write!(f, "reached max_states ({states})"),
             Self::MemoryLimit(bytes) => write!(f, "reached max_memory ({bytes} bytes)"),
+            Self::ProcessMemoryLimit(bytes) => {
+                write!(f, "reached max_process_memory ({bytes} bytes)")
+            }
+            Self::HeapNotReported => f.write_str(
+                "max_memory cannot be held, because the states may own heap memory and do not report it; \
+                 report it with `State::heap_size` or `Search::heap_size`, or limit the whole process with \
+                 `max_process_memory` instead",
+            ),
             Self::TooLittleMemory { given, least } => {
                 write!(f, "max_memory is {given} bytes, and a search on disk needs {least}")
             }

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::ptr;
+use std::{mem, ptr};
 
 /// A state of a space, and the moves that lead out of it.
 ///
@@ -68,13 +68,16 @@ pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
 
     /// Heap bytes that this state owns, for [`max_memory`](crate::Search::max_memory).
     ///
-    /// While every state reports 0, the default, the limit goes by the growth of the process. Override
-    /// this for an account that is exact and the same on every run.
+    /// The default is right for a state that needs no dropping. For any other, the hashed store refuses
+    /// that limit until this is overridden, if only to return 0.
     /// [`Check::heap_size`](crate::Check::heap_size) looks for sizes that are too small.
     ///
     /// Count what the allocator hands out: a `Vec`'s capacity, not its length, and about 16 bytes
     /// of overhead for each allocation.
     fn heap_size(&self, _rules: &Rules) -> usize {
+        if mem::needs_drop::<Self>() {
+            HAS_DEFAULT_HEAP_RUN.set(true);
+        }
         0
     }
 }
@@ -82,6 +85,16 @@ pub trait State<Rules: ?Sized = ()>: Clone + Eq + Hash {
 thread_local! {
     /// In a debug build, the impl whose default `canonical` ran last.
     static LAST_DEFAULT: Cell<&'static str> = const { Cell::new("") };
+
+    /// Set by the default `heap_size` of a state that needs dropping.
+    static HAS_DEFAULT_HEAP_RUN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// False if a state that needs dropping has the default `heap_size`. The size alone cannot tell, since the
+/// first state is often an empty one.
+pub(crate) fn reports_heap<Rules: ?Sized, S: State<Rules>>(any: &S, rules: &Rules) -> bool {
+    HAS_DEFAULT_HEAP_RUN.set(false);
+    any.heap_size(rules) > 0 || !HAS_DEFAULT_HEAP_RUN.get()
 }
 
 /// False only if `canonical` changes no state, which spares a plain search its audit.
@@ -172,6 +185,9 @@ pub trait Labelled<Rules: ?Sized = ()>: State<Rules> {
     type Move;
 
     /// Calls `emit` with each state that [`neighbours`](State::neighbours) emits, and its move.
+    ///
+    /// If the state is also [`Weighted`], and two moves make one step at different costs, this must emit
+    /// its moves in the order of [`moves_with_costs`](Weighted::moves_with_costs).
     fn moves(&self, rules: &Rules, emit: impl FnMut(Self::Move, Self));
 }
 

@@ -1,14 +1,14 @@
-//! A sequence of states, each one move from the last, and how one is made from canonical forms.
+//! A sequence of states, each one move from the last.
 
-use std::{slice, vec};
+use std::hash::{Hash, Hasher};
+use std::{fmt, slice, vec};
 
+use super::paid::PaidMove;
 use crate::error::{Error, Stop};
 use crate::limits::{List, Meter};
-use crate::space::Canonicaliser;
 use crate::state::{Labelled, State};
-use crate::store::Test;
 
-/// A shortest path. It holds at least one state, and each step is a move that the space emits.
+/// A path that a search has found. It holds at least one state, and each step is a move that the space emits.
 ///
 /// ```
 /// let outcome = statewave::bfs_fn(1, |&n| [n + 1, n * 2], |&n| n == 6)?;
@@ -18,15 +18,30 @@ use crate::store::Test;
 /// assert_eq!(Vec::from(path.clone()), path.as_ref());
 /// # Ok::<(), statewave::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Path<S> {
     states: Vec<S>,
+    /// In the order of their steps. Paths are compared by their states alone.
+    paid_moves: Vec<PaidMove>,
 }
 
 impl<S> Path<S> {
     pub(crate) fn new(states: Vec<S>) -> Self {
         debug_assert!(!states.is_empty());
-        Self { states }
+        Self { states, paid_moves: Vec::new() }
+    }
+
+    pub(crate) fn paid_for(self, paid_moves: Vec<PaidMove>) -> Self {
+        Self { paid_moves, ..self }
+    }
+
+    /// Joins this path to one that begins at its end.
+    pub(crate) fn followed_by(self, rest: Self, meter: &Meter<'_>) -> Result<Self, Stop> {
+        let halves = self.states.capacity() + rest.states.capacity();
+        let _halves = meter.ledger.claim(halves * size_of::<S>())?;
+        let mut states = List::with_capacity(self.states.len() + rest.distance(), meter)?;
+        states.extend(self.into_iter().chain(rest.into_iter().skip(1)));
+        Ok(Self::new(states.into_vec()))
     }
 
     /// The states in order, start and end included.
@@ -76,7 +91,9 @@ impl<S> Path<S> {
         self.states.windows(2).all(|step| is_move(&step[0], &step[1], rules))
     }
 
-    /// The name of each move. Where two moves make the same step, the first is taken.
+    /// The name of each move. Where two moves make the same step, a path from
+    /// [`cheapest`](crate::Search::cheapest) names the one that it has paid for. Any other path names the
+    /// first, and so does one that was deserialised.
     ///
     /// ```
     /// use statewave::puzzles::ToyGrid;
@@ -92,7 +109,8 @@ impl<S> Path<S> {
     /// # Errors
     ///
     /// [`Inconsistent`](crate::ErrorKind::Inconsistent) if [`Labelled::moves`] does not emit one
-    /// of the steps, and [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    /// of the steps, or emits the moves of such a step in another order than the costs came in. Also
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn moves<Rules: ?Sized>(&self, rules: &Rules) -> Result<Vec<S::Move>, Error>
     where
         S: Labelled<Rules>,
@@ -100,23 +118,56 @@ impl<S> Path<S> {
         let fail = |stop| Error::new(stop, None);
         let mut names = Vec::new();
         names.try_reserve_exact(self.distance()).map_err(|error| fail(error.into()))?;
-        for step in self.states.windows(2) {
-            let mut found = None;
-            step[0].moves(rules, |name, next| {
-                if found.is_none() && next == step[1] {
-                    found = Some(name);
-                }
-            });
-            names.push(found.ok_or_else(|| fail(Stop::UNNAMED_MOVE))?);
+        let mut paid_moves = self.paid_moves.iter().peekable();
+        for (step, pair) in self.states.windows(2).enumerate() {
+            let name = match paid_moves.next_if(|paid| paid.step == step) {
+                Some(paid) => paid.name(&pair[0], rules),
+                None => first_name(&pair[0], &pair[1], rules),
+            };
+            names.push(name.map_err(fail)?);
         }
         Ok(names)
     }
+}
+
+fn first_name<S: Labelled<Rules>, Rules: ?Sized>(
+    from: &S,
+    to: &S,
+    rules: &Rules,
+) -> Result<S::Move, Stop> {
+    let mut found = None;
+    from.moves(rules, |name, next| {
+        if found.is_none() && next == *to {
+            found = Some(name);
+        }
+    });
+    found.ok_or(Stop::UNNAMED_MOVE)
 }
 
 pub(super) fn is_move<S: State<Rules>, Rules: ?Sized>(from: &S, to: &S, rules: &Rules) -> bool {
     let mut is_found = false;
     from.neighbours(rules, |next| is_found |= next == *to);
     is_found
+}
+
+impl<S: PartialEq> PartialEq for Path<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.states == other.states
+    }
+}
+
+impl<S: Eq> Eq for Path<S> {}
+
+impl<S: Hash> Hash for Path<S> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.states.hash(hasher);
+    }
+}
+
+impl<S: fmt::Debug> fmt::Debug for Path<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Path").field("states", &self.states).finish()
+    }
 }
 
 impl<S> AsRef<[S]> for Path<S> {
@@ -147,94 +198,4 @@ impl<'a, S> IntoIterator for &'a Path<S> {
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
-}
-
-/// Whether a table was built from starts over `neighbours`, or from goals over `predecessors`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Origin {
-    Starts,
-    Goals,
-}
-
-/// The starts that differ from their canonical forms, as they were given, with their positions.
-#[derive(Clone, Debug)]
-pub(crate) struct Starts<S> {
-    aliases: List<(u64, S)>,
-}
-
-impl<S> Default for Starts<S> {
-    #[inline]
-    fn default() -> Self {
-        Self { aliases: List::default() }
-    }
-}
-
-impl<S: Clone + Eq> Starts<S> {
-    pub(crate) fn add_alias(
-        &mut self,
-        position: u64,
-        start: S,
-        rules: &impl Canonicaliser<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        self.aliases.add_owner(rules.heap_size(&start), (position, start), meter)
-    }
-
-    /// The start at `position` as it was given. `form` is its canonical form.
-    pub(crate) fn real<'a>(&'a self, position: u64, form: &'a S) -> &'a S {
-        let found = self.aliases.binary_search_by_key(&position, |&(position, _)| position);
-        found.map_or(form, |at| &self.aliases[at].1)
-    }
-
-    /// The same without the position.
-    pub(crate) fn behind<'a>(&'a self, form: &'a S, rules: &impl Canonicaliser<S>) -> &'a S {
-        let mut aliases = self.aliases.iter().map(|(_, alias)| alias);
-        aliases.find(|&alias| rules.canonical(alias.clone()) == *form).unwrap_or(form)
-    }
-
-    /// Fails if a start as it was given is a goal. Call it once no start's canonical form is.
-    #[inline]
-    pub(crate) fn confirm_no_goal(
-        &self,
-        first_goal: &mut Test<'_, S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        self.aliases.iter().try_for_each(|(_, alias)| {
-            match first_goal(slice::from_ref(alias), meter)? {
-                Some(_) => Err(Stop::GOAL_NOT_SYMMETRIC),
-                None => Ok(()),
-            }
-        })
-    }
-
-    /// Turns a chain that a store has traced back to the start at `position` into a real path.
-    pub(crate) fn concretise(
-        &self,
-        chain: &mut [S],
-        position: Option<u64>,
-        rules: &impl Canonicaliser<S>,
-        meter: &Meter<'_>,
-    ) -> Result<(), Stop> {
-        chain.reverse();
-        let start = match position {
-            Some(position) => self.real(position, &chain[0]),
-            None => self.behind(&chain[0], rules),
-        };
-        chain[0] = start.clone();
-        concretise(chain, meter, |from, form| rules.concretise(from, form, meter))
-    }
-}
-
-/// Keeps the first state, which is real, and replaces each later form by the state that `step`
-/// reaches from the one before.
-pub(crate) fn concretise<S>(
-    states: &mut [S],
-    meter: &Meter<'_>,
-    mut step: impl FnMut(&S, &S) -> Result<S, Stop>,
-) -> Result<(), Stop> {
-    for at in 1..states.len() {
-        meter.poll()?;
-        states[at] = step(&states[at - 1], &states[at])?;
-    }
-    Ok(())
 }

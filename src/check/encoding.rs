@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::laws::neighbours;
+use super::laws::{copy_moves_alike, neighbours};
 use super::violation::{Finding, Law, Verdict};
 use crate::state::State;
 
@@ -21,7 +21,7 @@ const CANNOT_READ: Finding = Finding {
     cause: "it has an enum that is `untagged` or has a `tag`, or a field with `skip_serializing_if` or \
             one that is skipped in only one direction; postcard stores no names, so use serde's defaults",
 };
-const LOSES_PART: Finding = Finding {
+pub(crate) const LOSES_PART: Finding = Finding {
     law: Law::Encoding,
     what: "A comes back from its bytes as B",
     cause: "serde skips a field that `Eq` compares; remove its `#[serde(skip)]`",
@@ -41,8 +41,22 @@ pub(crate) fn decode<S: DeserializeOwned>(bytes: &[u8]) -> Result<S, &'static Fi
     }
 }
 
-fn encode(form: &impl Serialize, length: usize) -> Result<Vec<u8>, &'static Finding> {
+/// `length` is a guess at the number of bytes.
+pub(crate) fn encode_whole(
+    form: &impl Serialize,
+    length: usize,
+) -> Result<Vec<u8>, &'static Finding> {
     postcard::to_extend(form, Vec::with_capacity(length)).map_err(|_| &CANNOT_WRITE)
+}
+
+/// The state that the `bytes` of `form` give, which must be equal to it.
+#[inline]
+pub(crate) fn reads_back<S: Eq + DeserializeOwned>(
+    form: &S,
+    bytes: &[u8],
+) -> Result<S, &'static Finding> {
+    let copy = decode::<S>(bytes)?;
+    if copy == *form { Ok(copy) } else { Err(&LOSES_PART) }
 }
 
 /// Fails unless the `bytes` of `form` give an equal state, which gives the same bytes.
@@ -50,11 +64,8 @@ pub(crate) fn comes_back<S: Eq + Serialize + DeserializeOwned>(
     form: &S,
     bytes: &[u8],
 ) -> Result<(), &'static Finding> {
-    match decode::<S>(bytes)? {
-        back if back != *form => Err(&LOSES_PART),
-        back if encode(&back, bytes.len())? != bytes => Err(&TWO_ENCODINGS),
-        _ => Ok(()),
-    }
+    let copy = reads_back(form, bytes)?;
+    if encode_whole(&copy, bytes.len())? == bytes { Ok(()) } else { Err(&TWO_ENCODINGS) }
 }
 
 /// Tests a state and its neighbours. Those are tested as they come, since a sample keeps only the first
@@ -68,11 +79,14 @@ pub(super) fn law<Rules: ?Sized, S: State<Rules> + Serialize + DeserializeOwned>
             .chain(neighbours(state, rules))
             .map(|it| it.canonical(rules))
         {
-            let bytes = encode(&form, 0).map_err(|finding| finding.shown_by([&form]))?;
+            let bytes = encode_whole(&form, 0).map_err(|finding| finding.shown_by([&form]))?;
             comes_back(&form, &bytes).map_err(|finding| match decode(&bytes) {
                 Ok(back) => finding.shown_by([&form, &back]),
                 Err(_) => finding.shown_by([&form]),
             })?;
+            if let Ok(copy) = decode(&bytes) {
+                copy_moves_alike(&form, &copy, rules, Law::Encoding)?;
+            }
             match seen.entry(form.clone()) {
                 Entry::Occupied(first) if *first.get() != bytes => {
                     return Err(TWO_ENCODINGS.shown_by([first.key(), &form]));

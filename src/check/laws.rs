@@ -2,23 +2,40 @@
 //! compare with `==` alone, as `Hash` may be wrong.
 
 use super::violation::{Finding, Law, Verdict, Violation};
-use crate::space::Canonicaliser;
 use crate::state::{Labelled, Packed, Ranked, Reversible, State, Weighted};
 
 pub(crate) const MISSING_PREDECESSOR: Finding = Finding {
     law: Law::Predecessors,
     what: "B is a neighbour of A, but A is not a predecessor of B",
-    cause: "`predecessors` leaves out the reverse of some move, or `Undirected` is untrue",
+    cause: "`predecessors` leaves out the reverse of some move, or the closure `previous` does, or \
+            `Undirected` is untrue",
 };
 pub(crate) const EXTRA_PREDECESSOR: Finding = Finding {
     law: Law::Predecessors,
     what: "B is a predecessor of A, but A is not a neighbour of B",
-    cause: "`predecessors` undoes a move that would not be legal, or `Undirected` is untrue",
+    cause: "`predecessors` undoes a move that would not be legal, or the closure `previous` does, or \
+            `Undirected` is untrue",
 };
 pub(crate) const ONE_WAY: Finding = Finding {
     law: Law::Undirected,
     what: "A has a move to B, but B has no move back, so `Undirected` is untrue",
     cause: "a move is missing, or this one cannot be undone and the state needs `Reversible`",
+};
+
+pub(crate) const NOT_IDEMPOTENT: Finding = Finding {
+    law: Law::CanonicalIdempotent,
+    what: "`canonical` turns A into B, and then B into C",
+    cause: "it applies one symmetry, where it should pick the least image under all of them",
+};
+pub(crate) const OTHER_NEIGHBOURS: Finding = Finding {
+    law: Law::CanonicalMerges,
+    what: "`canonical` turns A into B, but only one of them has a neighbour equivalent to C",
+    cause: "the rules do not have this symmetry, or `canonical` drops something that matters",
+};
+pub(crate) const OTHER_COSTS: Finding = Finding {
+    law: Law::Costs,
+    what: "`canonical` turns A into B, but their moves to the equivalents of C differ in cost",
+    cause: "the costs do not have this symmetry, though the moves do",
 };
 
 pub(super) fn neighbours<Rules: ?Sized, S: State<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
@@ -78,38 +95,18 @@ pub(super) fn canonical_is_sound<Rules: ?Sized, S: State<Rules>>(
     if form == *state {
         return Ok(());
     }
-    let [mut these, mut those] = [state, &form].map(|it| neighbours(it, rules));
-    merges_alike([state, &form], [&mut these, &mut those], &rules)
-}
-
-/// Takes a state and its canonical form, and the neighbours of each, which it turns into their forms.
-pub(crate) fn merges_alike<S: Clone + Eq>(
-    [state, form]: [&S; 2],
-    [these, those]: [&mut [S]; 2],
-    rules: &impl Canonicaliser<S>,
-) -> Verdict<S> {
-    const NOT_IDEMPOTENT: Finding = Finding {
-        law: Law::CanonicalIdempotent,
-        what: "`canonical` turns A into B, and then B into C",
-        cause: "it applies one symmetry, where it should pick the least image under all of them",
-    };
-    const OTHER_NEIGHBOURS: Finding = Finding {
-        law: Law::CanonicalMerges,
-        what: "`canonical` turns A into B, but only one of them has a neighbour equivalent to C",
-        cause: "the rules do not have this symmetry, or `canonical` drops something that matters",
-    };
     let fixed_form = |state: &S| {
-        let form = rules.canonical(state.clone());
-        let again = rules.canonical(form.clone());
+        let form = state.clone().canonical(rules);
+        let again = form.clone().canonical(rules);
         if again == form { Ok(form) } else { Err(NOT_IDEMPOTENT.shown_by([state, &form, &again])) }
+    };
+    let fixed_neighbours = |state: &S| -> Result<Vec<S>, _> {
+        neighbours(state, rules).iter().map(fixed_form).collect()
     };
     // Every form that is compared below has to be a fixed point, or the wrong law is blamed.
     fixed_form(state)?;
-    for next in these.iter_mut().chain(&mut *those) {
-        *next = fixed_form(next)?;
-    }
-    match first_difference(these, those) {
-        Some(odd) => Err(OTHER_NEIGHBOURS.shown_by([state, form, odd])),
+    match first_difference(&fixed_neighbours(state)?, &fixed_neighbours(&form)?) {
+        Some(odd) => Err(OTHER_NEIGHBOURS.shown_by([state, &form, odd])),
         None => Ok(()),
     }
 }
@@ -128,18 +125,6 @@ pub(super) fn goal_is_symmetric<Rules: ?Sized, S: State<Rules>>(
     if is_goal(state) == is_goal(&form) { Ok(()) } else { Err(DISAGREES.shown_by([state, &form])) }
 }
 
-/// Whether `step` leads from `state` to the class of `form`.
-pub(crate) fn leads_to<S: Eq>(
-    state: &S,
-    step: impl FnOnce(&S, &mut dyn FnMut(S)),
-    form: &S,
-    rules: &impl Canonicaliser<S>,
-) -> bool {
-    let mut is_found = false;
-    step(state, &mut |next| is_found = is_found || next == *form || rules.canonical(next) == *form);
-    is_found
-}
-
 /// The first of `states` from which `step` does not lead back to the class of `origin`.
 fn first_without_return<Rules: ?Sized, S: State<Rules>>(
     origin: &S,
@@ -148,8 +133,7 @@ fn first_without_return<Rules: ?Sized, S: State<Rules>>(
     step: fn(&S, &Rules) -> Vec<S>,
 ) -> Option<S> {
     let form = origin.clone().canonical(rules);
-    let step = |state: &S, emit: &mut dyn FnMut(S)| step(state, rules).into_iter().for_each(emit);
-    states.into_iter().find(|state| !leads_to(state, step, &form, &rules))
+    states.into_iter().find(|state| !forms(step(state, rules), rules).contains(&form))
 }
 
 pub(super) fn predecessors_invert<Rules: ?Sized, S: Reversible<Rules>>(
@@ -194,9 +178,7 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
         what: "from A, only one of `moves` and `neighbours` emits B",
         cause: "the two were written apart; let `neighbours` call `moves` and drop the name",
     };
-    let mut named = Vec::new();
-    state.moves(rules, |_, next| named.push(next));
-    match first_difference(&neighbours(state, rules), &named) {
+    match first_difference(&neighbours(state, rules), &named_states(state, rules)) {
         Some(odd) => Err(DIFFERS.shown_by([state, odd])),
         None => Ok(()),
     }
@@ -216,11 +198,6 @@ pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
         what: "the move from A to B has another cost on another call",
         cause: "it uses randomness, a counter, or something that it changes in the rules",
     };
-    const UNLIKE: Finding = Finding {
-        law: Law::Costs,
-        what: "`canonical` turns A into B, but their moves to the equivalents of C differ in cost",
-        cause: "the costs do not have this symmetry, though the moves do",
-    };
     let moves = |state: &S, merge: &dyn Fn(S) -> S| {
         let mut list = Vec::new();
         state.moves_with_costs(rules, |next, cost| list.push((merge(next), cost)));
@@ -234,23 +211,87 @@ pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
     } else if let Some((odd, _)) = first_difference(&first, &moves(state, &|it| it)) {
         Err(CHANGES.shown_by([state, odd]))
     } else if let Some((odd, _)) = first_difference(&these, &those) {
-        Err(UNLIKE.shown_by([state, &form, odd]))
+        Err(OTHER_COSTS.shown_by([state, &form, odd]))
     } else {
         Ok(())
     }
 }
 
-/// If `decode` undoes `encode`, no two states can share a code, be it a rank or a word.
-fn round_trips<S: Clone + Eq, Rules: ?Sized, Code: Eq>(
+/// The states that `moves` emits, in its order.
+pub(super) fn named_states<Rules: ?Sized, S: Labelled<Rules>>(state: &S, rules: &Rules) -> Vec<S> {
+    let mut named = Vec::new();
+    state.moves(rules, |_, next| named.push(next));
+    named
+}
+
+pub(super) fn costed_states<Rules: ?Sized, S: Weighted<Rules>>(
+    state: &S,
+    rules: &Rules,
+) -> Vec<(S, u64)> {
+    let mut costed = Vec::new();
+    state.moves_with_costs(rules, |next, cost| costed.push((next, cost)));
+    costed
+}
+
+/// Where two moves of `state` make one step at different costs, only their order tells which name has which
+/// cost.
+pub(super) fn orders_match<S: Clone + Eq>(
+    state: &S,
+    named: &[S],
+    costed: &[(S, u64)],
+) -> Verdict<S> {
+    const OTHER_ORDER: Finding = Finding {
+        law: Law::Moves,
+        what: "two moves lead from A to B at different costs, and `moves` and `moves_with_costs` emit the \
+               moves of A in different orders",
+        cause: "the two were written apart; let both call one function that gives the name and the cost",
+    };
+    if named.iter().eq(costed.iter().map(|(next, _)| next)) {
+        return Ok(());
+    }
+    let has_rival =
+        |(next, cost): &&(S, u64)| costed.iter().any(|it| it.0 == *next && it.1 != *cost);
+    costed
+        .iter()
+        .find(has_rival)
+        .map_or(Ok(()), |(next, _)| Err(OTHER_ORDER.shown_by([state, next])))
+}
+
+/// A store expands the copy that it makes from a state's rank, word or bytes, and not the state itself.
+pub(crate) const COPY_DIFFERS: Finding = Finding {
+    law: Law::EqAndHash,
+    what: "A equals the copy B that a store makes of it, but only one of them has the neighbour C",
+    cause: "the moves use a field that `Eq` ignores, such as a cached sum, and that serde skips or \
+            `unpack` or `unrank` does not restore; store that field, or work it out again",
+};
+
+/// Fails unless `form` and the `copy` that a store would expand in its place have the same neighbours.
+pub(super) fn copy_moves_alike<Rules: ?Sized, S: State<Rules>>(
     form: &S,
+    copy: &S,
+    rules: &Rules,
+    law: Law,
+) -> Verdict<S> {
+    let [these, those] = [form, copy].map(|it| forms(neighbours(it, rules), rules));
+    match first_difference(&these, &those) {
+        Some(odd) => Err(COPY_DIFFERS.shown_by([form, copy, odd]).under(law)),
+        None => Ok(()),
+    }
+}
+
+/// Returns the copy of `form` that comes back from its `code`, which is a rank or a word. If `decode` undoes
+/// `encode`, no two states can share a code.
+fn round_trips<S: Clone + Eq, Rules: ?Sized, Code: Copy + Eq>(
+    form: &S,
+    code: Code,
     rules: &Rules,
     encode: fn(&S, &Rules) -> Code,
     decode: fn(Code, &Rules) -> S,
     [shared, not_inverse]: [&'static Finding; 2],
-) -> Verdict<S> {
-    match decode(encode(form, rules), rules) {
-        back if back == *form => Ok(()),
-        back if encode(&back, rules) == encode(form, rules) => Err(shared.shown_by([form, &back])),
+) -> Result<S, Violation<S>> {
+    match decode(code, rules) {
+        back if back == *form => Ok(back),
+        back if encode(&back, rules) == code => Err(shared.shown_by([form, &back])),
         back => Err(not_inverse.shown_by([form, &back])),
     }
 }
@@ -268,14 +309,14 @@ pub(super) fn ranks_are_sound<Rules: ?Sized, S: Ranked<Rules>>(
     if form.rank(rules) >= S::size(rules) {
         return Err(OUT_OF_RANGE.shown_by([&form]));
     }
-    rank_round_trips(&form, rules)
+    copy_moves_alike(&form, &rank_round_trips(&form, rules)?, rules, Law::Ranks)
 }
 
 /// A rank that is out of range passes. A store reports that itself, if it ever meets the state.
 pub(crate) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
     form: &S,
     rules: &Rules,
-) -> Verdict<S> {
+) -> Result<S, Violation<S>> {
     const SHARED: Finding = Finding {
         law: Law::Ranks,
         what: "A and B have the same rank",
@@ -286,9 +327,9 @@ pub(crate) fn rank_round_trips<Rules: ?Sized, S: Ranked<Rules>>(
         what: "`unrank` turns the rank of A into B",
         cause: "`rank` and `unrank` take the digits in different orders, or with different radices",
     };
-    match form.rank(rules) >= S::size(rules) {
-        true => Ok(()),
-        false => round_trips(form, rules, S::rank, S::unrank, [&SHARED, &NOT_INVERSE]),
+    match form.rank(rules) {
+        rank if rank >= S::size(rules) => Ok(form.clone()),
+        rank => round_trips(form, rank, rules, S::rank, S::unrank, [&SHARED, &NOT_INVERSE]),
     }
 }
 
@@ -296,13 +337,14 @@ pub(super) fn words_are_sound<Rules: ?Sized, S: Packed<Rules>>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
-    word_round_trips(&state.clone().canonical(rules), rules)
+    let form = state.clone().canonical(rules);
+    copy_moves_alike(&form, &word_round_trips(&form, rules)?, rules, Law::Packing)
 }
 
 pub(crate) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
     form: &S,
     rules: &Rules,
-) -> Verdict<S> {
+) -> Result<S, Violation<S>> {
     const SHARED: Finding = Finding {
         law: Law::Packing,
         what: "A and B pack into the same word",
@@ -313,5 +355,5 @@ pub(crate) fn word_round_trips<Rules: ?Sized, S: Packed<Rules>>(
         what: "`unpack` turns the word of A into B",
         cause: "`pack` and `unpack` disagree on where a field lies, or on how wide it is",
     };
-    round_trips(form, rules, S::pack, S::unpack, [&SHARED, &NOT_INVERSE])
+    round_trips(form, form.pack(rules), rules, S::pack, S::unpack, [&SHARED, &NOT_INVERSE])
 }

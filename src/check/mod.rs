@@ -51,10 +51,22 @@ pub fn check<Rules: ?Sized, S: State<Rules>>(
     starts: impl IntoIterator<Item = S>,
 ) -> Check<'_, S, Rules> {
     let starts = starts.into_iter().collect();
-    Check { rules, starts, sample_size: 10_000, laws: Vec::new(), heap: None, bound: None }
+    Check {
+        rules,
+        starts,
+        sample_size: 10_000,
+        laws: Vec::new(),
+        named: None,
+        costed: None,
+        heap: None,
+        bound: None,
+    }
 }
 
 type ExtraLaw<'a, S, Rules> = Box<dyn FnMut(&S, &Rules) -> Verdict<S> + 'a>;
+
+/// Lists what one of a state's methods emits.
+type Lister<S, Rules, Item> = fn(&S, &Rules) -> Vec<Item>;
 
 /// A check that is ready to [`run`](Self::run). See [`check`].
 #[must_use = "a check does nothing until it is run"]
@@ -63,6 +75,9 @@ pub struct Check<'a, S, Rules: ?Sized = ()> {
     starts: Vec<S>,
     sample_size: usize,
     laws: Vec<ExtraLaw<'a, S, Rules>>,
+    /// Set by `labelled` and by `weighted`, which together have a law of their own.
+    named: Option<Lister<S, Rules, S>>,
+    costed: Option<Lister<S, Rules, (S, u64)>>,
     heap: Option<HeapLaw<S>>,
     bound: Option<BoundLaw<'a, S>>,
 }
@@ -103,18 +118,20 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
     }
 
     /// Also checks [`Law::Moves`].
-    pub fn labelled(self) -> Self
+    pub fn labelled(mut self) -> Self
     where
         S: Labelled<Rules>,
     {
+        self.named = Some(laws::named_states);
         self.with(laws::names_match)
     }
 
     /// Also checks [`Law::Costs`].
-    pub fn weighted(self) -> Self
+    pub fn weighted(mut self) -> Self
     where
         S: Weighted<Rules>,
     {
+        self.costed = Some(laws::costed_states);
         self.with(laws::costs_match)
     }
 
@@ -228,6 +245,9 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
             let neighbours = laws::repeatable_neighbours(&state, rules)?;
             laws::canonical_is_sound(&state, rules)?;
             self.laws.iter_mut().try_for_each(|law| law(&state, rules))?;
+            if let Some((named, costed)) = self.named.zip(self.costed) {
+                laws::orders_match(&state, &named(&state, rules), &costed(&state, rules))?;
+            }
             self.heap.iter_mut().try_for_each(|law| law.check(&state, rules))?;
             self.bound.iter_mut().try_for_each(|law| law.check(&state, &neighbours, rules))?;
             // A search expands canonical forms, which moves alone may never reach.

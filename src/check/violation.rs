@@ -22,7 +22,8 @@ pub enum Law {
     Predecessors,
     /// Every move can be undone, up to symmetry.
     Undirected,
-    /// `moves` emits the same states as `neighbours`.
+    /// `moves` emits the same states as `neighbours`. Where two of them make one step at different costs, it
+    /// emits them in the order of `moves_with_costs`.
     Moves,
     /// Each canonical state has a rank of its own below `size`, and `unrank` gives the state back.
     Ranks,
@@ -44,6 +45,7 @@ pub enum Law {
 /// `Debug` gives the same message, so that `unwrap` in a test reads well.
 #[derive(Clone)]
 pub struct Violation<S> {
+    law: Law,
     finding: &'static Finding,
     states: Vec<S>,
 }
@@ -62,7 +64,7 @@ impl Finding {
         &'static self,
         states: [&S; N],
     ) -> Violation<S> {
-        Violation { finding: self, states: states.map(S::clone).into() }
+        Violation { law: self.law, finding: self, states: states.map(S::clone).into() }
     }
 }
 
@@ -71,8 +73,8 @@ impl From<&Finding> for Stop {
     #[cold]
     fn from(Finding { what, cause, .. }: &Finding) -> Self {
         let problem = format!(
-            "the model breaks a law: for some states, {what}; likely cause: {cause}; `check` can \
-             show the states"
+            "the model breaks a law: for some states, {what}; likely cause: {cause}; with a \
+             `State` impl, `check` can show the states"
         );
         Self::failed(ErrorKind::Inconsistent, None, problem)
     }
@@ -85,10 +87,15 @@ impl<S> From<Violation<S>> for Stop {
 }
 
 impl<S> Violation<S> {
+    /// For a finding that several laws share.
+    pub(super) fn under(self, law: Law) -> Self {
+        Self { law, ..self }
+    }
+
     /// The law that is broken.
     #[must_use]
     pub fn law(&self) -> Law {
-        self.finding.law
+        self.law
     }
 
     /// The states that show it, in the order of the message.

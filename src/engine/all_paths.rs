@@ -1,118 +1,122 @@
 //! Finds the graph of all shortest paths: forwards to the goals' layer, then back through the
 //! layers, keeping each state that has a move to one that was kept.
 
-use std::cell::Cell;
 use std::hash::Hash;
 use std::ops::ControlFlow::{Break, Continue};
-use std::slice;
 
 use super::audit::Extent;
-use super::examiner::Scope;
-use super::wave::{Ends, History, Layer, Wave};
-use crate::answer::{PathGraph, ShortestPaths, Starts};
+use super::frame::{Frame, Query};
+use super::goal::{Goal, Sighting};
+use super::wave::{Layer, Wave};
+use crate::answer::{PathGraph, ShortestPaths};
 use crate::error::Stop;
 use crate::limits::{Call, List, Meter};
-use crate::space::{Canonicaliser, Moves};
-use crate::store::{Aim, Lookup, Numbering, Test};
+use crate::space::{Moves, RulesOf, Symmetry};
+use crate::store::{Lookup, Numbering, Position, StopAt};
 use crate::threads::Executor;
 
-pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<State = S>>(
+pub(crate) fn all_paths<S: Clone + Eq + Hash, M: Moves<State = S, Rules: RulesOf<S>>>(
+    query: Query<'_, S>,
+    goal: &mut dyn Goal<S>,
     store: &mut impl Lookup<S, M::Rules>,
     executor: &Executor<M>,
-    given: Ends<'_, S>,
-    first_goal: &mut Test<'_, S>,
     meter: &mut Meter<'_>,
 ) -> Result<ShortestPaths<S, M::Rules>, Stop> {
-    let history = &mut History::new();
-    let wave = &mut Wave::new(store, executor, history);
-    let (mut starts, mut sizes, met) = (Starts::default(), List::default(), Cell::new(false));
+    let frame: &mut Frame<'_, _, _> =
+        &mut Frame::new(&executor.moves, goal as _, query.sizer).for_store(store);
+    let wave = &mut Wave::new(store, executor);
     // The goals' layer is needed whole, so a goal is only noted.
-    let note = |first_goal: &mut Test<'_, S>, states: &[S], meter: &mut Meter<'_>| {
-        met.set(met.get() || first_goal(states, meter)?.is_some());
-        Ok(None)
-    };
-    let at_starts = &mut |it: &[S], meter: &mut Meter<'_>| note(first_goal, it, meter);
-    let mut layer =
-        wave.begin(given, Some(&mut starts), &mut Aim::Picked(at_starts, &mut 0), meter)?;
-    let starts_at_a_goal = met.get();
-    while let Layer::Whole(size) = layer {
-        sizes.add(size, meter)?;
+    let has_seen_goal = &mut false;
+    frame.take_starts(query.starts, meter, |form, goal, meter| {
+        wave.add_start(form, &mut StopAt::rule(&mut Sighting { goal, has_seen_goal }), meter)
+    })?;
+    let mut sizes = List::default();
+    let is_exhausted = loop {
+        let sighting = &mut Sighting { goal: frame.goal, has_seen_goal };
+        let Layer::Whole { states } = wave.advance(&mut StopAt::rule(sighting), meter)? else {
+            break true;
+        };
+        sizes.add(states as usize, meter)?;
         meter.complete(wave.depth());
-        if met.get() || wave.depth() == meter.limits.max_depth {
-            break;
+        if *has_seen_goal || wave.depth() == meter.limits.max_depth {
+            break false;
         }
-        wave.audit_layer(Scope::up_to(first_goal), meter)?;
-        let test = &mut |it: &[S], meter: &mut Meter<'_>| note(first_goal, it, meter);
-        layer = wave.advance(&mut Aim::Picked(test, &mut 0), meter)?;
-    }
-    let is_exhausted = matches!(layer, Layer::Empty);
-    if met.get() {
+        wave.audit_layer(frame, None, meter)?;
+    };
+    if *has_seen_goal {
         // No later error may claim that this layer has no goal.
         meter.complete_depth = sizes.len().checked_sub(2);
     }
-    let extent = if is_exhausted { Extent::Proof } else { Extent::Within(wave.depth()) };
-    wave.audit_answer(extent, Scope::up_to(first_goal), meter)?;
-    if !starts_at_a_goal {
-        starts.confirm_no_goal(first_goal, meter)?;
-    }
+    let extent = if is_exhausted { Extent::PROOF } else { Extent::within(wave.depth()) };
+    wave.audit_answer(frame, extent, meter)?;
 
     let mut graph = PathGraph::empty(is_exhausted);
-    if met.get() {
-        trace_back(&mut graph, wave, (&sizes, &starts), first_goal, meter)?;
+    if *has_seen_goal {
+        trace_back(&mut graph, &*wave.store, &executor.moves, &sizes, frame, meter)?;
     }
-    ShortestPaths::new(graph, wave.rules().clone(), first_goal, meter)
+    let distance = has_seen_goal.then(|| wave.depth());
+    let all = ShortestPaths::new(graph, distance, frame.rules().clone(), meter)?;
+    if let Some(path) = all.first_path(meter)? {
+        frame.confirm_goal(&frame.rules().canonical(path.end().clone()), path.end())?;
+    }
+    Ok(all.disowned())
 }
 
+/// Adds to `graph` the states of `store` that lie on a shortest path, from the last to the first. The layers
+/// have these `sizes`, and the last has a goal.
 fn trace_back<S: Clone + Eq + Hash, M: Moves<State = S>>(
     graph: &mut PathGraph<S>,
-    Wave { store, executor: Executor { moves, .. }, .. }: &Wave<'_, impl Lookup<S, M::Rules>, M>,
-    (sizes, starts): (&[u64], &Starts<S>),
-    first_goal: &mut Test<'_, S>,
+    store: &impl Lookup<S, M::Rules>,
+    moves: &M,
+    sizes: &[usize],
+    frame: &mut Frame<'_, S, M::Rules>,
     meter: &mut Meter<'_>,
 ) -> Result<(), Stop> {
+    let (rules, sizer) = (moves.rules(), frame.sizer());
     // Only the layer after a state's own is looked in, and that alone is far likelier to be in cache.
-    let (rules, mut numbering, mut successors) =
-        (moves.rules(), Numbering::default(), List::default());
-    let mut end: u64 = sizes.iter().sum();
+    let mut next_layer = 0..0;
+    let mut numbering = Numbering::default();
+    let mut successors = List::default();
+    let mut end: usize = sizes.iter().sum();
     for (depth, size) in sizes.iter().enumerate().rev() {
-        let (next_layer, first_node) = (graph.layers.last().cloned(), graph.forms.len());
-        for position in end - size..end {
+        let is_last = depth + 1 == sizes.len();
+        for position in (end - size..end).rev().map(Position::at) {
             let form = store.state(position, rules);
-            let is_on_a_path = match next_layer.clone() {
-                None => first_goal(slice::from_ref(&form), meter)?.is_some(),
-                Some(layer) => {
-                    let (first, kept) = (layer.start, &graph.forms[layer]);
-                    let node_of = |next| {
-                        Some(first + numbering.find(&rules.canonical(next), |at| &kept[at])?)
-                    };
-                    list_successors(&*form, moves, node_of, &mut successors, meter)?;
-                    !successors.is_empty()
-                }
-            };
+            meter.poll_before(if is_last { Call::GoalTest } else { Call::Expansion })?;
+            let is_goal = is_last && frame.goal.accepts(&form);
+            if !is_last {
+                let kept = &graph.forms()[next_layer.clone()];
+                let node_of = |next| {
+                    Some(
+                        next_layer.start
+                            + numbering.find(&rules.canonical(next), |at| &kept[at])?,
+                    )
+                };
+                list_successors(&*form, moves, node_of, &mut successors, meter)?;
+            }
             meter.note_expanded(1);
-            if is_on_a_path {
-                successors.iter().try_for_each(|&next| graph.edges.add(next, meter))?;
-                graph.edge_ends.add(graph.edges.len(), meter)?;
-                if depth == 0 {
-                    rules.keep(starts.real(position, &form).clone(), &mut graph.starts, meter)?;
+            if is_goal || !successors.is_empty() {
+                if let Some(starts) = frame.starts.as_ref().filter(|_| depth == 0) {
+                    let start = starts.real(Some(position), &form, rules).clone();
+                    graph.add_start(sizer.heap_of(&start, rules), start, meter)?;
                 }
-                rules.keep(form.into_owned(), &mut graph.forms, meter)?;
+                let heap = sizer.heap_of(&form, rules);
+                graph.add_node(heap, form.into_owned(), is_goal, &successors, meter)?;
             }
         }
-        if graph.forms.len() == first_node {
+        next_layer = next_layer.end..graph.forms().len();
+        if next_layer.is_empty() {
             return Err(Stop::NO_SUCH_MOVE);
         }
-        u32::try_from(graph.forms.len()).map_err(|_| Stop::StoreFull)?;
-        let kept = &graph.forms[first_node..];
+        let kept = &graph.forms()[next_layer.clone()];
         numbering.clear(kept.len());
         numbering.catch_up::<S, _>(kept.len(), |at| &kept[at], meter)?;
-        graph.layers.add(first_node..graph.forms.len(), meter)?;
         end -= size;
     }
     Ok(())
 }
 
-/// Lists the nodes that are one move from `form`, each once.
+/// Lists the nodes that are one move from `form`, each once and in ascending order.
 fn list_successors<S>(
     form: &S,
     moves: &impl Moves<State = S>,
@@ -120,15 +124,15 @@ fn list_successors<S>(
     successors: &mut List<u32>,
     meter: &mut Meter<'_>,
 ) -> Result<(), Stop> {
-    meter.poll_before(Call::Expansion)?;
     successors.clear();
-    let (mut outcome, mut drawn) = (Ok(()), 0_u8);
+    let mut listed = Ok(());
+    let mut drawn = 0_u8;
     moves.each(form, |next| {
         drawn = drawn.wrapping_add(1);
-        if outcome.is_ok() && (drawn == 0 || successors.len() == successors.capacity()) {
-            outcome = meter.poll().and_then(|()| make_room(successors, meter));
+        if listed.is_ok() && (drawn == 0 || successors.len() == successors.capacity()) {
+            listed = meter.poll().and_then(|()| make_room(successors, meter));
         }
-        if outcome.is_err() {
+        if listed.is_err() {
             return Break(());
         }
         successors.extend(node_of(next).map(|node| node as u32));
@@ -136,7 +140,7 @@ fn list_successors<S>(
     })?;
     successors.sort_unstable();
     successors.dedup();
-    outcome
+    listed
 }
 
 /// A full list drops its repeats, and grows only if that leaves it half full.

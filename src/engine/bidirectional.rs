@@ -2,80 +2,154 @@
 
 use std::hash::Hash;
 
-use super::audit::Extent;
-use super::examiner::{Scope, Undoing};
-use super::wave::{Ends, History, Layer, Wave};
-use crate::answer::{Outcome, Path, Starts, concretise};
+use super::audit::{Extent, Reversal, reach};
+use super::frame::{Ends, Frame, Query};
+use super::goal::NoGoal;
+use super::wave::{Layer, Wave};
+use crate::answer::{Outcome, Path};
 use crate::error::Stop;
-use crate::limits::{List, Meter};
-use crate::space::Moves;
-use crate::store::{Aim, Far, Trace};
+use crate::limits::Meter;
+use crate::space::{Moves, Retrace, first_move};
+use crate::store::{OtherSide, StopAt, Trace};
 use crate::threads::Executor;
 
-pub(crate) fn bidirectional<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<S, M::Rules>>(
-    [ahead, behind]: [&mut V; 2],
-    (forth, back): &(Executor<M>, Executor<impl Moves<State = S, Rules = M::Rules>>),
-    [undoing, backwards]: [Undoing<S, M::Rules>; 2],
-    ends: [Ends<'_, S>; 2],
+pub(crate) fn bidirectional<S, R: Retrace<S>, V: Trace<S, R>>(
+    query: Query<'_, S>,
+    goals: Ends<'_, S>,
+    [from_starts, from_goals]: &mut [V; 2],
+    forwards: &Executor<impl Moves<State = S, Rules = R>>,
+    backwards: &Executor<impl Moves<State = S, Rules = R>>,
     meter: &mut Meter<'_>,
-) -> Result<Outcome<S>, Stop> {
-    let [history, far_history] = &mut [History::new(), History::new()];
-    let forward = &mut Wave { undoing: &undoing, ..Wave::new(ahead, forth, history) };
-    let backward = &mut Wave { undoing: &backwards, ..Wave::new(behind, back, far_history) };
-    let outcome = meet(forward, backward, ends, meter)?;
-    forward.audit_answer(Extent::of(&outcome), Scope::all(), meter)?;
-    Ok(outcome)
-}
+) -> Result<Outcome<S>, Stop>
+where
+    S: Clone + Eq + Hash,
+    R: crate::space::Symmetry<S> + crate::space::HeapSize<S>,
+{
+    let [no_goal, no_start] = &mut [NoGoal, NoGoal];
+    let forward = &mut Side {
+        frame: Frame::new(&forwards.moves, no_goal as _, query.sizer)
+            .for_store(from_starts)
+            .relying_on(Reversal::Forwards(&backwards.moves)),
+        wave: Wave::new(from_starts, forwards),
+    };
+    let backward = &mut Side {
+        frame: Frame::new(&backwards.moves, no_start as _, query.sizer)
+            .for_store(from_goals)
+            .relying_on(Reversal::Backwards(&forwards.moves))
+            .without_paths(),
+        wave: Wave::new(from_goals, backwards),
+    };
 
-fn meet<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<S, M::Rules>>(
-    forward: &mut Wave<'_, V, M>,
-    backward: &mut Wave<'_, V, impl Moves<State = S, Rules = M::Rules>>,
-    [given, goals]: [Ends<'_, S>; 2],
-    meter: &mut Meter<'_>,
-) -> Result<Outcome<S>, Stop> {
-    let mut starts = Starts::default();
-    let mut layer = forward.begin(given, Some(&mut starts), &mut Aim::Nothing, meter)?;
-    if let Layer::Whole(_) = layer {
-        let far = Far { store: &*forward.store, is_last_layer: false };
-        layer = backward.begin(goals, None, &mut Aim::HeldBy(far), meter)?;
+    let mut layer =
+        forward.wave.begin(&mut forward.frame, query.starts, &mut StopAt::Nothing, meter)?;
+    if let Layer::Whole { .. } = layer {
+        let other = OtherSide { store: &*forward.wave.store, is_last_layer: false };
+        layer =
+            backward.wave.begin(&mut backward.frame, goals, &mut StopAt::Meeting(other), meter)?;
     }
-    let meeting = loop {
+    let outcome = loop {
         let depth = match layer {
-            Layer::Met(meeting) => break meeting,
-            Layer::Empty => return Ok(Outcome::Unreachable),
-            Layer::Whole(_) => forward.depth() + backward.depth(),
+            Layer::Met(meeting) => break Outcome::Found(join(forward, backward, &meeting, meter)?),
+            Layer::Empty => break Outcome::Unreachable,
+            Layer::Whole { .. } => forward.wave.depth() + backward.wave.depth(),
         };
         meter.complete(depth);
         if depth == meter.limits.max_depth {
-            return Ok(Outcome::BeyondDepth);
+            break Outcome::BeyondDepth;
         }
         // A whole layer at a time: taking turns state by state can meet on a longer path first.
         // The side that has visited fewer goes: by frontier, an endless ray would never give way.
         let is_last_layer = depth + 1 == meter.limits.max_depth;
-        layer = if forward.history.visited <= backward.history.visited {
-            forward.audit_layer(Scope::all(), meter)?;
-            forward
-                .advance(&mut Aim::HeldBy(Far { store: backward.store, is_last_layer }), meter)?
+        layer = if forward.wave.progress.visited <= backward.wave.progress.visited {
+            forward.advance(OtherSide { store: backward.wave.store, is_last_layer }, meter)?
         } else {
-            backward.audit_layer(Scope::all(), meter)?;
-            backward
-                .advance(&mut Aim::HeldBy(Far { store: forward.store, is_last_layer }), meter)?
+            backward.advance(OtherSide { store: forward.wave.store, is_last_layer }, meter)?
         };
     };
-    let distance = forward.history.layers + backward.history.layers - 1;
-    meter.counts.depth = distance;
+    audit(forward, backward, &outcome, meter).map(|()| outcome)
+}
 
-    let mut states = List::with_capacity(distance + 1, meter)?;
-    let start = forward.store.trace(&meeting, forward.executor, &mut states, meter)?;
-    starts.concretise(&mut states, start, forward.rules(), meter)?;
-    // The backward half begins with the meeting state again, in canonical form. It came from
-    // `predecessors`, so each of its steps has to be found among the real neighbours.
-    let middle = states.len() - 1;
-    let real_meeting = states.remove(middle);
-    backward.store.trace(&meeting, backward.executor, &mut states, meter)?;
-    states[middle] = real_meeting;
-    concretise(&mut states[middle..], meter, |from, form| {
-        forward.executor.moves.step(from, form, meter)
-    })?;
-    Ok(Outcome::Found(Path::new(states.into_vec())))
+struct Side<'a, V, M: Moves> {
+    wave: Wave<'a, V, M>,
+    frame: Frame<'a, M::State, M::Rules>,
+}
+
+impl<S: Clone + Eq + Hash, V: Trace<S, M::Rules>, M: Moves<State = S>> Side<'_, V, M> {
+    /// Fills the next layer, up to the first state that the `other` side holds.
+    #[inline]
+    fn advance(
+        &mut self,
+        other: OtherSide<'_, V>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Layer<S>, Stop> {
+        // A closure that remembers what it has returned would give the audit the moves that the search needs.
+        // So closures are audited only once the search is over.
+        if !M::IS_CLOSURE {
+            self.wave.audit_layer(&mut self.frame, None, meter)?;
+        }
+        self.wave.advance(&mut StopAt::Meeting(other), meter)
+    }
+
+    fn do_moves_repeat(&self) -> bool {
+        self.frame.do_moves_repeat(self.wave.progress.layers > 1)
+    }
+
+    /// Examines a sample of the last whole layer, in place of the samples of all the layers.
+    fn audit_last_layer(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
+        // The layer at `max_depth` is never expanded.
+        if !(1..=meter.limits.max_depth).contains(&self.wave.progress.layers) {
+            return Ok(());
+        }
+        self.frame.audit.defer_samples(self.wave.work());
+        self.wave.audit_layer(&mut self.frame, None, meter)
+    }
+}
+
+/// The path through the state at which the sides have met.
+fn join<S: Clone + Eq + Hash, M: Moves<State = S, Rules: Retrace<S>>, V: Trace<S, M::Rules>>(
+    forward: &mut Side<'_, V, M>,
+    backward: &mut Side<'_, V, impl Moves<State = S, Rules = M::Rules>>,
+    meeting: &S,
+    meter: &mut Meter<'_>,
+) -> Result<Path<S>, Stop> {
+    meter.counts.depth = forward.wave.progress.layers + backward.wave.progress.layers - 1;
+    let to_start = forward.wave.chain_from(meeting, &forward.frame, meter)?;
+    let to_goal = backward.wave.chain_from(meeting, &backward.frame, meter)?;
+    let moves = &forward.wave.executor.moves;
+    let first_half = forward.frame.path_to(
+        to_start,
+        |from, form| moves.rules().retrace(from, form, meter),
+        meter,
+    )?;
+    // The second half came from `predecessors`, so each of its steps has to be found among the real neighbours.
+    let step = |from: &S, form: &S| first_move(moves, from, form, meter);
+    let second_half = to_goal.into_path_from(first_half.end().clone(), step, meter)?;
+    first_half.followed_by(second_half, meter)
+}
+
+fn audit<S: Clone + Eq + Hash, M: Moves<State = S>, V: Trace<S, M::Rules>>(
+    forward: &mut Side<'_, V, M>,
+    backward: &mut Side<'_, V, impl Moves<State = S, Rules = M::Rules>>,
+    outcome: &Outcome<S>,
+    meter: &Meter<'_>,
+) -> Result<(), Stop> {
+    // Without a start or a goal, or with a start that is a goal, the answer rests on no move.
+    if backward.wave.progress.layers == 0 {
+        return Ok(());
+    } else if M::IS_CLOSURE {
+        if !(forward.do_moves_repeat() && backward.do_moves_repeat()) {
+            return Ok(());
+        }
+        forward.audit_last_layer(meter)?;
+        backward.audit_last_layer(meter)?;
+    }
+    // A missing predecessor shows only from the state before it, which may lie beyond what either side has seen.
+    let mut extent = Extent::of(outcome);
+    extent.horizon =
+        extent.horizon.min(reach(forward.wave.progress.layers + backward.wave.progress.layers));
+    forward.wave.audit_answer(&mut forward.frame, extent, meter)?;
+    match extent.is_proof {
+        true => backward.wave.audit_answer(&mut backward.frame, extent, meter),
+        false => Ok(()),
+    }
 }

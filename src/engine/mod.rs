@@ -1,30 +1,41 @@
-//! How layers are walked. Each engine is written once, for every store and number of threads.
+//! The order in which states are expanded. Each engine is written once, for every store and number of threads.
+//!
+//! Every query runs in a `frame`, which takes its starts, holds its `goal` test, builds its path and calls its
+//! `audit`. The other modules are the algorithms:
+//!
+//! | expands | through | for the queries in |
+//! | --- | --- | --- |
+//! | a layer at a time | `wave` | `forward`, `bidirectional`, `explore`, `all_paths`, `walk`, `guided` |
+//! | the least estimate first | `best_first` | `cheapest` |
+//! | depth first | `deepening` | the same, and `subtrees` on threads |
 
 mod all_paths;
 mod audit;
 mod best_first;
 mod bidirectional;
+mod cheapest;
 mod deepening;
-mod examiner;
 mod explore;
 mod forward;
+mod frame;
+mod goal;
 mod guided;
 mod pruned;
-mod query;
+mod roots;
 mod subtrees;
 mod walk;
 mod wave;
 
 pub(crate) use self::all_paths::all_paths;
-pub(crate) use self::best_first::best_first;
+pub(crate) use self::audit::Reversal;
 pub(crate) use self::bidirectional::bidirectional;
+pub(crate) use self::cheapest::cheapest;
 pub(crate) use self::deepening::{Deepening, idastar};
-pub(crate) use self::examiner::Undoing;
-pub(crate) use self::explore::Census;
+pub(crate) use self::explore::Exploration;
 pub(crate) use self::forward::forward;
+pub(crate) use self::frame::{Ends, Query};
+pub(crate) use self::goal::{Goal, GoalTest, SharedGoalTest};
 pub(crate) use self::guided::guided;
 pub use self::pruned::Pruned;
-pub(crate) use self::query::{Target, as_cost};
 pub(crate) use self::subtrees::share_pass;
 pub(crate) use self::walk::Walker;
-pub(crate) use self::wave::{Ends, first_where};

@@ -7,14 +7,15 @@
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use super::deepening::{Deepening, Findings, Roots};
+use super::deepening::{Deepening, Findings};
+use super::roots::Root;
 use crate::error::Stop;
 use crate::limits::{List, Meter};
-use crate::space::{Canonicaliser, Moves};
+use crate::space::Moves;
 use crate::store::{Hashing, Trail};
 use crate::threads::Executor;
 
-/// Subtrees differ widely in size, so each thread should get about so many.
+/// Subtrees differ widely in size, so each thread should get about `SUBTREES_A_THREAD` of them.
 const SUBTREES_A_THREAD: usize = 64;
 
 /// A part of a pass: what the calling thread has searched since the last subtree, and the next.
@@ -25,11 +26,23 @@ struct Part<S> {
     findings: Result<Findings<S>, Stop>,
 }
 
+/// Makes every part moot if its worker panics, since the pass then has no answer.
+struct StopOthersOnPanic<'a>(&'a AtomicUsize);
+
+impl Drop for StopOthersOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.store(0, Relaxed);
+        }
+    }
+}
+
 /// As [`Deepening::pass`].
 pub(crate) fn share_pass<S, M, H, G, B>(
-    (executor, search): (&Executor<M>, &Deepening<'_, M, H, G, B>),
-    roots: &Roots<S>,
-    bound: u64,
+    executor: &Executor<M>,
+    search: &Deepening<'_, M, H, G, B>,
+    roots: &[Root<S>],
+    bound: usize,
     meter: &mut Meter<'_>,
 ) -> Result<Findings<S>, Stop>
 where
@@ -37,7 +50,7 @@ where
     M: Moves<State = S>,
     H: Hashing + Sync,
     G: Fn(&S) -> bool + Sync,
-    B: Fn(&S) -> u64 + Sync,
+    B: Fn(&S) -> usize + Sync,
 {
     let Some((pool, moves)) = executor.team().filter(|(pool, _)| pool.threads() > 1) else {
         return search.pass(roots, bound, meter);
@@ -52,7 +65,7 @@ where
     let trial = 2 * pool.threads() as u64 * meter.thresholds.shared_layer;
     let (mut budget, mut depth) = (trial + meter.counts.expanded / 16, 1);
     let mut parts = loop {
-        let parts = cut(search, roots, (bound, depth), meter)?;
+        let parts = cut(search, roots, bound, depth, meter)?;
         budget = budget.saturating_sub(meter.counts.visited + (parts.len() * depth) as u64);
         if budget == 0 || !(2..SUBTREES_A_THREAD * pool.threads()).contains(&parts.len()) {
             break parts;
@@ -60,21 +73,25 @@ where
         depth += 1;
     };
 
-    let (hashing, target, count) = (search.hashing, search.target, parts.len());
-    let (spent, first_ended) = (AtomicU64::new(0), AtomicUsize::new(count - 1));
+    let Deepening { hashing, is_goal, lower_bound, sizer, .. } = *search;
+    let count = parts.len();
+    let spent = AtomicU64::new(0);
+    // The parts from this one on are moot, since an earlier one has ended the pass.
+    let first_moot = AtomicUsize::new(count);
     // When a part is taken, all that have ended lie before it.
     let tasks = parts[..count - 1].iter_mut().enumerate().map(|it| (it, spent.load(Relaxed)));
     let workers = 0..pool.threads().min(count - 1);
     pool.share(workers, tasks, meter, |_, tasks, meter| {
-        let search = Deepening { moves: moves.borrow(), hashing, target };
+        let search = Deepening { moves: moves.borrow(), hashing, is_goal, lower_bound, sizer };
+        let _guard = StopOthersOnPanic(&first_moot);
         for ((at, part), spent_before) in tasks {
             meter.begin_pass(meter.limits.max_states.saturating_sub(spent_before));
-            let is_moot = |_| first_ended.load(Relaxed) < at;
-            part.findings = search_below(&search, (&part.forms, bound), is_moot, meter);
+            let is_moot = |_| first_moot.load(Relaxed) <= at;
+            part.findings = search_below(&search, &part.forms, bound, is_moot, meter);
             part.visited += meter.counts.visited;
             spent.fetch_add(part.visited, Relaxed);
             if !matches!(part.findings, Ok(Findings { path: None, .. })) || is_moot(0) {
-                first_ended.fetch_min(at, Relaxed);
+                first_moot.fetch_min(at + 1, Relaxed);
                 break;
             }
         }
@@ -85,9 +102,10 @@ where
     meter.begin_pass(u64::MAX);
     for Part { visited, findings, .. } in parts.into_vec() {
         meter.count_visited(visited)?;
-        let Findings { path, dropped, has_leaf } = findings?;
-        all =
-            Findings { path, dropped: all.dropped.min(dropped), has_leaf: all.has_leaf | has_leaf };
+        let Findings { path, least_dropped, has_leaf } = findings?;
+        all.path = path;
+        all.least_dropped = all.least_dropped.min(least_dropped);
+        all.has_leaf |= has_leaf;
         if all.path.is_some() {
             break;
         }
@@ -97,9 +115,10 @@ where
 
 /// Lists the subtrees at `depth`, and then a part without one, which has the findings above that depth.
 fn cut<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &Deepening<'_, M, impl Hashing, impl Fn(&S) -> bool, impl Fn(&S) -> u64>,
-    roots: &Roots<S>,
-    (bound, depth): (u64, usize),
+    search: &Deepening<'_, M, impl Hashing, impl Fn(&S) -> bool, impl Fn(&S) -> usize>,
+    roots: &[Root<S>],
+    bound: usize,
+    depth: usize,
     meter: &mut Meter<'_>,
 ) -> Result<List<Part<S>>, Stop> {
     meter.begin_pass(u64::MAX);
@@ -108,21 +127,23 @@ fn cut<S: Clone + Eq + Hash, M: Moves<State = S>>(
     loop {
         let paused = search.descend(&mut trail, bound, &mut findings, |it| it == depth, meter);
         let visited = meter.counts.visited - std::mem::replace(&mut counted, meter.counts.visited);
-        let mut forms = List::default();
         if paused != Ok(true) {
-            parts.add(Part { forms, visited, findings: paused.map(|_| findings) }, meter)?;
+            parts.add(
+                Part { forms: List::default(), visited, findings: paused.map(|_| findings) },
+                meter,
+            )?;
             return Ok(parts);
         }
-        let rules = search.moves.rules();
-        trail.path.forms().try_for_each(|form| rules.keep(form.clone(), &mut forms, meter))?;
+        let forms = search.copy_path(&trail, meter)?;
         parts.add(Part { forms, visited, findings: Ok(Findings::NONE) }, meter)?;
     }
 }
 
 /// Searches the subtree at the end of `forms`, until that `is_moot`.
 fn search_below<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &Deepening<'_, M, impl Hashing, impl Fn(&S) -> bool, impl Fn(&S) -> u64>,
-    (forms, bound): (&[S], u64),
+    search: &Deepening<'_, M, impl Hashing, impl Fn(&S) -> bool, impl Fn(&S) -> usize>,
+    forms: &[S],
+    bound: usize,
     is_moot: impl Fn(usize) -> bool,
     meter: &mut Meter<'_>,
 ) -> Result<Findings<S>, Stop> {

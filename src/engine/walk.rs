@@ -4,23 +4,28 @@ use std::hash::Hash;
 use std::mem;
 use std::sync::Mutex;
 
-use super::audit::Extent;
-use super::examiner::Scope;
-use super::wave::{Ends, History, Layer, Wave};
-use crate::answer::{Path, Starts};
+use super::audit::{Audit, Extent};
+use super::frame::{Frame, Query};
+use super::goal::NoGoal;
+use super::wave::{Layer, Progress, Wave};
+use crate::answer::{Chain, Path, Starts};
 use crate::error::Stop;
-use crate::limits::{List, Meter};
+use crate::limits::Meter;
 use crate::raw::lock;
-use crate::space::{Canonicaliser, Moves};
-use crate::store::{Aim, Lookup, Numbering};
+use crate::space::{Moves, RulesOf, Sizer};
+use crate::store::{Lookup, Numbering, Position, StopAt};
 use crate::threads::Executor;
 
-/// How far a walk has come.
+/// How far a walk has come. It holds the parts of a [`Wave`] and a [`Frame`] that borrow nothing, and puts
+/// the two together again for each batch.
 pub(crate) struct Walker<S> {
-    history: History<S>,
+    progress: Progress,
+    audit: Audit<S>,
     starts: Starts<S>,
-    /// The states that have been returned, and the depth of the wave's others.
-    returned: u64,
+    sizer: Sizer<S>,
+    /// The number of states that have been returned.
+    returned: usize,
+    /// The depth of the states that have been found and not yet returned.
     depth: usize,
     next: Next,
     /// The returned states, as far as paths have been asked for, where the store cannot look them up.
@@ -41,7 +46,7 @@ impl Next {
     fn after<S>(step: Result<Option<Layer<S>>, Stop>) -> Self {
         match step {
             Ok(None) => Self::Batch,
-            Ok(Some(Layer::Whole(_))) => Self::Layer,
+            Ok(Some(Layer::Whole { .. })) => Self::Layer,
             Ok(Some(Layer::Empty | Layer::Met(_))) => Self::Exhausted,
             Err(stop) => Self::Error(stop),
         }
@@ -49,69 +54,81 @@ impl Next {
 }
 
 impl<S: Clone + Eq + Hash> Walker<S> {
-    pub(crate) fn begin<R: Canonicaliser<S>>(
+    pub(crate) fn begin<R: RulesOf<S>>(
+        query: Query<'_, S>,
         store: &mut impl Lookup<S, R>,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        given: Ends<'_, S>,
         meter: &mut Meter<'_>,
     ) -> Self {
         store.allow_pauses();
-        let (mut history, mut starts) = (History::new(), Starts::default());
-        let wave = &mut Wave::new(store, executor, &mut history);
-        let next =
-            Next::after(wave.begin(given, Some(&mut starts), &mut Aim::Nothing, meter).map(Some));
-        Self { history, starts, returned: 0, depth: 0, next, positions: Mutex::default() }
+        let no_goal = &mut NoGoal;
+        let mut frame: Frame<'_, _, _> =
+            Frame::new(&executor.moves, no_goal as _, query.sizer).for_store(store);
+        let mut wave = Wave::new(store, executor);
+        let first_layer = wave.begin(&mut frame, query.starts, &mut StopAt::Nothing, meter);
+        Self {
+            progress: wave.progress,
+            audit: frame.audit,
+            starts: frame.starts.unwrap_or_default(),
+            sizer: query.sizer,
+            returned: 0,
+            depth: 0,
+            next: Next::after(first_layer.map(Some)),
+            positions: Mutex::default(),
+        }
     }
 
     /// Whether [`take`](Self::take) has a state to give.
     #[inline]
     pub(crate) fn has_next(&self) -> bool {
-        self.returned < self.history.visited
+        (self.returned as u64) < self.progress.visited
     }
 
     /// Searches on until there is a next state, or none will come. After an error there are no more.
-    pub(crate) fn advance<R: Canonicaliser<S>>(
+    pub(crate) fn advance<R: RulesOf<S>>(
         &mut self,
         store: &mut impl Lookup<S, R>,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
+        let no_goal = &mut NoGoal;
+        let frame: &mut Frame<'_, _, _> =
+            &mut Frame::new(&executor.moves, no_goal as _, self.sizer).for_store(store);
+        mem::swap(&mut frame.audit, &mut self.audit);
+        let wave = &mut Wave { store, executor, progress: self.progress };
         while !self.has_next() {
-            let wave = &mut Wave::new(store, executor, &mut self.history);
             // If the user's code panics, the walk is left ended.
             self.next = match mem::replace(&mut self.next, Next::End) {
-                Next::Batch => Next::after(wave.step(&mut Aim::Nothing, meter)),
+                Next::Batch => Next::after(wave.step(&mut StopAt::Nothing, meter)),
                 Next::Layer => {
                     meter.complete(self.depth);
                     self.depth += 1;
                     if self.depth > meter.limits.max_depth {
                         return Ok(());
                     }
-                    wave.audit_layer(Scope::all(), meter).map_or_else(Next::Error, |()| Next::Batch)
+                    wave.audit_layer(frame, None, meter).map_or_else(Next::Error, |()| Next::Batch)
                 }
-                Next::Exhausted => return wave.audit_answer(Extent::Proof, Scope::all(), meter),
+                Next::Exhausted => return wave.audit_answer(frame, Extent::PROOF, meter),
                 Next::Error(stop) => return Err(stop),
                 Next::End => return Ok(()),
             };
+            self.progress = wave.progress;
         }
+        mem::swap(&mut frame.audit, &mut self.audit);
         Ok(())
     }
 
     /// The next state and its depth, if it has been found.
     #[inline]
-    pub(crate) fn take<R: Canonicaliser<S>>(
-        &mut self,
-        store: &impl Lookup<S, R>,
-        rules: &R,
-    ) -> Option<(S, usize)> {
+    pub(crate) fn take<R>(&mut self, store: &impl Lookup<S, R>, rules: &R) -> Option<(S, usize)> {
         self.has_next().then(|| {
             self.returned += 1;
-            (store.state(self.returned - 1, rules).into_owned(), self.depth)
+            (store.state(Position::at(self.returned - 1), rules).into_owned(), self.depth)
         })
     }
 
     /// The path to `state`, if that has been returned.
-    pub(crate) fn path<R: Canonicaliser<S>>(
+    pub(crate) fn path<R: RulesOf<S>>(
         &self,
         store: &impl Lookup<S, R>,
         state: &S,
@@ -120,17 +137,13 @@ impl<S: Clone + Eq + Hash> Walker<S> {
     ) -> Result<Option<Path<S>>, Stop> {
         let form = rules.canonical(state.clone());
         let position = if store.is_indexed() {
-            store.position(&form, rules).filter(|&at| at < self.returned)
+            store.position(&form, rules).filter(|at| at.index() < self.returned)
         } else {
-            let (positions, list) =
-                (&mut *lock(&self.positions), |at| store.state(at as u64, rules));
-            positions.catch_up::<S, _>(self.returned as usize, list, meter)?;
-            positions.find(&form, list).map(|at| at as u64)
+            let positions = &mut *lock(&self.positions);
+            let state_at = |index| store.state(Position::at(index), rules);
+            positions.catch_up::<S, _>(self.returned, state_at, meter)?;
+            positions.find(&form, state_at).map(Position::at)
         };
-        let Some(position) = position else { return Ok(None) };
-        let mut states = List::default();
-        let start = store.follow_parents(position, rules, &mut states, meter)?;
-        self.starts.concretise(&mut states, Some(start), rules, meter)?;
-        Ok(Some(Path::new(states.into_vec())))
+        position.map(|end| Chain::read_path(store, end, &self.starts, rules, meter)).transpose()
     }
 }

@@ -89,6 +89,10 @@ pub struct Claim {
 }
 
 impl Claim {
+    pub(crate) fn ledger(&self) -> &Arc<Ledger> {
+        &self.ledger
+    }
+
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.bytes

@@ -6,7 +6,7 @@ use super::ledger::Claim;
 use super::meter::Meter;
 use crate::error::Stop;
 
-/// Through `DerefMut`, it must not be made to grow.
+/// A caller must not make it grow through `DerefMut`, since that memory would not be claimed.
 #[derive(Clone, Debug)]
 pub struct List<T> {
     items: Vec<T>,
@@ -49,19 +49,24 @@ impl<T> List<T> {
         Ok(())
     }
 
-    /// Adds an item that reports so many bytes of `heap`, which stay claimed as long as the list lasts.
+    /// Adds an item that owns `heap` bytes, which stay claimed as long as the list lasts.
     #[inline]
     pub(crate) fn add_owner(
         &mut self,
         heap: usize,
         item: T,
-        meter: &mut Meter<'_>,
+        meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        meter.note_kept::<T>(heap)?;
         if heap > 0 {
             self.claim.get_or_insert_with(|| meter.ledger.empty()).add(heap)?;
         }
         self.add(item, meter)
+    }
+
+    /// Drops the last item, which was added with `heap` bytes.
+    pub(crate) fn remove_owner(&mut self, heap: usize) {
+        self.items.pop();
+        self.claim.iter_mut().for_each(|claim| claim.release(heap));
     }
 
     /// For an answer, whose memory is no longer the query's.

@@ -1,12 +1,10 @@
 //! Counts what a query uses, polls its limits, and reports its progress.
 
-use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::ledger::Ledger;
-use super::resident::Gauge;
 use super::thresholds::Thresholds;
 use super::timer::{Call, Timer};
 use crate::counts::Statistics;
@@ -21,25 +19,15 @@ pub(crate) struct Limits {
     pub(crate) max_depth: usize,
     pub(crate) max_states: u64,
     pub(crate) max_memory: usize,
+    pub(crate) max_process_memory: usize,
     pub(crate) timeout: Option<Duration>,
     pub(crate) cancel_flag: Option<Arc<AtomicBool>>,
-}
-
-/// How the heap of a query's states is held to `max_memory`.
-#[derive(Clone, Debug)]
-enum Heap {
-    /// There is no limit, or no state that needs dropping has been kept.
-    Unseen,
-    /// Some state has had a `heap_size`, so all are taken at their word.
-    Reported,
-    Gauged(Arc<Gauge>),
 }
 
 /// All that can stop a query between two states.
 #[derive(Clone, Debug)]
 struct Watch {
     timer: Option<Timer>,
-    heap: Heap,
     /// Holds an error once another process of the cluster has stopped.
     alarm: Option<Arc<OnceLock<Stop>>>,
 }
@@ -50,13 +38,10 @@ pub struct Metered<Progress: ?Sized> {
     pub(crate) limits: Limits,
     pub(crate) thresholds: &'static Thresholds,
     pub(crate) ledger: Arc<Ledger>,
-    /// All but the bytes, which the ledger knows.
+    /// The statistics, but for `bytes`, which the ledger knows.
     pub(crate) counts: Statistics,
     /// The depth within which the query has ruled out a goal, for its errors.
     pub(crate) complete_depth: Option<usize>,
-    /// The states that the audit has examined whole in this `Search`'s queries: in those that do not
-    /// rely on undoing moves, and in those that do.
-    pub(crate) examined: [u64; 2],
     /// The most states that may be visited: `max_states`, or less for one pass of a query.
     budget: u64,
     watch: Watch,
@@ -69,19 +54,20 @@ pub struct Metered<Progress: ?Sized> {
 pub type Meter<'a> = Metered<dyn FnMut(&Statistics) + 'a>;
 
 /// A meter without a callback, which can go to another thread.
-pub type Silent = Metered<fn(&Statistics)>;
+pub type WorkerMeter = Metered<fn(&Statistics)>;
 
 impl Watch {
-    const NONE: Self = Self { timer: None, heap: Heap::Unseen, alarm: None };
+    const NONE: Self = Self { timer: None, alarm: None };
 }
 
-impl Silent {
+impl WorkerMeter {
     #[inline]
     pub(crate) fn unlimited() -> Self {
         let limits = Limits {
             max_depth: usize::MAX,
             max_states: u64::MAX,
             max_memory: usize::MAX,
+            max_process_memory: usize::MAX,
             timeout: None,
             cancel_flag: None,
         };
@@ -97,7 +83,6 @@ impl Silent {
             ledger,
             counts: Statistics::default(),
             complete_depth: None,
-            examined: [0; 2],
             watch: Watch::NONE,
             until_report: None,
             progress: |_| {},
@@ -109,15 +94,7 @@ impl Silent {
 pub(crate) fn unlimited<T>(
     work: impl FnOnce(&mut Meter<'_>) -> Result<T, Stop>,
 ) -> Result<T, Error> {
-    work(&mut Silent::unlimited()).map_err(|stop| Error::new(stop, None))
-}
-
-/// False if `work`, which a query can do without, ran out of memory.
-pub(crate) fn if_it_fits(work: Result<(), Stop>) -> Result<bool, Stop> {
-    match work {
-        Err(Stop::MemoryLimit(_) | Stop::OutOfMemory) => Ok(false),
-        work => work.map(|()| true),
-    }
+    work(&mut WorkerMeter::unlimited()).map_err(|stop| Error::new(stop, None))
 }
 
 impl<Progress> Metered<Progress> {
@@ -128,7 +105,6 @@ impl<Progress> Metered<Progress> {
             ledger: self.ledger,
             counts: self.counts,
             complete_depth: self.complete_depth,
-            examined: self.examined,
             budget: self.budget,
             watch: self.watch,
             until_report: Some(REPORT_EVERY),
@@ -152,27 +128,30 @@ impl<Progress: ?Sized> Metered<Progress> {
         self.ledger.begin(self.limits.max_memory);
         (self.counts, self.complete_depth) = (Statistics::default(), None);
         self.budget = self.limits.max_states;
-        self.watch = Watch { timer: self.limits.timeout.map(Timer::start), ..Watch::NONE };
+        self.watch = Watch {
+            timer: Timer::start(self.limits.timeout, self.limits.max_process_memory),
+            alarm: None,
+        };
         self.until_report = self.until_report.and(Some(REPORT_EVERY));
     }
 
-    /// Begins the count of states anew.
+    /// Begins the count of states anew, for a pass that may visit `budget` of them.
     pub(crate) fn begin_pass(&mut self, budget: u64) {
         self.budget = budget.min(self.limits.max_states);
         (self.counts.visited, self.counts.depth) = (0, 0);
     }
 
     /// A meter with the same limits, clock and ledger, which has counted no states.
-    pub(crate) fn fork(&self) -> Silent {
-        let fork = Silent::new(self.limits.clone(), self.thresholds, Arc::clone(&self.ledger));
+    pub(crate) fn fork(&self) -> WorkerMeter {
+        let fork = WorkerMeter::new(self.limits.clone(), self.thresholds, Arc::clone(&self.ledger));
         Metered { watch: self.watch.clone(), ..fork }
     }
 
-    /// A [`fork`](Self::fork) with a ledger of its own, for work that is done only as far as so many
-    /// `bytes` allow.
-    pub(crate) fn fork_within(&self, bytes: usize) -> Silent {
-        let fork = Silent::new(self.limits.clone(), self.thresholds, Ledger::within(bytes));
-        Metered { watch: Watch { heap: Heap::Reported, ..self.watch.clone() }, ..fork }
+    /// A [`fork`](Self::fork) with a ledger of its own, for work that is done only as far as it fits in
+    /// `bytes`.
+    pub(crate) fn fork_within(&self, bytes: usize) -> WorkerMeter {
+        let fork = WorkerMeter::new(self.limits.clone(), self.thresholds, Ledger::within(bytes));
+        Metered { watch: self.watch.clone(), ..fork }
     }
 
     pub(crate) fn listen_for(&mut self, alarm: Arc<OnceLock<Stop>>) {
@@ -183,23 +162,6 @@ impl<Progress: ?Sized> Metered<Progress> {
         Error::new(stop, self.complete_depth)
     }
 
-    /// Notes that the query keeps states of type `S`, which report so many `bytes` of heap.
-    #[inline]
-    pub(crate) fn note_kept<S>(&mut self, bytes: usize) -> Result<(), Stop> {
-        if mem::needs_drop::<S>() && self.ledger.ceiling() < usize::MAX {
-            match &self.watch.heap {
-                _ if bytes > 0 => self.watch.heap = Heap::Reported,
-                Heap::Unseen => {
-                    let gauge = Gauge::start(self.ledger.ceiling(), self.ledger.room());
-                    self.watch.heap = Heap::Gauged(Arc::new(gauge));
-                }
-                Heap::Gauged(gauge) => gauge.note(1)?,
-                Heap::Reported => {}
-            }
-        }
-        Ok(())
-    }
-
     pub(crate) fn has_callback(&self) -> bool {
         self.until_report.is_some()
     }
@@ -207,18 +169,17 @@ impl<Progress: ?Sized> Metered<Progress> {
     /// Whether polling can fail, so that a hot loop can ask once.
     #[inline]
     pub(crate) fn is_watched(&self) -> bool {
-        !matches!(
-            self.watch,
-            Watch { timer: None, heap: Heap::Unseen | Heap::Reported, alarm: None }
-        ) || self.limits.cancel_flag.is_some()
+        self.watch.timer.is_some()
+            || self.watch.alarm.is_some()
+            || self.limits.cancel_flag.is_some()
     }
 
-    /// Checks the cancel flag, the timeout, a heap that is not reported, and the other processes.
+    /// Checks the cancel flag, the timeout, the memory of the process, and the other processes.
     #[inline]
     pub(crate) fn poll(&self) -> Result<(), Stop> {
         self.poll_flag()?;
         self.watch.timer.as_ref().map_or(Ok(()), |timer| timer.read().map(drop))?;
-        self.poll_rest(32)
+        self.poll_alarm()
     }
 
     /// As [`poll`](Self::poll), in a loop of such calls, where the clock need not be read each time.
@@ -226,7 +187,7 @@ impl<Progress: ?Sized> Metered<Progress> {
     pub(crate) fn poll_before(&mut self, call: Call) -> Result<(), Stop> {
         self.poll_flag()?;
         self.watch.timer.as_mut().map_or(Ok(()), |timer| timer.before(call))?;
-        self.poll_rest(1)
+        self.poll_alarm()
     }
 
     #[inline]
@@ -237,18 +198,11 @@ impl<Progress: ?Sized> Metered<Progress> {
         }
     }
 
-    /// The work since the last poll may have allocated as much as so many `expansions` do.
     #[inline]
-    fn poll_rest(&self, expansions: isize) -> Result<(), Stop> {
+    fn poll_alarm(&self) -> Result<(), Stop> {
         #[cold]
         fn raise(stop: &Stop) -> Result<(), Stop> {
             Err(stop.clone())
-        }
-        // A store that divides `max_memory` itself may have lifted the ceiling since the gauge began.
-        if let Heap::Gauged(gauge) = &self.watch.heap
-            && self.ledger.ceiling() < usize::MAX
-        {
-            gauge.note(expansions)?;
         }
         self.watch.alarm.as_ref().and_then(|alarm| alarm.get()).map_or(Ok(()), raise)
     }

@@ -9,7 +9,7 @@ mod timer;
 
 pub use self::ledger::{Claim, Ledger};
 pub use self::list::List;
-pub use self::meter::{Meter, Metered, Silent};
-pub(crate) use self::meter::{if_it_fits, unlimited};
+pub(crate) use self::meter::unlimited;
+pub use self::meter::{Meter, Metered, WorkerMeter};
 pub(crate) use self::thresholds::Thresholds;
 pub(crate) use self::timer::Call;

@@ -16,7 +16,10 @@ pub(crate) struct Thresholds {
     pub(crate) full_file: u64,
     /// The most bytes of blocks that one message to a peer carries.
     pub(crate) message: usize,
-    /// If set, the sorted pipeline's lists and merges hold so many items, whatever its memory.
+    /// A resumed folder or a loaded table is tested whole against the moves up to this many states, which
+    /// takes about a second. Beyond that a sample is tested.
+    pub(crate) verified_states: u64,
+    /// If set, the number of items in the sorted pipeline's lists and merges, whatever its memory.
     pub(crate) sorted_items: Option<usize>,
 }
 
@@ -28,6 +31,7 @@ impl Thresholds {
         commit: 1 << 12,
         full_file: 256 << 10,
         message: 256 << 10,
+        verified_states: 1 << 22,
         sorted_items: None,
     };
 
@@ -38,6 +42,7 @@ impl Thresholds {
         commit: 16,
         full_file: 1,
         message: 2112,
+        verified_states: 1 << 8,
         sorted_items: Some(2),
     };
 }

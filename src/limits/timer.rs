@@ -1,34 +1,53 @@
-//! A running timeout.
+//! The limits that go by the clock: the timeout, and the readings of the process's memory.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::resident::Gauge;
 use crate::error::Stop;
 
-/// The kinds of call into the user's code. One may be quick where the other is slow.
+/// The kinds of call into the user's code. One may be quick where another is slow.
 #[derive(Clone, Copy)]
 pub(crate) enum Call {
     Expansion,
     GoalTest,
+    LowerBound,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Timer {
-    timeout: Duration,
+    timeout: Option<Duration>,
+    gauge: Option<Arc<Gauge>>,
     /// `None` on a system that has no clock.
     started: Option<Instant>,
-    strides: [Stride; 2],
+    strides: [Stride; 3],
 }
 
 impl Timer {
-    pub(super) fn start(timeout: Duration) -> Self {
+    /// `None` if neither limit is set. The clock is then never read.
+    #[inline]
+    pub(super) fn start(timeout: Option<Duration>, max_process_memory: usize) -> Option<Self> {
+        let gauge =
+            (max_process_memory < usize::MAX).then(|| Arc::new(Gauge::new(max_process_memory)));
         let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
-        Self { timeout, started: has_clock.then(Instant::now), strides: [Stride::FIRST; 2] }
+        (timeout.is_some() || gauge.is_some()).then(|| Self {
+            timeout,
+            gauge,
+            started: has_clock.then(Instant::now),
+            strides: [Stride::FIRST; _],
+        })
     }
 
-    /// The time so far, if it is within the timeout.
+    /// The time so far, if the query is within both limits.
     pub(super) fn read(&self) -> Result<Duration, Stop> {
-        let elapsed = self.started.ok_or(Stop::NoClock)?.elapsed();
-        if elapsed < self.timeout { Ok(elapsed) } else { Err(Stop::Timeout(self.timeout)) }
+        let elapsed = self.started.map(|started| started.elapsed());
+        if let Some(timeout) = self.timeout
+            && elapsed.ok_or(Stop::NoClock)? >= timeout
+        {
+            return Err(Stop::Timeout(timeout));
+        }
+        let elapsed = elapsed.unwrap_or_default();
+        self.gauge.as_ref().map_or(Ok(()), |gauge| gauge.check(elapsed)).map(|()| elapsed)
     }
 
     #[inline]
@@ -69,6 +88,10 @@ mod tests {
     use super::*;
     use crate::error::{Error, ErrorKind};
 
+    fn timer(timeout: Duration) -> Timer {
+        Timer::start(Some(timeout), usize::MAX).unwrap()
+    }
+
     #[test]
     fn the_clock_is_read_less_often_only_while_calls_are_quick() {
         let mut stride = Stride::FIRST;
@@ -77,12 +100,12 @@ mod tests {
             stride.countdown
         });
         assert_eq!(lengths, [1, 2, 4, 8, 16, 16, 1, 2, 1]);
-        assert_eq!(Timer::start(Duration::ZERO).read(), Err(Stop::Timeout(Duration::ZERO)));
+        assert_eq!(timer(Duration::ZERO).read(), Err(Stop::Timeout(Duration::ZERO)));
     }
 
     #[test]
     fn a_timeout_without_a_clock_is_an_error() {
-        let mut timer = Timer { started: None, ..Timer::start(Duration::MAX) };
+        let mut timer = Timer { started: None, ..timer(Duration::MAX) };
         let stop = timer.before(Call::Expansion).unwrap_err();
         assert_eq!(Error::new(stop, None).kind(), ErrorKind::NoClock);
     }

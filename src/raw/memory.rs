@@ -138,13 +138,3 @@ pub(super) fn advise(start: *const u8, bytes: usize) {
 
 #[cfg(not(all(target_os = "linux", not(miri))))]
 pub(super) fn advise(_start: *const u8, _bytes: usize) {}
-
-/// Has glibc's allocator give its free pages back to the system, which it does not do by itself
-/// while a later block is in use.
-pub(crate) fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
-    // SAFETY: it has no preconditions, and touches only blocks that are free.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}

@@ -17,7 +17,7 @@ pub(crate) use self::fsync::plain_fsync;
 pub(crate) use self::helper::Helper;
 pub(crate) use self::lock::lock;
 pub(crate) use self::memory::{
-    Line, Lines, advise_huge_pages, atomic_words, has_room_for, push_if, return_free_memory,
+    Line, Lines, advise_huge_pages, atomic_words, has_room_for, push_if,
 };
 pub(crate) use self::segmented::Segmented;
 pub(crate) use self::spare::Spare;

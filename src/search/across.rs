@@ -58,6 +58,6 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
         Across<St>: Store,
     {
         let store = Across { store: self.store, cluster };
-        Search::assemble(self.space, store, self.threads, self.meter)
+        Search::assemble(self.space, store, self.threads, self.sizer, self.meter)
     }
 }

@@ -1,19 +1,13 @@
 //! `astar` and `cheapest`.
 
-use std::hash::Hash;
-
 use super::builder::Search;
 use super::markers::{AllLayers, Alone};
 use crate::answer::{Cheapest, Outcome};
 use crate::counts::Statistics;
-use crate::engine::{self, Target, as_cost};
-use crate::error::{Error, Stop};
-use crate::limits::Meter;
-use crate::space::{Space, UnitCosts, WeightedSpace};
-use crate::store::{Cost, Hashes, Nodes, Store};
-
-/// The store that `astar` has left, for its buffers, or the one that `cheapest` has.
-pub(super) type KeptNodes<S> = (Option<Box<Nodes<S, u32>>>, Option<Box<Nodes<S, u64>>>);
+use crate::engine::{self, GoalTest};
+use crate::error::Error;
+use crate::space::{Space, WeightedSpace};
+use crate::store::{Hashes, Store};
 
 /// # Best first
 ///
@@ -36,7 +30,8 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
     /// ```
     ///
     /// It fails as `bfs` does, and with [`Inconsistent`](crate::ErrorKind::Inconsistent) if the bound is
-    /// too high on the path. If the bounds rule out a goal within `max_depth`, that is
+    /// too high on the path. A state may be reached again by a shorter way, so that is also the error for a closure
+    /// that leaves out the states that it has returned before. If the bounds rule out a goal within `max_depth`, that is
     /// [`BeyondDepth`](Outcome::BeyondDepth).
     pub fn astar(
         &mut self,
@@ -49,14 +44,13 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: Hashes,
         T: Alone,
     {
-        let Self { space, store, sides, counter, nodes, meter, .. } = self;
-        (*sides, *counter, nodes.1) = Default::default();
-        let (moves, starts) = (UnitCosts(Sp::forwards(space)), &mut starts.into_iter());
-        let target = Target { is_goal, lower_bound: |state: &S| as_cost(lower_bound(state)) };
-        let best = run(&mut nodes.0, meter, |nodes, meter| {
-            engine::best_first((nodes, store.hashing()), moves, starts, target, meter)
+        let starts = &mut starts.into_iter();
+        let (query, goal) = (self.query(starts), &mut GoalTest(is_goal));
+        let lower_bound = |state: &S| narrow_bound(lower_bound(state));
+        let found = self.run_on_nodes(|nodes, space, meter| {
+            engine::cheapest(query, goal, lower_bound, nodes, &Sp::forwards(space), meter)
         });
-        best.map(Cheapest::into_outcome)
+        found.map(|(outcome, _)| outcome)
     }
 
     /// As [`astar`](Self::astar), for the path whose moves cost the least in all.
@@ -102,27 +96,17 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: Hashes,
         T: Alone,
     {
-        let Self { space, store, sides, counter, nodes, meter, .. } = self;
-        (*sides, *counter, nodes.0) = Default::default();
-        let (moves, starts) = (Sp::with_costs(space), &mut starts.into_iter());
-        let target = Target { is_goal, lower_bound };
-        run(&mut nodes.1, meter, |nodes, meter| {
-            engine::best_first((nodes, store.hashing()), moves, starts, target, meter)
-        })
+        let starts = &mut starts.into_iter();
+        let (query, goal) = (self.query(starts), &mut GoalTest(is_goal));
+        let found = self.run_on_nodes(|nodes, space, meter| {
+            engine::cheapest(query, goal, lower_bound, nodes, &Sp::with_costs(space), meter)
+        });
+        found.map(|(outcome, cost)| Cheapest { outcome, cost })
     }
 }
 
-/// Runs `engine` on the store in `slot`, or on a new one. Under a memory limit, what an earlier query
-/// happened to need must not decide whether this one fits.
-fn run<S: Clone + Eq + Hash, C: Cost>(
-    slot: &mut Option<Box<Nodes<S, C>>>,
-    meter: &mut Meter<'_>,
-    engine: impl FnOnce(&mut Nodes<S, C>, &mut Meter<'_>) -> Result<Cheapest<S>, Stop>,
-) -> Result<Cheapest<S>, Error> {
-    let kept = slot.take().filter(|_| meter.limits.max_memory == usize::MAX);
-    meter.begin();
-    let mut nodes = kept.unwrap_or_else(|| Box::new(Nodes::new(&meter.ledger)));
-    let best = engine(&mut nodes, meter);
-    slot.insert(nodes).clear();
-    best.map_err(|stop| meter.error(stop))
+/// A bound on moves, as a cost that leaves room for the moves so far. A lower bound may always be lowered.
+#[inline(always)]
+fn narrow_bound(moves: usize) -> u32 {
+    if moves == usize::MAX { u32::MAX } else { moves.min(u32::MAX as usize / 2) as u32 }
 }

@@ -6,7 +6,7 @@ use super::builder::Search;
 use super::markers::{BottomUp, ThreadsFor};
 use crate::answer::{Distances, Origin};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{Census, Undoing};
+use crate::engine::{Exploration, Query, Reversal};
 use crate::error::{Error, Stop};
 use crate::limits::Meter;
 use crate::state::{Ranked, Reversible};
@@ -34,7 +34,7 @@ impl<S, Sp: Deref, T, K, P> Search<S, Sp, ByRank, T, K, P> {
     where
         S: Reversible<Sp::Target>,
     {
-        Search::assemble(self.space, self.store, self.threads, self.meter)
+        Search::assemble(self.space, self.store, self.threads, self.sizer, self.meter)
     }
 }
 
@@ -53,7 +53,7 @@ where
         &mut self,
         starts: impl IntoIterator<Item = S>,
     ) -> Result<Distances<S>, Error> {
-        self.tabulate_ranks((Origin::Starts, &mut starts.into_iter()), Self::forwards)
+        self.tabulate_ranks(Origin::Starts, &mut starts.into_iter(), Self::forwards)
     }
 
     /// As without `bottom_up`.
@@ -61,23 +61,28 @@ where
         &mut self,
         goals: impl IntoIterator<Item = S>,
     ) -> Result<Distances<S>, Error> {
-        let given = (Origin::Goals, &mut goals.into_iter() as _);
-        self.tabulate_ranks(given, |census, sweep, space, threads, meter| {
-            let (forth, back) = threads.both_ways(space);
-            let undoing = Undoing::Backwards(Undoing::predecessors::<Sp>);
-            census.fill(&mut TwoWay { sweep, against: &forth }, &back, &undoing, meter)
-        })
+        let goals = &mut goals.into_iter();
+        self.tabulate_ranks(
+            Origin::Goals,
+            goals,
+            |exploration, query, sweep, space, threads, meter| {
+                let (forwards, backwards) = threads.both_ways(space);
+                let reversal = Reversal::Backwards(&forwards.moves);
+                exploration.explore(query, &mut TwoWay(sweep), &backwards, reversal, meter)
+            },
+        )
     }
 
     fn forwards(
-        census: &mut Census<'_, S>,
+        exploration: &mut Exploration<S>,
+        query: Query<'_, S>,
         sweep: &mut Sweep,
         space: &mut Sp,
         threads: &T,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let (forth, back) = threads.both_ways(space);
-        let undoing = Undoing::Alternately(Undoing::predecessors::<Sp>);
-        census.fill(&mut TwoWay { sweep, against: &back }, &forth, &undoing, meter)
+        let (forwards, backwards) = threads.both_ways(space);
+        let reversal = Reversal::Alternately(&backwards.moves);
+        exploration.explore(query, &mut TwoWay(sweep), &forwards, reversal, meter)
     }
 }

@@ -4,18 +4,18 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::best_first::KeptNodes;
+use super::buffers::Buffers;
 use super::markers::{AllLayers, OneThread};
 use crate::counts::Statistics;
-use crate::limits::{Metered, Silent};
-use crate::space::{FromFn, FromFns, FromWeightedFn, TryFromFn};
+use crate::limits::{Metered, WorkerMeter};
+use crate::space::{FromFn, FromFns, FromWeightedFn, Sizer, TryFromFn};
 use crate::store::{Hashed, Store};
 
 /// A space, a store and limits, ready for any number of queries. Options may come in any order, except
 /// that `across` and `bottom_up` follow the store.
 ///
-/// A `Search` keeps its buffers from one query to the next, so many small queries are quickest
-/// through one, unless [`max_memory`](Self::max_memory) is set. It keeps no states: each query starts
+/// A `Search` keeps its buffers from one query to the next of the same kind. A long run of small queries is
+/// therefore quickest through one, unless [`max_memory`](Self::max_memory) is set. It keeps no states: each query starts
 /// afresh, also after an error or a panic. Only a search on disk goes on from what earlier queries
 /// have left in its folder.
 ///
@@ -62,12 +62,10 @@ pub struct Search<
 > {
     pub(super) space: Sp,
     pub(super) store: St,
-    /// The stores that queries have left, for their buffers: each side of a path, or a count's.
-    pub(super) sides: [Option<St::Paths<S>>; 2],
-    pub(super) counter: [Option<St::Counts<S>>; 1],
-    pub(super) nodes: KeptNodes<S>,
+    pub(super) buffers: Buffers<S, St>,
     pub(super) threads: T,
     keep: PhantomData<K>,
+    pub(super) sizer: Sizer<S>,
     pub(super) meter: Metered<P>,
 }
 
@@ -164,6 +162,9 @@ impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
     /// As [`from_fn`](Search::from_fn), where `previous` returns the states that have a move to a
     /// state. This allows [`bidirectional`](Self::bidirectional).
     ///
+    /// Before that answers, it calls both closures again on some states near the two sides. If the two are
+    /// seen to disagree, it fails with [`Inconsistent`](crate::ErrorKind::Inconsistent).
+    ///
     /// ```
     /// let mut search = statewave::Search::from_fns(|&n: &i32| [n + 2, n + 5], |&n| [n - 2, n - 5]);
     /// assert_eq!(search.bidirectional([0], [21])?.distance(), Some(6));
@@ -202,23 +203,20 @@ impl<S, Next> Search<S, FromWeightedFn<Next>> {
 impl<S, Sp> Search<S, Sp> {
     #[inline]
     fn over(space: Sp) -> Self {
-        Self::assemble(space, Hashed, OneThread, Silent::unlimited())
+        Self::assemble(space, Hashed, OneThread, Sizer::BY_RULES, WorkerMeter::unlimited())
     }
 }
 
 impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     #[inline]
-    pub(super) fn assemble(space: Sp, store: St, threads: T, meter: Metered<P>) -> Self {
-        Self {
-            sides: [None, None],
-            counter: [None],
-            nodes: (None, None),
-            space,
-            store,
-            threads,
-            keep: PhantomData,
-            meter,
-        }
+    pub(super) fn assemble(
+        space: Sp,
+        store: St,
+        threads: T,
+        sizer: Sizer<S>,
+        meter: Metered<P>,
+    ) -> Self {
+        Self { buffers: Buffers::None, space, store, threads, keep: PhantomData, sizer, meter }
     }
 
     /// What the last query cost.

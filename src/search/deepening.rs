@@ -6,7 +6,7 @@ use super::builder::Search;
 use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
 use crate::answer::Outcome;
 use crate::counts::Statistics;
-use crate::engine::{self, Deepening, Target, as_cost};
+use crate::engine::{self, Deepening};
 use crate::error::Error;
 use crate::space::Space;
 use crate::store::{Hashes, Store};
@@ -50,15 +50,18 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     {
         self.begin_without_store();
         let (is_goal, lower_bound) = (RefCell::new(is_goal), RefCell::new(lower_bound));
-        let target = &Target {
-            is_goal: |state: &S| is_goal.borrow_mut()(state),
-            lower_bound: |state: &S| as_cost(lower_bound.borrow_mut()(state)),
+        let Self { space, store, sizer, meter, .. } = self;
+        let search = &Deepening {
+            moves: &Sp::forwards(space),
+            hashing: store.hashing(),
+            is_goal: &|state: &S| is_goal.borrow_mut()(state),
+            lower_bound: &|state: &S| lower_bound.borrow_mut()(state),
+            sizer: *sizer,
         };
-        let Self { space, store, meter, .. } = self;
-        let search = &Deepening { moves: &Sp::forwards(space), hashing: store.hashing(), target };
+        let starts = &mut starts.into_iter();
         engine::idastar(
+            starts,
             search,
-            &mut starts.into_iter(),
             |roots, bound, meter| search.pass(roots, bound, meter),
             meter,
         )
@@ -82,14 +85,19 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, Threads, AllLaye
         Threads: ThreadsFor<S, Sp, St>,
     {
         self.begin_without_store();
-        let target = &Target { is_goal, lower_bound: |state: &S| as_cost(lower_bound(state)) };
-        let Self { space, store, threads, meter, .. } = self;
+        let Self { space, store, threads, sizer, meter, .. } = self;
         let executor = &threads.forwards(space);
-        let search = &Deepening { moves: &executor.moves, hashing: store.hashing(), target };
+        let search = &Deepening {
+            moves: &executor.moves,
+            hashing: store.hashing(),
+            is_goal: &is_goal,
+            lower_bound: &lower_bound,
+            sizer: *sizer,
+        };
         engine::idastar(
-            search,
             &mut starts.into_iter(),
-            |roots, bound, meter| engine::share_pass((executor, search), roots, bound, meter),
+            search,
+            |roots, bound, meter| engine::share_pass(executor, search, roots, bound, meter),
             meter,
         )
         .map_err(|stop| meter.error(stop))

@@ -39,8 +39,8 @@ impl<S, Rules: ?Sized, Sp: std::ops::Deref<Target = Rules>, T, K, P>
     /// A query verifies the whole folder, reads the layers that are committed, and goes on from the
     /// last. It may have another goal, other limits and other threads than the query before.
     ///
-    /// It tests those layers against the moves: all of them up to 131,072 states, and then a sample of
-    /// each. If they disagree, it fails with [`FolderMismatch`](crate::ErrorKind::FolderMismatch).
+    /// It tests those layers against the moves. It makes them again up to 2^22 states, which takes as long as
+    /// it did at first, and samples each later one. If they disagree, it fails with [`FolderMismatch`](crate::ErrorKind::FolderMismatch).
     ///
     /// Whole layers are committed when a query ends, also at a limit. They are committed on the way
     /// once they add an eighth to the states so far, but at least 4,096 and at most 2^26. A kill,
@@ -70,6 +70,6 @@ impl<S, Rules: ?Sized, Sp: std::ops::Deref<Target = Rules>, T, K, P>
         S: Packed<Rules>,
     {
         let store = OnDisk::new(folder.as_ref(), label.as_ref());
-        Search::assemble(self.space, store, self.threads, self.meter)
+        Search::assemble(self.space, store, self.threads, self.sizer, self.meter)
     }
 }

@@ -7,7 +7,7 @@ use super::markers::{AllLayers, ThreadsFor};
 use super::running::Explore;
 use crate::answer::{Distances, Origin};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{Census, Ends, Undoing};
+use crate::engine::{Ends, Exploration, Reversal};
 use crate::error::Error;
 use crate::state::{Ranked, Reversible};
 use crate::store::{ByRank, Sweep};
@@ -27,10 +27,20 @@ where
     where
         T: ThreadsFor<S, Sp, ByRank>,
     {
-        let given = (Origin::Starts, &mut starts.into_iter() as _);
-        self.tabulate_ranks(given, |census, sweep, space, threads, meter| {
-            census.fill(sweep, &threads.forwards(space), &Undoing::NotAtAll, meter)
-        })
+        let starts = &mut starts.into_iter();
+        self.tabulate_ranks(
+            Origin::Starts,
+            starts,
+            |exploration, query, sweep, space, threads, meter| {
+                exploration.explore(
+                    query,
+                    sweep,
+                    &threads.forwards(space),
+                    Reversal::NotNeeded,
+                    meter,
+                )
+            },
+        )
     }
 
     /// The distance from every rank to `goals`, over [`predecessors`](Reversible::predecessors).
@@ -52,10 +62,21 @@ where
         S: Reversible<Sp::Target>,
         T: ThreadsFor<S, Sp, ByRank>,
     {
-        let given = (Origin::Goals, &mut goals.into_iter() as _);
-        self.tabulate_ranks(given, |census, sweep, space, threads, meter| {
-            census.fill(sweep, &threads.both_ways(space).1, &Undoing::both_ways::<Sp>()[1], meter)
-        })
+        let goals = &mut goals.into_iter();
+        self.tabulate_ranks(
+            Origin::Goals,
+            goals,
+            |exploration, query, sweep, space, threads, meter| {
+                let (forwards, backwards) = threads.both_ways(space);
+                exploration.explore(
+                    query,
+                    sweep,
+                    &backwards,
+                    Reversal::Backwards(&forwards.moves),
+                    meter,
+                )
+            },
+        )
     }
 }
 
@@ -66,27 +87,30 @@ where
     /// Makes a table of the cells that `explore` has filled.
     pub(super) fn tabulate_ranks(
         &mut self,
-        (origin, given): (Origin, Ends<'_, S>),
+        origin: Origin,
+        ends: Ends<'_, S>,
         explore: Explore<S, Sp, T, Sweep>,
     ) -> Result<Distances<S>, Error> {
         let size = S::size(&self.space);
-        let (sweep, layers) = self.sweep(given, Some(size), explore)?;
+        let (sweep, layers) = self.sweep(ends, Some(size), explore)?;
         self.meter.open_new_ledger();
         Ok(Distances::new(sweep.cells.expect("it has kept the depths"), size, layers, origin))
     }
 
-    /// Has `explore` fill a new sweep, which notes the depths of so many `ranks`.
+    /// Has `explore` fill a new sweep, which notes a depth for each rank if it is given their number.
     pub(super) fn sweep(
         &mut self,
-        given: Ends<'_, S>,
+        ends: Ends<'_, S>,
         ranks: Option<u64>,
         explore: Explore<S, Sp, T, Sweep>,
     ) -> Result<(Sweep, Layers), Error> {
         self.begin_without_store();
+        let query = self.query(ends);
         let Self { space, threads, meter, .. } = self;
-        let (mut sweep, mut census) = (Sweep::default(), Census::new(given, None));
-        let ready = ranks.map_or(Ok(()), |size| sweep.keep_depths(size, meter));
-        let swept = ready.and_then(|()| explore(&mut census, &mut sweep, space, threads, meter));
-        census.conclude(swept.map(|()| sweep).map_err(|stop| meter.error(stop)))
+        let (mut sweep, mut exploration) = (Sweep::default(), Exploration::for_counts());
+        let swept = ranks
+            .map_or(Ok(()), |size| sweep.keep_depths(size, meter))
+            .and_then(|()| explore(&mut exploration, query, &mut sweep, space, threads, meter));
+        exploration.conclude(swept.map(|()| sweep).map_err(|stop| meter.error(stop)))
     }
 }

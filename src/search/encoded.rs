@@ -46,7 +46,7 @@ impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     where
         S: Serialize + DeserializeOwned,
     {
-        Search::assemble(self.space, Encoded, self.threads, self.meter)
+        Search::assemble(self.space, Encoded, self.threads, self.sizer, self.meter)
     }
 }
 
@@ -76,6 +76,6 @@ impl<S, Sp, T, K, P> Search<S, Sp, Encoded, T, K, P> {
         label: impl AsRef<str>,
     ) -> Search<S, Sp, crate::store::OnDisk<Encoded>, T, K, P> {
         let store = crate::store::OnDisk::new(folder.as_ref(), label.as_ref());
-        Search::assemble(self.space, store, self.threads, self.meter)
+        Search::assemble(self.space, store, self.threads, self.sizer, self.meter)
     }
 }

@@ -6,9 +6,8 @@ use super::builder::Search;
 use super::markers::{AllLayers, OneThread};
 use crate::answer::Outcome;
 use crate::counts::Statistics;
-use crate::engine::{self, Pruned, first_where};
+use crate::engine::{self, GoalTest, Pruned};
 use crate::error::Error;
-use crate::limits::Meter;
 use crate::space::Space;
 use crate::store::{InMemory, Store, StoreFor};
 use crate::threads::Executor;
@@ -43,20 +42,20 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     pub fn guided(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        mut is_goal: impl FnMut(&S) -> bool,
+        is_goal: impl FnMut(&S) -> bool,
         lower_bound: impl FnMut(&S) -> usize,
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Rules> + InMemory,
     {
-        let first_goal =
-            &mut |states: &[S], meter: &mut Meter<'_>| first_where(states, &mut is_goal, meter);
-        let (starts, lower_bound) = (&mut starts.into_iter(), RefCell::new(lower_bound));
+        let starts = &mut starts.into_iter();
+        let (query, goal) = (self.query(starts), &mut GoalTest(is_goal));
+        let lower_bound = RefCell::new(lower_bound);
         let lower_bound = |state: &S| lower_bound.borrow_mut()(state);
-        self.find(|[side], space, _, meter| {
+        self.run_one_way(|store, space, _, meter| {
             let pruned = Pruned::new(Sp::forwards(space), lower_bound, meter.fork());
-            engine::guided(side, &Executor::on_caller(pruned), starts, first_goal, meter)
+            engine::guided(query, goal, store, &Executor::on_caller(pruned), meter)
         })
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::builder::Search;
 use crate::counts::Statistics;
+use crate::space::Sizer;
 use crate::store::Store;
 
 /// # Limits
@@ -41,16 +42,46 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// [`bytes`](Statistics::bytes) that it reports without a limit. More threads may need more. Only
     /// the peak of [`packed`](Self::packed) on several threads varies a little from run to run.
     ///
-    /// That exact account needs states that own no heap, or that report it in
-    /// [`heap_size`](crate::State::heap_size). For other states, those of closures too, the query
-    /// stops once the process's resident memory has grown by the limit, or by 1 MiB if that is more.
-    /// It may overshoot by a quarter, or by one state's neighbours, and what other threads allocate
-    /// meanwhile counts too. Memory that the program had freed, and that is still resident, is reused
-    /// without being counted. A system that cannot tell its resident memory refuses the limit.
+    /// The limit is an exact account, so it has to be told what states own. The hashed store keeps whole
+    /// states. If those need dropping, as a `String` or a `Vec` does, and neither
+    /// [`State::heap_size`](crate::State::heap_size) nor [`heap_size`](Self::heap_size) reports their heap,
+    /// its queries fail at once. The other stores need no report, and without one they leave out the heap of
+    /// the states in a path. [`max_process_memory`](Self::max_process_memory) needs none either.
     ///
     /// On disk it is the working memory: see `on_disk`.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.set_max_memory(bytes);
+        self
+    }
+
+    /// Gives the heap bytes that a state owns, for [`max_memory`](Self::max_memory) and the statistics. It
+    /// serves closures, and takes the place of [`State::heap_size`](crate::State::heap_size), which says what
+    /// to count.
+    ///
+    /// ```
+    /// use statewave::{ErrorKind, Search};
+    ///
+    /// let longer = |word: &String| ["a", "b"].map(|letter| word.clone() + letter);
+    /// let mut search = Search::from_fn(longer).heap_size(|word| word.capacity() + 16).max_memory(1 << 20);
+    /// assert_eq!(search.bfs([String::new()], |word| word == "abba")?.distance(), Some(4));
+    /// assert_eq!(search.bfs([String::new()], |_| false).unwrap_err().kind(), ErrorKind::MemoryLimit);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn heap_size(self, heap_size: fn(&S) -> usize) -> Self {
+        Search::assemble(self.space, self.store, self.threads, Sizer(Some(heap_size)), self.meter)
+    }
+
+    /// Fails with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) once the whole process has this many bytes
+    /// resident, whoever allocated them. That includes other threads' memory, mapped files, and freed memory
+    /// that the allocator has kept. States need not report their heap.
+    ///
+    /// The memory is read as a query begins, and then by the clock, at most every 0.2 ms. So the process can
+    /// overshoot by what it touches in that time, by what 16 expansions on each thread allocate, and by one
+    /// growth of a table or a bitmap of the store. The hashed store's table grows by up to 7 bytes a state.
+    ///
+    /// If the system cannot tell the resident memory, the query fails with the same kind of error.
+    pub fn max_process_memory(mut self, bytes: usize) -> Self {
+        self.meter.limits.max_process_memory = bytes;
         self
     }
 
@@ -135,6 +166,12 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
         self,
         report: Report,
     ) -> Search<S, Sp, St, T, K, Report> {
-        Search::assemble(self.space, self.store, self.threads, self.meter.reporting_to(report))
+        Search::assemble(
+            self.space,
+            self.store,
+            self.threads,
+            self.sizer,
+            self.meter.reporting_to(report),
+        )
     }
 }

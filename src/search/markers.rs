@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::Pruned;
-use crate::limits::Silent;
+use crate::limits::WorkerMeter;
 use crate::space::{Moves, ReversibleSpace, Space, SyncSpace};
 use crate::store::{Store, SyncStore};
 use crate::threads::{Executor, Pool};
@@ -66,7 +66,7 @@ pub trait ThreadsFor<S, Sp: Space<S>, St: Store> {
         &self,
         space: &mut Sp,
         lower_bound: H,
-        meter: Silent,
+        meter: WorkerMeter,
     ) -> Executor<Pruned<impl Moves<State = S, Rules = Sp::Rules>, H>> {
         Executor::on_caller(Pruned::new(Sp::forwards(space), lower_bound, meter))
     }
@@ -142,7 +142,7 @@ impl<S, Sp: SyncSpace<S>, St: Store<Paths<S>: SyncStore, Counts<S>: SyncStore>>
         &self,
         space: &mut Sp,
         lower_bound: H,
-        meter: Silent,
+        meter: WorkerMeter,
     ) -> Executor<Pruned<impl Moves<State = S, Rules = Sp::Rules>, H>> {
         Executor::on_pool(Pruned::new(Sp::share_forwards(space), lower_bound, meter), &self.0)
     }

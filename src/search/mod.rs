@@ -4,6 +4,7 @@
 mod across;
 mod best_first;
 mod bottom_up;
+mod buffers;
 mod builder;
 mod deepening;
 #[cfg(feature = "disk")]

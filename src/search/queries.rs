@@ -5,9 +5,8 @@ use super::markers::{AllLayers, Keep, OneThread, ThreadsFor};
 use super::walk::Walk;
 use crate::answer::{Origin, Outcome, ShortestPaths, Table};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{Undoing, first_where};
+use crate::engine::{GoalTest, Reversal};
 use crate::error::Error;
-use crate::limits::Meter;
 use crate::space::{Handle, ReversibleSpace, Space};
 use crate::store::{LookupFor, Store, StoreFor};
 
@@ -34,15 +33,13 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     pub fn bfs(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        mut is_goal: impl FnMut(&S) -> bool,
+        is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
         St: StoreFor<S, Sp::Rules>,
     {
-        let first_goal =
-            &mut |states: &[S], meter: &mut Meter<'_>| first_where(states, &mut is_goal, meter);
-        self.bfs_by(&mut starts.into_iter(), first_goal)
+        self.bfs_by(&mut starts.into_iter(), &mut GoalTest(is_goal))
     }
 
     /// Finds every shortest path from any of `starts` to any nearest state that passes `is_goal`.
@@ -53,15 +50,13 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     pub fn all_shortest_paths(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        mut is_goal: impl FnMut(&S) -> bool,
+        is_goal: impl FnMut(&S) -> bool,
     ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
         Sp: Space<S>,
         St: LookupFor<S, Sp::Rules>,
     {
-        let first_goal =
-            &mut |states: &[S], meter: &mut Meter<'_>| first_where(states, &mut is_goal, meter);
-        self.all_paths_by(&mut starts.into_iter(), first_goal)
+        self.all_paths_by(&mut starts.into_iter(), &mut GoalTest(is_goal))
     }
 }
 
@@ -87,7 +82,7 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: StoreFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        self.bidirectional_by([&mut starts.into_iter(), &mut goals.into_iter()])
+        self.bidirectional_by(&mut starts.into_iter(), &mut goals.into_iter())
     }
 
     /// Visits every state that `starts` can reach, and keeps them with their distances.
@@ -102,9 +97,9 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: LookupFor<S, Sp::Rules>,
         T: ThreadsFor<S, Sp, St>,
     {
-        let given = (Origin::Starts, &mut starts.into_iter() as _);
-        self.tabulate(given, |census, store, space, threads, meter| {
-            census.fill(store, &threads.forwards(space), &Undoing::NotAtAll, meter)
+        let starts = &mut starts.into_iter();
+        self.tabulate(Origin::Starts, starts, |exploration, query, store, space, threads, meter| {
+            exploration.explore(query, store, &threads.forwards(space), Reversal::NotNeeded, meter)
         })
     }
 
@@ -155,9 +150,16 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
         St: LookupFor<S, Sp>,
         T: ThreadsFor<S, Sp, St>,
     {
-        let given = (Origin::Goals, &mut goals.into_iter() as _);
-        self.tabulate(given, |census, store, space, threads, meter| {
-            census.fill(store, &threads.both_ways(space).1, &Undoing::both_ways::<Sp>()[1], meter)
+        let goals = &mut goals.into_iter();
+        self.tabulate(Origin::Goals, goals, |exploration, query, store, space, threads, meter| {
+            let (forwards, backwards) = threads.both_ways(space);
+            exploration.explore(
+                query,
+                store,
+                &backwards,
+                Reversal::Backwards(&forwards.moves),
+                meter,
+            )
         })
     }
 }

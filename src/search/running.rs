@@ -1,168 +1,216 @@
-//! Runs a query: readies its stores and its meter, calls its engine, and clears up.
+//! Runs a query: readies its store and its meter, calls its engine, and clears up.
 //!
-//! The starts and the goal test arrive here with their types erased, so nothing from here down is
-//! compiled again for each call.
+//! The layered queries arrive here with the types of their starts and their goal test erased, so nothing from
+//! here down is compiled again for each call.
 
+use std::hash::Hash;
 use std::mem;
-use std::sync::Arc;
 
+use super::buffers::Buffers;
 use super::builder::Search;
 use super::markers::{Keep, ThreadsFor};
-use crate::answer::{Origin, Outcome, ShortestPaths, Starts, Table};
+use crate::answer::{Origin, Outcome, ShortestPaths, Table};
 use crate::counts::{Layers, Statistics};
-use crate::engine::{self, Census, Ends, Undoing};
+use crate::engine::{self, Ends, Exploration, Goal, Query, Reversal};
 use crate::error::{Error, Stop};
-use crate::limits::{Ledger, List, Meter};
-use crate::space::{ReversibleSpace, Space};
-use crate::store::{Layered, Lookup, LookupFor, Store, StoreFor, Test};
+use crate::limits::{List, Meter};
+use crate::space::{ReversibleSpace, Space, Width};
+use crate::store::{
+    Hashes, Layered, Lookup, LookupFor, Nodes, Purpose, Reusable, Setup, Store, StoreFor,
+};
 
-impl<S, Sp: Space<S>, St: Store, T: ThreadsFor<S, Sp, St>, K, P: FnMut(&Statistics)>
-    Search<S, Sp, St, T, K, P>
-{
-    pub(super) fn bfs_by(
+impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
+    pub(super) fn query<'a>(&self, starts: Ends<'a, S>) -> Query<'a, S> {
+        Query { starts, sizer: self.sizer }
+    }
+
+    fn setup(&self, purpose: Purpose) -> Setup<'_, S> {
+        Setup { purpose, sizer: self.sizer, ledger: &self.meter.ledger }
+    }
+
+    /// Starts the meter, and returns the store that `reuse` finds in the last query's buffers, or else a new one.
+    /// Under a memory limit, what the last query happened to need must not decide whether this one fits.
+    #[inline]
+    pub(super) fn begin<V: Reusable>(
         &mut self,
-        starts: Ends<'_, S>,
-        first_goal: &mut Test<'_, S>,
-    ) -> Result<Outcome<S>, Error>
+        reuse: impl FnOnce(Buffers<S, St>) -> Option<V>,
+        open: impl FnOnce(&Self) -> V,
+    ) -> V {
+        let mut kept = reuse(mem::take(&mut self.buffers));
+        let max_memory = self.meter.limits.max_memory;
+        if max_memory < usize::MAX {
+            kept.iter_mut().for_each(V::trim);
+            kept.take_if(|_| self.meter.ledger.held() > max_memory);
+        }
+        self.meter.begin();
+        kept.unwrap_or_else(|| open(self))
+    }
+
+    /// For a query that keeps no store from one call to the next.
+    pub(super) fn begin_without_store(&mut self) {
+        self.buffers = Buffers::None;
+        self.meter.begin();
+    }
+
+    /// Runs `engine` on a `store` from [`begin`](Self::begin), and then has `keep` make buffers of that. A panic
+    /// drops the store, which also lets go of a folder.
+    #[inline]
+    fn run<V: Reusable, Answer>(
+        &mut self,
+        mut store: V,
+        keep: impl FnOnce(V) -> Buffers<S, St>,
+        engine: impl FnOnce(&mut V, &mut Sp, &T, &mut Meter<'_>) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Error> {
+        let answer = engine(&mut store, &mut self.space, &self.threads, &mut self.meter);
+        store.clear();
+        self.buffers = keep(store);
+        answer.map_err(|stop| self.meter.error(stop))
+    }
+
+    /// Runs `engine` on the nodes of a best-first search, whose costs have keys of type `W`.
+    #[inline]
+    pub(super) fn run_on_nodes<W: Width, Answer>(
+        &mut self,
+        engine: impl FnOnce(
+            &mut Nodes<S, W, St::Hashing>,
+            &mut Sp,
+            &mut Meter<'_>,
+        ) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Error>
     where
-        St: StoreFor<S, Sp::Rules>,
+        S: Clone + Eq + Hash,
+        St: Hashes,
     {
-        self.find(|[side], space, threads, meter| {
-            engine::forward(side, &threads.forwards(space), starts, first_goal, meter)
+        let nodes = self.begin(
+            |kept| if let Buffers::Nodes(nodes) = kept { W::recover(nodes) } else { None },
+            |search| Nodes::new(search.store.hashing().clone(), &search.meter.ledger),
+        );
+        let keep = |nodes| Buffers::Nodes(W::erase(nodes));
+        self.run(nodes, keep, |nodes, space, _, meter| engine(nodes, space, meter))
+    }
+}
+
+/// Has an exploration fill a store `V`, over the moves of a space in one direction.
+pub(super) type Explore<S, Sp, T, V> =
+    fn(&mut Exploration<S>, Query<'_, S>, &mut V, &mut Sp, &T, &mut Meter<'_>) -> Result<(), Stop>;
+
+impl<S, Sp: Space<S>, St: StoreFor<S, Sp::Rules>, T: ThreadsFor<S, Sp, St>, K, P>
+    Search<S, Sp, St, T, K, P>
+where
+    P: FnMut(&Statistics),
+{
+    /// [Begins](Self::begin) a query that gives paths from one side.
+    #[inline]
+    pub(super) fn begin_one_way(&mut self) -> [St::Paths<S>; 1] {
+        let mut stores = self.begin(
+            |kept| if let Buffers::OneWay(store) = kept { Some(store) } else { None },
+            |search| [search.store.for_paths(search.setup(Purpose::OneWay))],
+        );
+        stores.iter_mut().for_each(T::admit_to_paths);
+        stores
+    }
+
+    /// Runs the `engine` of such a query.
+    #[inline]
+    pub(super) fn run_one_way<Answer>(
+        &mut self,
+        engine: impl FnOnce(&mut St::Paths<S>, &mut Sp, &T, &mut Meter<'_>) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Error> {
+        let stores = self.begin_one_way();
+        self.run(stores, Buffers::OneWay, |stores, space, threads, meter| {
+            Layered::around(stores, meter, |[store], meter| engine(store, space, threads, meter))
         })
     }
 
-    pub(super) fn bidirectional_by(&mut self, ends: [Ends<'_, S>; 2]) -> Result<Outcome<S>, Error>
-    where
-        Sp: ReversibleSpace<S>,
-        St: StoreFor<S, Sp::Rules>,
-    {
-        let undoing = Undoing::both_ways::<Sp>();
-        self.find(|sides, space, threads, meter| {
-            engine::bidirectional(sides, &threads.both_ways(space), undoing, ends, meter)
+    pub(super) fn bfs_by(
+        &mut self,
+        starts: Ends<'_, S>,
+        goal: &mut dyn Goal<S>,
+    ) -> Result<Outcome<S>, Error> {
+        let query = self.query(starts);
+        self.run_one_way(|store, space, threads, meter| {
+            engine::forward(query, goal, store, &threads.forwards(space), meter)
         })
     }
 
     pub(super) fn all_paths_by(
         &mut self,
         starts: Ends<'_, S>,
-        first_goal: &mut Test<'_, S>,
+        goal: &mut dyn Goal<S>,
     ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
     where
         St: LookupFor<S, Sp::Rules>,
     {
-        self.find(|[side], space, threads, meter| {
-            engine::all_paths(side, &threads.forwards(space), starts, first_goal, meter)
+        let query = self.query(starts);
+        self.run_one_way(|store, space, threads, meter| {
+            engine::all_paths(query, goal, store, &threads.forwards(space), meter)
         })
+    }
+
+    pub(super) fn bidirectional_by(
+        &mut self,
+        starts: Ends<'_, S>,
+        goals: Ends<'_, S>,
+    ) -> Result<Outcome<S>, Error>
+    where
+        Sp: ReversibleSpace<S>,
+    {
+        let query = self.query(starts);
+        let purposes = [Purpose::FromStarts, Purpose::FromGoals];
+        let mut stores = self.begin(
+            |kept| if let Buffers::BothWays(stores) = kept { Some(stores) } else { None },
+            |search| purposes.map(|purpose| search.store.for_paths(search.setup(purpose))),
+        );
+        stores.iter_mut().for_each(T::admit_to_paths);
+        self.run(stores, Buffers::BothWays, |stores, space, threads, meter| {
+            let (forwards, backwards) = threads.both_ways(space);
+            Layered::around(stores, meter, |stores, meter| {
+                engine::bidirectional(query, goals, stores, &forwards, &backwards, meter)
+            })
+        })
+    }
+
+    pub(super) fn count(&mut self, starts: Ends<'_, S>) -> Result<Layers, Error>
+    where
+        K: Keep,
+    {
+        let query = self.query(starts);
+        let is_frontier_only = K::IS_FRONTIER_ONLY.0;
+        let mut stores = self.begin(
+            |kept| if let Buffers::Counts(store) = kept { Some(store) } else { None },
+            |search| [search.store.for_counts(search.setup(Purpose::Counts { is_frontier_only }))],
+        );
+        stores.iter_mut().for_each(T::admit_to_counts);
+        let reversal = if is_frontier_only { Reversal::Undirected } else { Reversal::NotNeeded };
+        let mut exploration = Exploration::for_counts();
+        let counted = self.run(stores, Buffers::Counts, |stores, space, threads, meter| {
+            Layered::around(stores, meter, |[store], meter| {
+                exploration.explore(query, store, &threads.forwards(space), reversal, meter)
+            })
+        });
+        exploration.conclude(counted).map(|((), layers)| layers)
     }
 
     /// Makes a table of the store that `explore` has filled.
     pub(super) fn tabulate(
         &mut self,
-        (origin, given): (Origin, Ends<'_, S>),
+        origin: Origin,
+        ends: Ends<'_, S>,
         explore: Explore<S, Sp, T, St::Paths<S>>,
     ) -> Result<Table<S, Sp::Rules, St>, Error>
     where
         St: LookupFor<S, Sp::Rules>,
     {
-        let empty = self.store.for_paths(&self.meter.ledger);
-        let mut census = Census::new(given, Some(Starts::default()));
-        let filled = self.find(|[side], space, threads, meter| {
-            explore(&mut census, side, space, threads, meter)?;
-            side.finish(meter)?;
-            Ok((mem::replace(side, empty), List::with_capacity(census.sizes.len() + 1, meter)?))
-        });
-        let starts = census.starts.take().unwrap_or_default();
-        let ((store, bounds), layers) = census.conclude(filled)?;
-        self.sides = [None, None];
-        self.meter.open_new_ledger();
-        let rules = Sp::rules(&self.space).clone();
-        Ok(Table::new(store, rules, origin, starts, layers, bounds.into_vec()))
+        let query = self.query(ends);
+        let [mut store] = self.begin_one_way();
+        let Self { space, threads, meter, .. } = self;
+        let mut exploration = Exploration::for_paths();
+        let bounds = explore(&mut exploration, query, &mut store, space, threads, meter)
+            .and_then(|()| store.finish(meter))
+            .and_then(|()| List::with_capacity(exploration.sizes.len() + 1, meter));
+        let starts = exploration.starts.take().unwrap_or_default();
+        let (bounds, layers) = exploration.conclude(bounds.map_err(|stop| meter.error(stop)))?;
+        meter.open_new_ledger();
+        Ok(Table::new(store, Sp::rules(space).clone(), origin, starts, layers, bounds.into_vec()))
     }
-
-    pub(super) fn count(&mut self, starts: Ends<'_, S>) -> Result<Layers, Error>
-    where
-        St: StoreFor<S, Sp::Rules>,
-        K: Keep,
-    {
-        let Self { space, store, sides, counter, nodes, threads, meter, .. } = self;
-        let (is_frontier_only, mut census) = (K::IS_FRONTIER_ONLY.0, Census::new(starts, None));
-        let undoing = if is_frontier_only { Undoing::ByMoves } else { Undoing::NotAtAll };
-        (*sides, *nodes) = Default::default();
-        let [counter] = ready(counter, |ledger| store.for_counts(is_frontier_only, ledger), meter);
-        T::admit_to_counts(counter);
-        let counted = run([counter], meter, |[counter], meter| {
-            census.fill(counter, &threads.forwards(space), &undoing, meter)
-        });
-        census.conclude(counted).map(|((), layers)| layers)
-    }
-
-    /// Runs `engine` on `N` stores for paths.
-    #[inline]
-    pub(super) fn find<const N: usize, Answer>(
-        &mut self,
-        engine: impl FnOnce([&mut St::Paths<S>; N], &mut Sp, &T, &mut Meter<'_>) -> Result<Answer, Stop>,
-    ) -> Result<Answer, Error>
-    where
-        St: StoreFor<S, Sp::Rules>,
-    {
-        let Self { space, store, sides, counter, nodes, threads, meter, .. } = self;
-        let (sides, unused) = sides.split_first_chunk_mut().expect("a query has one side or two");
-        unused.fill_with(|| None);
-        (*counter, *nodes) = Default::default();
-        let mut sides = ready(sides, |ledger| store.for_paths(ledger), meter);
-        sides.iter_mut().for_each(|side| T::admit_to_paths(side));
-        run(sides, meter, |sides, meter| engine(sides, space, threads, meter))
-    }
-}
-
-impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
-    /// Frees the buffers that earlier queries have left, and starts the meter.
-    pub(super) fn begin_without_store(&mut self) {
-        (self.sides, self.counter, self.nodes) = Default::default();
-        self.meter.begin();
-    }
-}
-
-/// Has a census fill a store `V`, over the moves of a space in one direction.
-pub(super) type Explore<S, Sp, T, V> =
-    fn(&mut Census<'_, S>, &mut V, &mut Sp, &T, &mut Meter<'_>) -> Result<(), Stop>;
-
-/// Starts the meter, with the stores that earlier queries have left in `slots` or with new ones. Under
-/// a memory limit, what those happened to need must not decide whether this query fits.
-#[inline]
-pub(super) fn ready<'a, S, R, V: Layered<S, R>, const N: usize>(
-    slots: &'a mut [Option<V>; N],
-    open: impl Fn(&Arc<Ledger>) -> V,
-    meter: &mut Meter<'_>,
-) -> [&'a mut V; N] {
-    if meter.limits.max_memory < usize::MAX {
-        slots.iter_mut().flatten().for_each(V::trim);
-        if meter.ledger.held() > meter.limits.max_memory {
-            slots.fill_with(|| None);
-        }
-    }
-    meter.begin();
-    slots.each_mut().map(|slot| slot.get_or_insert_with(|| open(&meter.ledger)))
-}
-
-/// Runs `engine`, and clears its stores however it ends, so that even a panic lets go of a folder.
-#[inline]
-fn run<S, R, V: Layered<S, R>, const N: usize, Answer>(
-    stores: [&mut V; N],
-    meter: &mut Meter<'_>,
-    engine: impl FnOnce([&mut V; N], &mut Meter<'_>) -> Result<Answer, Stop>,
-) -> Result<Answer, Error> {
-    struct InUse<'a, V, F: Fn(&mut V), const N: usize>([&'a mut V; N], F);
-
-    impl<V, F: Fn(&mut V), const N: usize> Drop for InUse<'_, V, F, N> {
-        #[inline]
-        fn drop(&mut self) {
-            self.0.iter_mut().for_each(|store| self.1(store));
-        }
-    }
-
-    let mut stores = InUse(stores, V::clear);
-    V::around(stores.0.each_mut().map(|store| &mut **store), meter, engine)
-        .map_err(|stop| meter.error(stop))
 }

@@ -23,7 +23,13 @@ impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     /// # Ok::<(), statewave::Error>(())
     /// ```
     pub fn hasher<H: BuildHasher>(self, hasher: H) -> Search<S, Sp, HashedBy<H>, T, K, P> {
-        Search::assemble(self.space, HashedBy(Arc::new(hasher)), self.threads, self.meter)
+        Search::assemble(
+            self.space,
+            HashedBy(Arc::new(hasher)),
+            self.threads,
+            self.sizer,
+            self.meter,
+        )
     }
 }
 
@@ -43,7 +49,7 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, T, K, P> Search<S, Sp, Hashed,
     where
         S: Ranked<Rules>,
     {
-        Search::assemble(self.space, ByRank, self.threads, self.meter)
+        Search::assemble(self.space, ByRank, self.threads, self.sizer, self.meter)
     }
 
     /// Keeps each layer as sorted, compressed words: a few bytes a state, or less where words lie
@@ -70,7 +76,7 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, T, K, P> Search<S, Sp, Hashed,
     where
         S: Packed<Rules>,
     {
-        Search::assemble(self.space, ByWord(PhantomData), self.threads, self.meter)
+        Search::assemble(self.space, ByWord(PhantomData), self.threads, self.sizer, self.meter)
     }
 }
 
@@ -93,6 +99,6 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, St: Store, T, P>
     where
         S: Undirected<Rules>,
     {
-        Search::assemble(self.space, self.store, self.threads, self.meter)
+        Search::assemble(self.space, self.store, self.threads, self.sizer, self.meter)
     }
 }

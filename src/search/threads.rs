@@ -6,9 +6,8 @@ use super::builder::Search;
 use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
 use crate::answer::{Outcome, ShortestPaths};
 use crate::counts::Statistics;
-use crate::engine::{self, first_where};
-use crate::error::{Error, Stop};
-use crate::limits::Meter;
+use crate::engine::{self, SharedGoalTest};
+use crate::error::Error;
 use crate::space::Space;
 use crate::store::{InMemory, LookupFor, Store, StoreFor};
 use crate::threads::Pool;
@@ -53,7 +52,13 @@ impl<S, Sp, St: Store, K, P> Search<S, Sp, St, OneThread, K, P> {
         S: Send + Sync,
         Sp: Sync,
     {
-        Search::assemble(self.space, self.store, Threads(Arc::new(Pool::new(count))), self.meter)
+        Search::assemble(
+            self.space,
+            self.store,
+            Threads(Arc::new(Pool::new(count))),
+            self.sizer,
+            self.meter,
+        )
     }
 }
 
@@ -73,7 +78,7 @@ where
         St: StoreFor<S, Sp::Rules>,
         Threads: ThreadsFor<S, Sp, St>,
     {
-        self.bfs_by(&mut starts.into_iter(), &mut shared(&self.threads, is_goal))
+        self.bfs_by(&mut starts.into_iter(), &mut self.threads.share(is_goal))
     }
 
     /// As on one thread, with a goal test that the threads can share.
@@ -90,7 +95,7 @@ where
         St: LookupFor<S, Sp::Rules>,
         Threads: ThreadsFor<S, Sp, St>,
     {
-        self.all_paths_by(&mut starts.into_iter(), &mut shared(&self.threads, is_goal))
+        self.all_paths_by(&mut starts.into_iter(), &mut self.threads.share(is_goal))
     }
 
     /// As on one thread, with a goal test and a lower bound that the threads can share.
@@ -106,23 +111,17 @@ where
         St: StoreFor<S, Sp::Rules> + InMemory,
         Threads: ThreadsFor<S, Sp, St>,
     {
-        let first_goal = &mut shared(&self.threads, is_goal);
-        self.find(|[side], space, threads, meter| {
+        let starts = &mut starts.into_iter();
+        let (query, goal) = (self.query(starts), &mut self.threads.share(is_goal));
+        self.run_one_way(|store, space, threads, meter| {
             let pruned = threads.pruned(space, lower_bound, meter.fork());
-            engine::guided(side, &pruned, &mut starts.into_iter(), first_goal, meter)
+            engine::guided(query, goal, store, &pruned, meter)
         })
     }
 }
 
-/// A goal test that the workers share whenever there are enough states.
-fn shared<S: Sync, F: Fn(&S) -> bool + Sync>(
-    Threads(pool): &Threads,
-    is_goal: F,
-) -> impl FnMut(&[S], &mut Meter<'_>) -> Result<Option<usize>, Stop> + use<S, F> {
-    let pool = Arc::clone(pool);
-    move |states, meter| {
-        pool.position(states.len(), meter, &|range, meter| {
-            Ok(first_where(&states[range.clone()], &is_goal, meter)?.map(|at| range.start + at))
-        })
+impl Threads {
+    fn share<F>(&self, is_goal: F) -> SharedGoalTest<F> {
+        SharedGoalTest { is_goal, pool: Arc::clone(&self.0) }
     }
 }

@@ -5,7 +5,6 @@ use std::iter::FusedIterator;
 
 use super::builder::Search;
 use super::markers::{AllLayers, OneThread, ThreadsFor};
-use super::running::ready;
 use crate::answer::Path;
 use crate::counts::Statistics;
 use crate::engine::{Ends, Walker};
@@ -21,6 +20,7 @@ use crate::store::{Hashed, LookupFor, Store};
 #[must_use = "a walk does nothing until it is iterated"]
 pub struct Walk<S, Sp = &'static (), St: Store = Hashed, T = OneThread, P = fn(&Statistics)> {
     search: Search<S, Sp, St, T, AllLayers, P>,
+    store: St::Paths<S>,
     walker: Walker<S>,
 }
 
@@ -30,13 +30,11 @@ where
     P: FnMut(&Statistics),
 {
     pub(super) fn new(mut search: Search<S, Sp, St, T, AllLayers, P>, starts: Ends<'_, S>) -> Self {
-        let Search { space, store, sides: [side, other], counter, nodes, threads, meter, .. } =
-            &mut search;
-        (*other, *counter, *nodes) = Default::default();
-        let [side] = ready(std::array::from_mut(side), |ledger| store.for_paths(ledger), meter);
-        T::admit_to_paths(side);
-        let walker = Walker::begin(side, &threads.forwards(space), starts, meter);
-        Self { search, walker }
+        let query = search.query(starts);
+        let [mut store] = search.begin_one_way();
+        let Search { space, threads, meter, .. } = &mut search;
+        let walker = Walker::begin(query, &mut store, &threads.forwards(space), meter);
+        Self { search, store, walker }
     }
 }
 
@@ -67,8 +65,8 @@ impl<S, Sp: Space<S>, St: LookupFor<S, Sp::Rules>, T, P> Walk<S, Sp, St, T, P> {
     ///
     /// As for [`Table::path`](crate::Table::path).
     pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
-        let Search { sides: [Some(store), _], space, .. } = &self.search else { return Ok(None) };
-        unlimited(|meter| self.walker.path(store, state, Sp::rules(space), meter))
+        let rules = Sp::rules(&self.search.space);
+        unlimited(|meter| self.walker.path(&self.store, state, rules, meter))
     }
 }
 
@@ -80,8 +78,7 @@ where
     type Item = Result<(S, usize), Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Search { sides: [store, _], space, threads, meter, .. } = &mut self.search;
-        let store = store.as_mut()?;
+        let Self { search: Search { space, threads, meter, .. }, store, .. } = self;
         // An executor is made once a batch, since cloning an `Arc` costs about as much as finding a state.
         if !self.walker.has_next()
             && let Err(stop) = self.walker.advance(store, &threads.forwards(space), meter)

@@ -7,8 +7,12 @@ use std::marker::PhantomData;
 use std::ops::ControlFlow;
 use std::{fmt, mem};
 
-use super::moves::{Canonicaliser, Moves, Quota};
-use super::traits::{ReversibleSpace, Space, SyncSpace};
+use super::cost::{MoveCost, Unit};
+use super::heap::HeapSize;
+use super::moves::{Drawn, Moves, Quota};
+use super::retrace::Retrace;
+use super::symmetry::Symmetry;
+use super::traits::{ReversibleSpace, Space, SyncSpace, WeightedSpace};
 use crate::error::{ErrorKind, Stop};
 use crate::limits::Meter;
 
@@ -21,21 +25,27 @@ pub struct FromFns<Next, Previous>(pub(crate) Next, pub(crate) Previous);
 /// The space of [`Search::try_from_fn`](crate::Search::try_from_fn).
 pub struct TryFromFn<Next>(pub(crate) Next);
 
-/// The moves that a closure returns.
-struct Calls<S, F>(F, PhantomData<fn(S)>);
+/// The space of [`Search::from_weighted_fn`](crate::Search::from_weighted_fn).
+pub struct FromWeightedFn<Next>(pub(crate) Next);
 
-/// For a closure that threads can share.
-fn calls<S, I, F: Fn(&S) -> Result<I, Stop>>(next: F) -> Calls<S, F> {
-    Calls(next, PhantomData)
+/// The moves that a closure returns, each at a cost of type `C`.
+struct Returned<S, C, F> {
+    next: F,
+    types: PhantomData<fn(S, C)>,
 }
 
-/// For one that changes what it has captured.
+/// The moves of a closure that threads can share.
+fn returned_by<C, S, I, F: Fn(&S) -> Result<I, Stop>>(next: F) -> Returned<S, C, F> {
+    Returned { next, types: PhantomData }
+}
+
+/// The moves of a closure that may change what it has captured.
 #[inline]
-fn calls_mut<S, I>(
+fn returned_by_mut<C, S, I>(
     next: impl FnMut(&S) -> Result<I, Stop>,
-) -> Calls<S, impl Fn(&S) -> Result<I, Stop>> {
+) -> Returned<S, C, impl Fn(&S) -> Result<I, Stop>> {
     let next = RefCell::new(next);
-    calls(move |state: &S| next.borrow_mut()(state))
+    returned_by(move |state: &S| next.borrow_mut()(state))
 }
 
 fn move_failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Stop {
@@ -45,7 +55,7 @@ fn move_failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> St
 /// Fails if an empty `I` is an `Err`, which is an empty iterator too. No bound can exclude one type, so
 /// this goes by its name, which is known when it is compiled.
 #[inline(always)]
-pub(super) fn confirm_dead_end<I: IntoIterator>() -> Result<(), Stop> {
+fn confirm_dead_end<I: IntoIterator>() -> Result<(), Stop> {
     if type_name::<I::IntoIter>().starts_with("core::result::") {
         return Err(move_failed(
             "the closure returned an `Err`; use `Search::try_from_fn` to get that error, or add \
@@ -55,14 +65,18 @@ pub(super) fn confirm_dead_end<I: IntoIterator>() -> Result<(), Stop> {
     Ok(())
 }
 
-impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Stop>> Moves
-    for Calls<S, F>
+impl<S, C: MoveCost, I, F> Moves for Returned<S, C, F>
+where
+    S: Clone + Eq + Hash,
+    I: IntoIterator<Item = C::Move<S>>,
+    F: Fn(&S) -> Result<I, Stop>,
 {
     type State = S;
     type Rules = NoRules;
+    type Cost = C;
     type Rest = I::IntoIter;
 
-    const MAY_BE_ENDLESS: bool = true;
+    const IS_CLOSURE: bool = true;
 
     fn rules(&self) -> &NoRules {
         &NoRules
@@ -74,29 +88,29 @@ impl<S: Clone + Eq + Hash, I: IntoIterator<Item = S>, F: Fn(&S) -> Result<I, Sto
         state: &S,
         rest: &mut Option<I::IntoIter>,
         quota: Quota,
-        mut emit: impl FnMut(S) -> ControlFlow<()>,
-    ) -> Result<bool, Stop> {
-        let (mut neighbours, mut drawn) = match rest.take() {
+        mut emit: impl FnMut(S, C) -> ControlFlow<()>,
+    ) -> Result<Drawn, Stop> {
+        let (mut moves, mut drawn) = match rest.take() {
             Some(rest) => (rest, 1),
-            None => (self.0(state)?.into_iter(), 0),
+            None => ((self.next)(state)?.into_iter(), 0),
         };
         // A collection is paid for already, and would be lost if its closure gives a state only once.
         let is_long = |most| !mem::needs_drop::<I::IntoIter>() && most as u64 > Quota::FIRST.most;
-        let may_pause = neighbours.size_hint().1.is_none_or(is_long);
-        while let Some(next) = neighbours.next() {
-            if emit(next).is_break() {
-                *rest = Some(neighbours);
-                return Ok(true);
+        let may_pause = moves.size_hint().1.is_none_or(is_long);
+        while let Some((next, cost)) = moves.next().map(C::split) {
+            if emit(next, cost).is_break() {
+                *rest = Some(moves);
+                return Ok(Drawn::Finished);
             }
             drawn += 1;
             if may_pause && drawn == quota.most {
-                return Ok(false);
+                return Ok(Drawn::Paused);
             }
         }
         if drawn == 0 {
             confirm_dead_end::<I>()?;
         }
-        if drawn < quota.least { Err(Stop::UNREPEATABLE) } else { Ok(true) }
+        if drawn < quota.least { Err(Stop::UNREPEATABLE) } else { Ok(Drawn::Finished) }
     }
 }
 
@@ -117,8 +131,8 @@ macro_rules! space {
             }
 
             #[inline]
-            fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = NoRules> {
-                calls_mut(|state: &S| $check(space.0(state)))
+            fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = NoRules, Cost = Unit> {
+                returned_by_mut::<Unit, _, _>(|state: &S| $check(space.0(state)))
             }
         }
 
@@ -130,11 +144,11 @@ macro_rules! space {
             Next: Fn(&S) -> $output + Sync,
         {
             fn share_forwards(&self) -> impl Moves<State = S, Rules = NoRules> + Sync {
-                calls(|state: &S| $check(self.0(state)))
+                returned_by::<Unit, _, _, _>(|state: &S| $check(self.0(state)))
             }
 
             fn share_backwards<Sp: ReversibleSpace<S, Rules = NoRules>>(&self) -> impl Moves<State = S, Rules = NoRules> + Sync {
-                calls(move |state: &S| Ok($back(self, state)))
+                returned_by::<Unit, _, _, _>(move |state: &S| Ok($back(self, state)))
             }
         }
     };
@@ -170,7 +184,44 @@ where
     fn both_ways(
         Self(next, previous): &mut Self,
     ) -> (impl Moves<State = S, Rules = NoRules>, impl Moves<State = S, Rules = NoRules>) {
-        (calls_mut(|state: &S| Ok(next(state))), calls_mut(|state: &S| Ok(previous(state))))
+        let forwards = returned_by_mut::<Unit, _, _>(|state: &S| Ok(next(state)));
+        let backwards = returned_by_mut::<Unit, _, _>(|state: &S| Ok(previous(state)));
+        (forwards, backwards)
+    }
+}
+
+impl<S, I, Next> WeightedSpace<S> for FromWeightedFn<Next>
+where
+    S: Clone + Eq + Hash,
+    I: IntoIterator<Item = (S, u64)>,
+    Next: FnMut(&S) -> I,
+{
+    #[inline]
+    fn with_costs(Self(next): &mut Self) -> impl Moves<State = S, Cost = u64> {
+        returned_by_mut::<u64, _, _>(|state: &S| Ok(next(state)))
+    }
+}
+
+/// Nothing implements this. Without the impl below, the compiler would answer a query that ignores costs with
+/// advice to implement `Deref`, and not with the message of [`Space`].
+pub trait Costless<S>: Space<S> {}
+
+#[doc(hidden)]
+impl<S, Next: Costless<S>> Space<S> for FromWeightedFn<Next> {
+    type Rules = Next::Rules;
+
+    fn rules(space: &Self) -> &Next::Rules {
+        Next::rules(&space.0)
+    }
+
+    fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = Next::Rules, Cost = Unit> {
+        Next::forwards(&mut space.0)
+    }
+}
+
+impl<Next> fmt::Debug for FromWeightedFn<Next> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FromWeightedFn").finish_non_exhaustive()
     }
 }
 
@@ -198,20 +249,34 @@ impl<Next> fmt::Debug for TryFromFn<Next> {
 #[non_exhaustive]
 pub struct NoRules;
 
-impl<S: Clone> Canonicaliser<S> for NoRules {
+impl<S> Symmetry<S> for NoRules {
     #[inline(always)]
     fn canonical(&self, state: S) -> S {
         state
     }
 
     #[inline(always)]
+    fn may_have_symmetry(&self, _: &S) -> bool {
+        false
+    }
+}
+
+impl<S> HeapSize<S> for NoRules {
+    #[inline(always)]
     fn heap_size(&self, _: &S) -> usize {
         0
     }
 
+    fn reports_heap(&self, _: &S) -> bool {
+        false
+    }
+}
+
+impl<S: Clone> Retrace<S> for NoRules {
     // The closure returned this very state, and one that keeps its own record of what it has
     // returned would not do so again.
-    fn concretise(&self, _: &S, form: &S, _: &Meter<'_>) -> Result<S, Stop> {
+    #[inline]
+    fn retrace(&self, _: &S, form: &S, _: &Meter<'_>) -> Result<S, Stop> {
         Ok(form.clone())
     }
 }

@@ -1,15 +1,25 @@
 //! One interface over the two ways to describe a space: a `State` impl, or closures.
+//!
+//! Either gives [`Moves`], which a query makes, and rules, which an answer may keep after the query. The rules
+//! know a state's [`Symmetry`] and its [`HeapSize`], and can [`Retrace`] a step of a path.
 
 mod closures;
-mod costs;
+mod cost;
+mod emitted;
+mod heap;
 mod moves;
-mod rules;
+mod retrace;
+mod symmetry;
 mod traits;
 
-pub use self::closures::{FromFn, FromFns, NoRules, TryFromFn};
-pub(crate) use self::costs::UnitCosts;
-pub use self::costs::{CostedMoves, FromWeightedFn, WeightedSpace};
-pub use self::moves::{Canonicaliser, Moves, Quota, Replay};
-pub use self::rules::Handle;
-pub(crate) use self::rules::Neighbours;
-pub use self::traits::{ReversibleSpace, RulesOf, Space, SyncSpace};
+pub use self::closures::{FromFn, FromFns, FromWeightedFn, NoRules, TryFromFn};
+pub use self::cost::{AnyWidth, Cost, ForWidth, MoveCost, Width};
+pub use self::emitted::Handle;
+#[cfg(test)]
+pub(crate) use self::emitted::neighbours_under;
+pub use self::heap::{HeapSize, Sizer};
+pub use self::moves::{CostOf, Drawn, KeyOf, Moves, Quota};
+pub use self::retrace::Retrace;
+pub(crate) use self::retrace::{cheapest_move, first_move};
+pub use self::symmetry::Symmetry;
+pub use self::traits::{ReversibleSpace, RulesOf, Space, SyncSpace, WeightedSpace};

@@ -3,9 +3,12 @@
 //! Their hidden functions take no `self`, or they would be found as methods of every reference.
 
 use std::hash::Hash;
-use std::ops::ControlFlow;
 
-use super::moves::{Canonicaliser, Moves};
+use super::cost::Unit;
+use super::heap::HeapSize;
+use super::moves::Moves;
+use super::retrace::Retrace;
+use super::symmetry::Symmetry;
 
 /// What a [`Search`](crate::Search) walks: `&Rules` or `Arc<Rules>` for a [`State`](crate::State),
 /// [`FromFn`](crate::FromFn), [`FromFns`](crate::FromFns) or [`TryFromFn`](crate::TryFromFn).
@@ -15,7 +18,7 @@ use super::moves::{Canonicaliser, Moves};
     message = "`{Self}` is not a space of plain moves",
     note = "after `from_weighted_fn`, ask `cheapest`: `bfs`, `astar`, `guided` and the others would ignore the costs"
 )]
-pub trait Space<S>: Over<S, State = S, State: Clone + Eq + Hash> {
+pub trait Space<S>: OverStates<S> {
     /// What stores and answers keep of the space: `&Rules`, `Arc<Rules>`, or
     /// [`NoRules`](crate::NoRules) for closures.
     type Rules: RulesOf<S>;
@@ -24,10 +27,15 @@ pub trait Space<S>: Over<S, State = S, State: Clone + Eq + Hash> {
     fn rules(space: &Self) -> &Self::Rules;
 
     #[doc(hidden)]
-    fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = Self::Rules>;
+    fn forwards(space: &mut Self) -> impl Moves<State = S, Rules = Self::Rules, Cost = Unit>;
 }
 
-/// Lets the bound `Sp: Space<S>` imply the bounds on `S`, which a `where` clause would not.
+/// Lets the bound `Sp: Space<S>` imply the bounds on `S`, which a `where` clause would not. Rust 1.89 refuses
+/// to bind `State` twice in one bound, so there are two.
+pub trait OverStates<S>: Over<S, State = S> + Over<S, State: Clone + Eq + Hash> {}
+
+impl<S: Clone + Eq + Hash, Sp> OverStates<S> for Sp {}
+
 pub trait Over<S> {
     type State;
 }
@@ -53,7 +61,21 @@ pub trait ReversibleSpace<S>: Space<S> {
 
     /// The predecessors that the rules alone give, which for closures are none.
     #[doc(hidden)]
-    fn predecessors(_: &Self::Rules, _: &S, _: impl FnMut(S) -> ControlFlow<()>) {}
+    fn predecessors(_: &Self::Rules, _: &S, _: impl FnMut(S)) {}
+}
+
+/// A space whose moves have costs: `&Rules` or `Arc<Rules>` for a [`Weighted`](crate::Weighted) state, or
+/// [`FromWeightedFn`](crate::FromWeightedFn).
+///
+/// This trait is sealed. Name it only to write code that is generic over searches.
+#[diagnostic::on_unimplemented(
+    message = "the moves of this search have no costs",
+    note = "implement `Weighted` for the state, or use `Search::from_weighted_fn`",
+    note = "if every move costs 1, use `astar`"
+)]
+pub trait WeightedSpace<S>: OverStates<S> {
+    #[doc(hidden)]
+    fn with_costs(space: &mut Self) -> impl Moves<State = S, Cost = u64>;
 }
 
 /// A space whose moves several threads can make at once.
@@ -75,6 +97,6 @@ pub trait SyncSpace<S>: Space<S> {
 /// closures.
 ///
 /// This trait is sealed.
-pub trait RulesOf<S>: Canonicaliser<S> {}
+pub trait RulesOf<S>: Symmetry<S> + HeapSize<S> + Retrace<S> + Clone {}
 
-impl<S, R: Canonicaliser<S>> RulesOf<S> for R {}
+impl<S, R: Symmetry<S> + HeapSize<S> + Retrace<S> + Clone> RulesOf<S> for R {}

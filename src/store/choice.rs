@@ -16,9 +16,8 @@ use super::sorted::Cluster;
 use super::sorted::Encoded;
 #[cfg(feature = "disk")]
 use super::sorted::Place;
-use super::sorted::{Form, Purpose, Site, SortedStore};
-use super::traits::{Layered, Lookup, Trace};
-use crate::limits::Ledger;
+use super::sorted::{RecordFormat, Site, SortedStore};
+use super::traits::{Layered, Lookup, Setup, Trace};
 use crate::state::Word;
 
 /// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`], [`ByWord`], `Encoded`, `OnDisk` or
@@ -30,13 +29,16 @@ pub trait Store {
     type Paths<S>;
     #[doc(hidden)]
     type Counts<S>;
+    /// How the nodes of a best-first search are hashed, in a store that has them.
+    #[doc(hidden)]
+    type Hashing: Hashing;
 
     /// An empty store, which allocates nothing yet.
     #[doc(hidden)]
-    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S>;
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S>;
 
     #[doc(hidden)]
-    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S>;
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S>;
 }
 
 /// A [`Store`] that can hold states of type `S` under the rules `R`.
@@ -77,23 +79,17 @@ impl InMemory for Encoded {}
     message = "this query runs only with the hashed store, which is the default",
     note = "`guided` searches under a lower bound in the ranked, the packed and the encoded store"
 )]
-pub trait Hashes {
-    type Hashing: Hashing;
-
+pub trait Hashes: Store {
     fn hashing(&self) -> &Self::Hashing;
 }
 
 impl Hashes for Hashed {
-    type Hashing = DefaultHashing;
-
     fn hashing(&self) -> &DefaultHashing {
         &DefaultHashing
     }
 }
 
 impl<H: BuildHasher> Hashes for HashedBy<H> {
-    type Hashing = Arc<H>;
-
     fn hashing(&self) -> &Arc<H> {
         &self.0
     }
@@ -114,15 +110,16 @@ pub struct Hashed;
 impl Store for Hashed {
     type Paths<S> = Ordered<S, HashIndex<DefaultHashing>>;
     type Counts<S> = Self::Paths<S>;
+    type Hashing = DefaultHashing;
 
     #[inline]
-    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
-        self.for_counts(false, ledger)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
+        self.for_counts(setup)
     }
 
     #[inline]
-    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
-        Ordered::new(HashIndex::new(DefaultHashing), is_frontier_only, ledger)
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
+        Ordered::new(HashIndex::new(DefaultHashing), setup)
     }
 }
 
@@ -132,13 +129,14 @@ pub struct HashedBy<H>(pub(crate) Arc<H>);
 impl<H: BuildHasher> Store for HashedBy<H> {
     type Paths<S> = Ordered<S, HashIndex<Arc<H>>>;
     type Counts<S> = Self::Paths<S>;
+    type Hashing = Arc<H>;
 
-    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
-        self.for_counts(false, ledger)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
+        self.for_counts(setup)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
-        Ordered::new(HashIndex::new(Arc::clone(&self.0)), is_frontier_only, ledger)
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
+        Ordered::new(HashIndex::new(Arc::clone(&self.0)), setup)
     }
 }
 
@@ -166,13 +164,14 @@ pub struct ByRank;
 impl Store for ByRank {
     type Paths<S> = Ordered<S, RankIndex>;
     type Counts<S> = Sweep;
+    type Hashing = DefaultHashing;
 
-    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
-        Ordered::new(RankIndex::default(), false, ledger)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
+        Ordered::new(RankIndex::default(), setup)
     }
 
     /// A sweep keeps no old layers either way.
-    fn for_counts<S>(&self, _: bool, _: &Arc<Ledger>) -> Sweep {
+    fn for_counts<S>(&self, _: Setup<'_, S>) -> Sweep {
         Sweep::default()
     }
 }
@@ -184,13 +183,14 @@ pub struct ByWord<W>(pub(crate) PhantomData<W>);
 impl<W: Word> Store for ByWord<W> {
     type Paths<S> = SortedStore<W>;
     type Counts<S> = SortedStore<W>;
+    type Hashing = DefaultHashing;
 
-    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<W> {
-        SortedStore::new(Site::Memory, Purpose::Paths)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
+        SortedStore::new(Site::Memory, setup.purpose)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<W> {
-        SortedStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
+        SortedStore::new(Site::Memory, setup.purpose)
     }
 }
 
@@ -198,13 +198,14 @@ impl<W: Word> Store for ByWord<W> {
 impl Store for Encoded {
     type Paths<S> = SortedStore<Self>;
     type Counts<S> = SortedStore<Self>;
+    type Hashing = DefaultHashing;
 
-    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<Self> {
-        SortedStore::new(Site::Memory, Purpose::Paths)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<Self> {
+        SortedStore::new(Site::Memory, setup.purpose)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<Self> {
-        SortedStore::new(Site::Memory, Purpose::Counts { is_frontier_only })
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> SortedStore<Self> {
+        SortedStore::new(Site::Memory, setup.purpose)
     }
 }
 
@@ -222,16 +223,17 @@ impl<W> OnDisk<W> {
 }
 
 #[cfg(feature = "disk")]
-impl<W: Form> Store for OnDisk<W> {
+impl<W: RecordFormat> Store for OnDisk<W> {
     type Paths<S> = SortedStore<W>;
     type Counts<S> = SortedStore<W>;
+    type Hashing = DefaultHashing;
 
-    fn for_paths<S>(&self, _: &Arc<Ledger>) -> SortedStore<W> {
-        SortedStore::new(Site::Folder(self.0.clone()), Purpose::Paths)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
+        SortedStore::new(Site::Folder(self.0.clone()), setup.purpose)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, _: &Arc<Ledger>) -> SortedStore<W> {
-        SortedStore::new(Site::Folder(self.0.clone()), Purpose::Counts { is_frontier_only })
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
+        SortedStore::new(Site::Folder(self.0.clone()), setup.purpose)
     }
 }
 
@@ -251,37 +253,44 @@ pub struct Across<St> {
     note = "call `packed`, `encoded` or `on_disk` before `across`",
     note = "in generic code, add the bound `Across<St>: Store`"
 )]
-pub trait Divisible:
-    Store<Paths<()> = SortedStore<Self::Form>, Counts<()> = SortedStore<Self::Form>>
-{
-    type Form: Form;
+pub trait Divisible {
+    type Format: RecordFormat;
+
+    fn site(&self) -> Site {
+        Site::Memory
+    }
 }
 
 #[cfg(feature = "cluster")]
 impl<W: Word> Divisible for ByWord<W> {
-    type Form = W;
+    type Format = W;
 }
 
 #[cfg(all(feature = "cluster", feature = "encoded"))]
 impl Divisible for Encoded {
-    type Form = Self;
+    type Format = Self;
 }
 
 #[cfg(all(feature = "cluster", feature = "disk"))]
-impl<W: Form> Divisible for OnDisk<W> {
-    type Form = W;
+impl<W: RecordFormat> Divisible for OnDisk<W> {
+    type Format = W;
+
+    fn site(&self) -> Site {
+        Site::Folder(self.0.clone())
+    }
 }
 
 #[cfg(feature = "cluster")]
 impl<St: Divisible> Store for Across<St> {
-    type Paths<S> = SortedStore<St::Form>;
-    type Counts<S> = SortedStore<St::Form>;
+    type Paths<S> = SortedStore<St::Format>;
+    type Counts<S> = SortedStore<St::Format>;
+    type Hashing = DefaultHashing;
 
-    fn for_paths<S>(&self, ledger: &Arc<Ledger>) -> Self::Paths<S> {
-        self.store.for_paths::<()>(ledger).across(&self.cluster)
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
+        SortedStore::new(self.store.site(), setup.purpose).across(&self.cluster)
     }
 
-    fn for_counts<S>(&self, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self::Counts<S> {
-        self.store.for_counts::<()>(is_frontier_only, ledger).across(&self.cluster)
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
+        self.for_paths(setup)
     }
 }

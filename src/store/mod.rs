@@ -18,6 +18,7 @@ mod rank_set;
 mod sorted;
 mod trail;
 mod traits;
+mod tree;
 
 #[cfg(feature = "cluster")]
 pub use self::choice::Across;
@@ -26,10 +27,10 @@ pub use self::choice::OnDisk;
 pub use self::choice::{
     ByRank, ByWord, Hashed, HashedBy, Hashes, InMemory, LookupFor, Store, StoreFor,
 };
-pub(crate) use self::costed::{Cost, Nodes};
+pub(crate) use self::costed::{KeptNodes, Nodes, Way};
 pub(crate) use self::dense::{Cells, Sweep, TwoWay};
 pub(crate) use self::hasher::{Hashing, scatter};
-pub(crate) use self::ordered::Numbering;
+pub(crate) use self::ordered::{Numbering, is_cheap};
 #[cfg(feature = "cluster")]
 pub use self::sorted::Cluster;
 #[cfg(feature = "encoded")]
@@ -38,5 +39,7 @@ pub use self::sorted::Encoded;
 pub use self::sorted::hook;
 pub(crate) use self::trail::Trail;
 pub use self::traits::{
-    Aim, Far, Layered, Lookup, RoundTrip, Sample, Start, Step, SyncStore, Test, Trace,
+    Layered, Lookup, OtherSide, Purpose, Reusable, RoundTrip, Sample, Sampled, Setup, Start, Step,
+    StopAt, StopRule, SyncStore, Trace,
 };
+pub use self::tree::{Position, Tree};

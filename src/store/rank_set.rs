@@ -175,12 +175,13 @@ impl RankSet {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::limits::Silent;
+    use crate::limits::WorkerMeter;
 
     #[test]
     fn the_bitmap_is_touched_only_once_the_ranks_pay_for_it() {
         const SIZE: u64 = 1 << 27;
-        let (meter, mut set): (&mut Meter<'_>, _) = (&mut Silent::unlimited(), RankSet::default());
+        let (meter, mut set): (&mut Meter<'_>, _) =
+            (&mut WorkerMeter::unlimited(), RankSet::default());
         set.fit_to(SIZE, meter).unwrap();
         let ranks = (0..40_000).map(|count| count * 0x9e37_79b9 % SIZE);
         for (count, rank) in ranks.clone().enumerate() {

@@ -9,7 +9,7 @@ use crate::limits::Claim;
 /// The end of a chain.
 const NONE: usize = usize::MAX;
 
-/// So many chains for each state of the path leave most of them empty.
+/// With this number of chains for each state of the path, most of them are empty.
 const CHAINS_A_STATE: usize = 16;
 
 struct Entry<S> {
@@ -84,7 +84,8 @@ impl<S> Waiting<S> {
     #[inline(always)]
     pub(crate) fn push(
         &mut self,
-        (form, hash): (S, u64),
+        form: S,
+        hash: u64,
         depth: usize,
         heap: usize,
     ) -> Result<(), Stop> {
@@ -106,8 +107,10 @@ pub(crate) struct Trail<S> {
 
 impl<S: Eq> Trail<S> {
     pub(crate) fn new(claim: Claim) -> Self {
-        let (entries, chains) = Default::default();
-        Self { path: Path { entries, chains }, waiting: Waiting { entries: Vec::new(), claim } }
+        Self {
+            path: Path { entries: Vec::new(), chains: Vec::new() },
+            waiting: Waiting { entries: Vec::new(), claim },
+        }
     }
 
     /// Backs up to the parent of the newest state that waits, and steps to that state. Returns its depth.

@@ -3,37 +3,100 @@
 //! A store holds canonical forms, and counts each new one on the meter. After an error or a panic it
 //! may only be cleared, except that a [`Lookup`] still answers for the states that were counted.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::hasher::scatter;
-use crate::check::Verdict;
+use super::tree::{Position, Tree};
 use crate::error::Stop;
-use crate::limits::{List, Meter};
-use crate::space::Moves;
+use crate::limits::{Ledger, Meter};
+use crate::space::{Moves, Sizer};
 use crate::threads::Executor;
 
-/// Picks the first goal among some states. A goal test has its type erased here, a batch at a time,
-/// so that no engine or store is compiled again for it.
-pub type Test<'a, S> = dyn FnMut(&[S], &mut Meter<'_>) -> Result<Option<usize>, Stop> + 'a;
+/// What a query will use a store for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Paths, from the only side of a search.
+    OneWay,
+    /// The side of a bidirectional search that begins at the starts.
+    FromStarts,
+    /// The side that begins at the goals.
+    FromGoals,
+    Counts {
+        is_frontier_only: bool,
+    },
+}
+
+impl Purpose {
+    pub(super) fn is_frontier_only(self) -> bool {
+        self == Self::Counts { is_frontier_only: true }
+    }
+}
+
+/// All that a new store is told.
+#[derive(Debug)]
+pub struct Setup<'a, S> {
+    pub(crate) purpose: Purpose,
+    pub(crate) sizer: Sizer<S>,
+    pub(crate) ledger: &'a Arc<Ledger>,
+}
+
+/// A store that a `Search` keeps from one query to the next, for its buffers.
+pub trait Reusable {
+    /// Drops every state, in time proportional to their number. The store may keep its memory.
+    fn clear(&mut self);
+
+    /// Frees, from a cleared store, all but what every query needs.
+    fn trim(&mut self) {}
+}
+
+impl<V: Reusable, const N: usize> Reusable for [V; N] {
+    #[inline]
+    fn clear(&mut self) {
+        self.iter_mut().for_each(V::clear);
+    }
+
+    fn trim(&mut self) {
+        self.iter_mut().for_each(V::trim);
+    }
+}
+
+/// Is shown each new state once, in the order of discovery, and says where to stop. A rule that only watches
+/// never does.
+///
+/// It takes a batch at a time, so its type can be erased, and no store is compiled again for it.
+pub trait StopRule<S> {
+    /// The index of the first of `states` at which the search stops.
+    fn first_stop(&mut self, states: &[S], meter: &mut Meter<'_>) -> Result<Option<usize>, Stop>;
+}
 
 /// The new state at which a store `V` stops filling a layer.
 #[expect(missing_debug_implementations, reason = "no user can name it")]
-pub enum Aim<'a, S, V> {
+pub enum StopAt<'a, S, V> {
     Nothing,
-    Picked(&'a mut Test<'a, S>, &'a mut Unattended),
-    HeldBy(Far<'a, V>),
+    Rule {
+        rule: &'a mut dyn StopRule<S>,
+        /// The layers after which the engine has nothing to do. A store may go on from such a layer without
+        /// returning, which spares a thin one most of its cost. It subtracts one each time that it does.
+        layers_to_skip: usize,
+    },
+    /// The first state that the other side of a bidirectional search holds.
+    Meeting(OtherSide<'a, V>),
 }
 
-/// The number of layers between which an engine has nothing to do. A store may go from one of them to the
-/// next without returning, which spares a thin layer most of its cost. It takes one off each time.
-pub type Unattended = usize;
+impl<'a, S, V> StopAt<'a, S, V> {
+    /// Where `rule` says, and after each layer.
+    #[inline]
+    pub(crate) fn rule(rule: &'a mut dyn StopRule<S>) -> Self {
+        Self::Rule { rule, layers_to_skip: 0 }
+    }
+}
 
 /// The other side of a bidirectional search.
 #[derive(Debug)]
-pub struct Far<'a, V> {
+pub struct OtherSide<'a, V> {
     pub(crate) store: &'a V,
-    /// Whether the layer will never be expanded. Once it is known not to be empty, only a state that
-    /// the other side holds is worth keeping.
+    /// Whether the layer that is being filled will never be expanded. Once it is known not to be empty, only a
+    /// state that the other side holds is worth keeping.
     pub(crate) is_last_layer: bool,
 }
 
@@ -41,24 +104,28 @@ pub struct Far<'a, V> {
 #[derive(Debug)]
 pub enum Step<S> {
     Partial,
-    /// It has so many states.
-    Whole(u64),
-    /// It has found what it aimed at. That state is not counted, since the other side of a
-    /// bidirectional search has counted it already.
+    Whole {
+        states: u64,
+    },
+    /// The store has stopped at this state. That is not counted, since the other side of a bidirectional
+    /// search has counted it already.
     Met(S),
 }
 
 /// What became of a start.
 #[derive(Debug)]
 pub enum Start<S> {
-    Known,
     /// It is new, or the store cannot tell yet.
     Added,
+    /// It repeats an earlier start, or is a dead end.
+    Dropped,
+    /// The store has stopped at it.
     Met(S),
 }
 
-/// Tests that a canonical form comes back from the rank or the word that a store keeps of it.
-pub type RoundTrip<S, R> = fn(&S, &R) -> Verdict<S>;
+/// The copy of a canonical form that comes back from the rank, the word or the bytes that a store keeps of it.
+/// It fails unless the two are equal.
+pub type RoundTrip<S, R> = fn(&S, &R) -> Result<S, Stop>;
 
 /// Which states of a layer the audit wants: about `count`, spread over the layer, and others in
 /// each `turn`.
@@ -69,6 +136,8 @@ pub struct Sample {
 }
 
 impl Sample {
+    pub(crate) const ALL: Self = Self { count: u64::MAX, turn: 0 };
+
     /// The places of the wanted states in a list of `len`.
     #[inline]
     pub(crate) fn places(self, len: usize) -> impl Iterator<Item = usize> {
@@ -86,16 +155,16 @@ pub type Sampled<'a, S> = dyn FnMut(&S) -> Result<(), Stop> + 'a;
     message = "this store is not known to hold states of type `{S}`",
     note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
 )]
-pub trait Layered<S, R>: Sized {
+pub trait Layered<S, R>: Reusable + Sized {
     /// `None` for a store that keeps whole states.
     const ROUND_TRIP: Option<RoundTrip<S, R>>;
 
     /// Runs a query on its empty `stores`: one, or that of the starts and that of the goals.
     #[inline(always)]
     fn around<const N: usize, Answer>(
-        stores: [&mut Self; N],
+        stores: &mut [Self; N],
         meter: &mut Meter<'_>,
-        query: impl FnOnce([&mut Self; N], &mut Meter<'_>) -> Result<Answer, Stop>,
+        query: impl FnOnce(&mut [Self; N], &mut Meter<'_>) -> Result<Answer, Stop>,
     ) -> Result<Answer, Stop> {
         query(stores, meter)
     }
@@ -105,7 +174,7 @@ pub trait Layered<S, R>: Sized {
         &mut self,
         form: S,
         rules: &R,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop>;
 
@@ -114,18 +183,12 @@ pub trait Layered<S, R>: Sized {
     fn expand(
         &mut self,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop>;
 
     /// Shows `visit` some states of the newest layer, which is whole and about to be expanded.
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop>;
-
-    /// Drops every state, in time proportional to their number. It may keep its memory.
-    fn clear(&mut self);
-
-    /// Frees, from a cleared store, all but what every query needs.
-    fn trim(&mut self) {}
 }
 
 /// Finds the way back to a start.
@@ -134,47 +197,32 @@ pub trait Layered<S, R>: Sized {
     note = "in generic code, add the bound `St: StoreFor<S, Sp::Rules>`"
 )]
 pub trait Trace<S, R>: Layered<S, R> {
-    /// Adds `form`, which is in the newest layer, to `chain`, then its parent, and so on back to a
+    /// Calls `visit` with `form`, which is in the newest layer, then with its parent, and so on back to a
     /// start. Returns that start's position, if states have one. `executor` is what filled the store.
     fn trace(
         &mut self,
         form: &S,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        chain: &mut List<S>,
+        visit: impl FnMut(S, &Meter<'_>) -> Result<(), Stop>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Stop>;
+    ) -> Result<Option<Position>, Stop>;
 }
 
-/// Looks a state up. Each has a position: the number of states that were discovered before it.
+/// Makes layers, and can then be read as a [`Tree`].
 #[diagnostic::on_unimplemented(
     message = "this query needs the hashed or the ranked store",
     note = "`packed`, `encoded` and `on_disk` give only counts and single paths, as from `layer_sizes` and `bfs`",
     note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]
-pub trait Lookup<S, R>: Trace<S, R> + Clone {
+pub trait Lookup<S, R>: Trace<S, R> + Tree<S, R> + Clone {
     /// Lets `expand` return from within a closure's long iterator: see [`Quota`](crate::space::Quota).
     fn allow_pauses(&mut self);
 
     /// Frees what only searching needs, and indexes the positions. Nothing more will be added.
     fn finish(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop>;
 
-    /// Whether [`position`](Self::position) is quick, and finds every state.
+    /// Whether [`position`](Tree::position) is quick, and finds every state.
     fn is_indexed(&self) -> bool;
-
-    fn position(&self, form: &S, rules: &R) -> Option<u64>;
-
-    fn state(&self, position: u64, rules: &R) -> Cow<'_, S>
-    where
-        S: Clone;
-
-    /// As [`Trace::trace`], from any position.
-    fn follow_parents(
-        &self,
-        position: u64,
-        rules: &R,
-        chain: &mut List<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Stop>;
 }
 
 /// A store that the threads of an [`Executor`] may work in.

@@ -11,7 +11,7 @@ use twox_hash::XxHash64;
 
 use super::Distances;
 use super::verify::Firsts;
-use crate::answer::path::Origin;
+use crate::answer::starts::Origin;
 use crate::counts::Layers;
 use crate::error::{Error, ErrorKind, Stop};
 use crate::limits::{List, Meter, unlimited};
@@ -24,7 +24,7 @@ const VERSION: u32 = 1;
 /// The fields of the header, each a `u64`.
 const FIELDS: usize = 5;
 
-/// So much is read or written at a time, and checksummed while it is still in cache.
+/// The bytes that are read or written at a time, and checksummed while they are still in cache.
 const CHUNK_BYTES: usize = 256 << 10;
 
 impl<S> Distances<S> {
@@ -49,7 +49,8 @@ impl<S> Distances<S> {
     }
 
     /// Reads what [`save`](Self::save) has written, and tests it against the moves under `rules`: all
-    /// of a table of up to 131,072 states, and a sample from every layer of a larger one.
+    /// of a table of up to 2^22 states, which takes longer than building it, and a sample from every layer of
+    /// a larger one.
     ///
     /// ```
     /// use statewave::puzzles::ToyGrid;
@@ -88,7 +89,7 @@ impl<S> Distances<S> {
             let (table, firsts) = read(file, label.as_ref(), size, meter)?;
             let problem = "the table does not agree with the moves, so the rules have changed since \
                            it was saved; build it again";
-            match table.agrees_with(rules, &firsts)? {
+            match table.agrees_with(rules, &firsts, meter)? {
                 true => Ok(table),
                 false => Err(Stop::failed(ErrorKind::FolderMismatch, Some(file), problem)),
             }

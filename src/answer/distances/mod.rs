@@ -8,11 +8,12 @@ mod verify;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::path::{Origin, Path, is_move};
+use super::path::{Path, is_move};
+use super::starts::Origin;
 use crate::counts::Layers;
 use crate::error::{Error, Stop};
 use crate::limits::{List, Meter, unlimited};
-use crate::space::{Moves, Neighbours};
+use crate::space::Retrace;
 use crate::state::{Ranked, Reversible};
 use crate::store::Cells;
 
@@ -149,7 +150,7 @@ impl<S> Distances<S> {
             for at in 1..states.len() {
                 if !is_move(&states[at - 1], &states[at], rules) {
                     let form = states[at].clone().canonical(rules);
-                    states[at] = Neighbours::under(rules).step(&states[at - 1], &form, meter)?;
+                    states[at] = Retrace::retrace(&rules, &states[at - 1], &form, meter)?;
                 }
             }
         }

@@ -1,18 +1,16 @@
 //! Tests a table that was loaded against the moves, which may have changed since it was saved.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Distances;
-use crate::answer::path::Origin;
+use crate::answer::starts::Origin;
 use crate::error::Stop;
+use crate::limits::{List, Meter};
 use crate::state::Ranked;
 use crate::store::{Cells, scatter};
 
-/// A table of up to this many states is tested whole.
-const WHOLE: u64 = 1 << 17;
-
-/// A larger one has a sample for so many of its bytes, which take longer to read than that to test.
+/// A table that is too large to test whole has a sample for each `BYTES_PER_SAMPLE` of it. Those bytes take
+/// longer to read than the sample takes to test.
 const BYTES_PER_SAMPLE: u64 = 32 << 10;
 
 /// The ranks that are looked at for each sample, as most may have no distance.
@@ -53,19 +51,24 @@ impl<S> Distances<S> {
         &self,
         rules: &Rules,
         firsts: &Firsts,
+        meter: &Meter<'_>,
     ) -> Result<bool, Stop>
     where
         S: Ranked<Rules>,
     {
         let (sizes, total) = (self.layers.sizes(), self.layers.total());
-        if total <= WHOLE {
-            let mut children = HashSet::new();
-            children.try_reserve(total as usize)?;
+        if total <= meter.thresholds.verified_states {
+            // A bit for each rank that a state of the layer before it has a move to.
+            let words = self.size.div_ceil(64) as usize;
+            let mut children = List::<u64>::with_capacity(words, meter)?;
+            children.resize(words, 0);
+            let mut note_child = |rank: u64| children[(rank / 64) as usize] |= 1 << (rank % 64);
             let mut ranks = self.cells.ranks_outside(0..0, 0..self.cells.bytes().len());
-            let all_agree =
-                ranks.all(|it| self.agrees_at(it, rules, |child| _ = children.insert(child)));
+            let all_agree = ranks
+                .all(|(rank, distance)| self.agrees_at(rank, distance, rules, &mut note_child));
             // A state that no move leads to any more has too small a distance.
-            let orphans = || sizes.iter().skip(1).sum::<u64>() != children.len() as u64;
+            let reached = children.iter().map(|word| u64::from(word.count_ones()));
+            let orphans = || sizes.iter().skip(1).sum::<u64>() != reached.sum::<u64>();
             return Ok(all_agree && !(matches!(self.origin, Origin::Starts) && orphans()));
         }
 
@@ -74,14 +77,17 @@ impl<S> Distances<S> {
             .map(|turn| scatter(turn, self.size))
             .filter_map(|first| (first..first + RANKS_PER_SAMPLE).find_map(with_distance));
         let firsts = firsts.ranks.iter().filter_map(|&rank| with_distance(rank?));
-        Ok(scattered.chain(firsts).all(|found| self.agrees_at(found, rules, drop)))
+        Ok(scattered
+            .chain(firsts)
+            .all(|(rank, distance)| self.agrees_at(rank, distance, rules, drop)))
     }
 
     /// Whether the moves of the state with this rank fit its distance. In a table from starts, it
     /// shows `note_child` the rank of each neighbour in the next layer.
     fn agrees_at<Rules: ?Sized>(
         &self,
-        (rank, distance): (u64, usize),
+        rank: u64,
+        distance: usize,
         rules: &Rules,
         mut note_child: impl FnMut(u64),
     ) -> bool
@@ -100,7 +106,7 @@ impl<S> Distances<S> {
             Origin::Starts if was_expanded(distance) => state.neighbours(rules, |next| {
                 let child = rank_of(next);
                 match self.at(child) {
-                    Some(its) if its == distance + 1 => note_child(child),
+                    Some(its) if its == distance + 1 && child < self.size => note_child(child),
                     its => agrees &= its.is_some_and(|its| its <= distance),
                 }
             }),

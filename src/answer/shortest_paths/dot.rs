@@ -66,7 +66,7 @@ impl<S, R> ShortestPaths<S, R> {
         S: Labelled<Rules>,
         R: Handle<S> + Deref<Target = Rules>,
     {
-        let (rules, forms) = (&*self.rules, &self.graph.forms);
+        let (rules, forms) = (&*self.rules, self.graph.forms());
         self.draw(out, label, |from| {
             let successors = self.graph.successors(from).iter().map(|&to| to as usize);
             let nodes: HashMap<_, _> = successors.map(|to| (&forms[to], to)).collect();
@@ -86,9 +86,13 @@ impl<S, R> ShortestPaths<S, R> {
         mut names: impl FnMut(usize) -> MoveNames,
     ) -> io::Result<()> {
         let mut dot = Dot::begin(out)?;
-        for from in self.graph.layers.iter().rev().flat_map(Clone::clone) {
+        for from in self.graph.nodes() {
             let successors = self.graph.successors(from);
-            dot.node(from, label(&self.graph.forms[from]), successors.is_empty().then_some(GOAL))?;
+            dot.node(
+                from,
+                label(&self.graph.forms()[from]),
+                self.graph.is_goal(from).then_some(GOAL),
+            )?;
             let names = names(from);
             successors.iter().try_for_each(|&to| dot.edge(from, to as usize, &names))?;
         }

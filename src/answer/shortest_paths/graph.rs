@@ -1,62 +1,112 @@
 //! The states that lie on a shortest path, and the moves between them.
 
+use std::iter::Rev;
 use std::ops::Range;
 
 use crate::error::Stop;
 use crate::limits::{List, Meter};
 
-/// Nodes are numbered from the goals back to the starts, so every edge leads to a lower number.
+/// Nodes are added from the goals back to the starts, so every edge leads to a lower number, and the starts
+/// have the highest.
 #[derive(Debug)]
 pub(crate) struct PathGraph<S> {
-    pub(crate) forms: List<S>,
-    /// The nodes of each layer, from the goals' to the starts'. Empty if there is no path.
-    pub(crate) layers: List<Range<usize>>,
-    /// The real state behind each node of the starts' layer.
-    pub(crate) starts: List<S>,
-    pub(crate) edges: List<u32>,
+    forms: List<S>,
+    is_goal: List<bool>,
+    /// The real state behind each start's node.
+    starts: List<S>,
+    edges: List<u32>,
     /// Where each node's edges end.
-    pub(crate) edge_ends: List<usize>,
+    edge_ends: List<usize>,
     /// Whether the search ran out of states.
     pub(super) is_exhausted: bool,
 }
 
 impl<S> PathGraph<S> {
     pub(crate) fn empty(is_exhausted: bool) -> Self {
-        let (forms, layers, starts, edges, edge_ends) = Default::default();
-        Self { forms, layers, starts, edges, edge_ends, is_exhausted }
+        Self {
+            forms: List::default(),
+            is_goal: List::default(),
+            starts: List::default(),
+            edges: List::default(),
+            edge_ends: List::default(),
+            is_exhausted,
+        }
+    }
+
+    /// Adds a `form` that owns `heap` bytes. Its `successors` are in ascending order.
+    pub(crate) fn add_node(
+        &mut self,
+        heap: usize,
+        form: S,
+        is_goal: bool,
+        successors: &[u32],
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        u32::try_from(self.forms.len()).map_err(|_| Stop::StoreFull)?;
+        self.forms.add_owner(heap, form, meter)?;
+        self.is_goal.add(is_goal, meter)?;
+        successors.iter().rev().try_for_each(|&node| self.edges.add(node, meter))?;
+        self.edge_ends.add(self.edges.len(), meter)
+    }
+
+    /// Notes the real `start` behind the next node. All later nodes are starts too.
+    pub(crate) fn add_start(
+        &mut self,
+        heap: usize,
+        start: S,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.starts.add_owner(heap, start, meter)
     }
 
     pub(super) fn disown(&mut self) {
         self.forms.disown();
-        self.layers.disown();
+        self.is_goal.disown();
         self.starts.disown();
         self.edges.disown();
         self.edge_ends.disown();
     }
 
+    pub(crate) fn forms(&self) -> &[S] {
+        &self.forms
+    }
+
+    pub(super) fn is_goal(&self, node: usize) -> bool {
+        self.is_goal[node]
+    }
+
+    /// From the starts to the goals, as the search has reached them.
+    pub(super) fn nodes(&self) -> Rev<Range<usize>> {
+        (0..self.forms.len()).rev()
+    }
+
+    /// In the order of [`nodes`](Self::nodes).
+    pub(super) fn start_nodes(&self) -> Rev<Range<usize>> {
+        (self.forms.len() - self.starts.len()..self.forms.len()).rev()
+    }
+
+    pub(super) fn real_start(&self, node: usize) -> &S {
+        &self.starts[node - (self.forms.len() - self.starts.len())]
+    }
+
+    /// In the order of [`nodes`](Self::nodes).
     pub(super) fn successors(&self, node: usize) -> &[u32] {
         let first = node.checked_sub(1).map_or(0, |before| self.edge_ends[before]);
         &self.edges[first..self.edge_ends[node]]
     }
 
-    pub(super) fn start_nodes(&self) -> Range<usize> {
-        self.layers.last().cloned().unwrap_or_default()
-    }
-
-    /// `None` if it overflows.
+    /// `None` if the number overflows.
     pub(super) fn count_paths(&self, meter: &Meter<'_>) -> Result<Option<u128>, Stop> {
         // Every node has a path, so 0 can stand for too many.
-        fn sum(mut counts: impl Iterator<Item = u128>) -> Option<u128> {
-            counts.try_fold(0_u128, |sum, count| sum.checked_add(count).filter(|_| count > 0))
+        fn sum(first: u128, mut counts: impl Iterator<Item = u128>) -> Option<u128> {
+            counts.try_fold(first, |sum, count| sum.checked_add(count).filter(|_| count > 0))
         }
-        let mut counts = List::with_capacity(self.edge_ends.len(), meter)?;
-        for node in 0..self.edge_ends.len() {
-            let count = match self.successors(node) {
-                [] => 1,
-                nodes => sum(nodes.iter().map(|&next| counts[next as usize])).unwrap_or(0),
-            };
+        let mut counts = List::with_capacity(self.forms.len(), meter)?;
+        for node in 0..self.forms.len() {
+            let onward = self.successors(node).iter().map(|&next| counts[next as usize]);
+            let count = sum(self.is_goal(node).into(), onward).unwrap_or(0);
             counts.push(count);
         }
-        Ok(sum(counts[self.start_nodes()].iter().copied()))
+        Ok(sum(0, self.start_nodes().map(|node| counts[node])))
     }
 }

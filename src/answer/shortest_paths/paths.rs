@@ -1,14 +1,14 @@
 //! Counts the paths of the graph, and builds them one at a time.
 
-use std::{fmt, iter, slice};
+use std::{fmt, iter};
 
 use super::graph::PathGraph;
+use crate::answer::chain::replay;
 use crate::answer::outcome::Outcome;
-use crate::answer::path::{Path, concretise};
+use crate::answer::path::Path;
 use crate::error::{Error, Stop};
 use crate::limits::{List, Meter, unlimited};
-use crate::space::RulesOf;
-use crate::store::Test;
+use crate::space::{RulesOf, Sizer};
 
 /// Every shortest path from any start to any nearest goal, from
 /// [`Search::all_shortest_paths`](crate::Search::all_shortest_paths).
@@ -33,6 +33,7 @@ use crate::store::Test;
 pub struct ShortestPaths<S, R = &'static ()> {
     pub(super) graph: PathGraph<S>,
     pub(super) rules: R,
+    distance: Option<usize>,
     count: Option<u128>,
 }
 
@@ -40,7 +41,7 @@ impl<S, R> ShortestPaths<S, R> {
     /// The number of moves in each path, if there is a path.
     #[must_use]
     pub fn distance(&self) -> Option<usize> {
-        self.graph.layers.len().checked_sub(1)
+        self.distance
     }
 
     /// The number of paths, or `None` if that overflows a `u128`.
@@ -51,25 +52,28 @@ impl<S, R> ShortestPaths<S, R> {
 
     /// The states that lie on any of the paths, in canonical form, from the starts to the goals.
     pub fn states(&self) -> impl Iterator<Item = &S> {
-        self.graph.layers.iter().rev().flat_map(|layer| &self.graph.forms[layer.clone()])
+        self.graph.forms().iter().rev()
     }
 }
 
 impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
-    /// Fails unless the first path can be made of real moves, and then ends at a goal.
     pub(crate) fn new(
         graph: PathGraph<S>,
+        distance: Option<usize>,
         rules: R,
-        first_goal: &mut Test<'_, S>,
-        meter: &mut Meter<'_>,
+        meter: &Meter<'_>,
     ) -> Result<Self, Stop> {
-        let mut all = Self { count: graph.count_paths(meter)?, graph, rules };
-        if all.distance().is_some() {
-            let path = all.follow(&mut List::default(), meter)?;
-            first_goal(slice::from_ref(path.end()), meter)?.ok_or(Stop::GOAL_NOT_SYMMETRIC)?;
-        }
-        all.graph.disown();
-        Ok(all)
+        Ok(Self { count: graph.count_paths(meter)?, graph, rules, distance })
+    }
+
+    pub(crate) fn first_path(&self, meter: &Meter<'_>) -> Result<Option<Path<S>>, Stop> {
+        self.distance.map(|_| self.follow(&mut List::default(), meter)).transpose()
+    }
+
+    /// For the caller, whose memory is no longer the query's.
+    pub(crate) fn disowned(mut self) -> Self {
+        self.graph.disown();
+        self
     }
 
     /// One of the paths, or the reason why there is none.
@@ -87,7 +91,7 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
     ///
     /// An item is an error if its path cannot be replayed with real moves, or has no memory.
     pub fn paths(&self) -> impl Iterator<Item = Result<Path<S>, Error>> {
-        // Which start, and then which edge at each step. It counts up like an odometer.
+        // The choices count up like an odometer.
         let mut choices = List::default();
         let mut is_over = self.distance().is_none();
         iter::from_fn(move || {
@@ -100,23 +104,23 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
         })
     }
 
-    /// Completes `choices` with first edges, and returns the path that they make.
-    fn follow(&self, choices: &mut List<Choice>, meter: &mut Meter<'_>) -> Result<Path<S>, Stop> {
-        let (graph, mut states) =
-            (&self.graph, List::with_capacity(self.graph.layers.len(), meter)?);
-        choices.reserve(graph.layers.len(), meter)?;
-        if choices.is_empty() {
-            choices.push(Choice { option: 0, node: graph.start_nodes().start });
+    /// Completes `choices` with first edges up to a goal, and returns the path that they make.
+    fn follow(&self, choices: &mut List<Choice>, meter: &Meter<'_>) -> Result<Path<S>, Stop> {
+        let Self { graph, rules, .. } = self;
+        loop {
+            let node = match choices.last() {
+                None => graph.start_nodes().next().expect("a graph with a path has a start"),
+                Some(last) if graph.is_goal(last.node) => break,
+                Some(last) => graph.successors(last.node)[0] as usize,
+            };
+            choices.add(Choice { option: 0, node }, meter)?;
         }
-        while let Some(&next) = graph.successors(choices[choices.len() - 1].node).first() {
-            choices.push(Choice { option: 0, node: next as usize });
+        let mut forms = List::with_capacity(choices.len(), meter)?;
+        for choice in choices.iter() {
+            Sizer::BY_RULES.keep(graph.forms()[choice.node].clone(), &mut forms, rules, meter)?;
         }
-        self.rules.keep(graph.starts[choices[0].option].clone(), &mut states, meter)?;
-        for choice in &choices[1..] {
-            self.rules.keep(graph.forms[choice.node].clone(), &mut states, meter)?;
-        }
-        concretise(&mut states, meter, |from, form| self.rules.concretise(from, form, meter))?;
-        Ok(Path::new(states.into_vec()))
+        let start = graph.real_start(choices[0].node).clone();
+        replay(start, forms, |from, form| rules.retrace(from, form, meter), meter)
     }
 
     /// Moves the last choice that has another option on to it, and drops those after it.
@@ -136,6 +140,7 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
     }
 }
 
+/// Which start a path takes, or which edge at one step.
 struct Choice {
     option: usize,
     node: usize,

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use super::Table;
 use crate::answer::dot::{Dot, GOAL, MoveNames, START};
-use crate::answer::path::Origin;
+use crate::answer::starts::Origin;
 use crate::space::{Handle, RulesOf};
 use crate::state::Labelled;
 use crate::store::LookupFor;

@@ -8,12 +8,14 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
 
-use super::path::{Origin, Path, Starts, concretise};
+use super::chain::Chain;
+use super::path::Path;
+use super::starts::{Origin, Starts};
 use crate::counts::Layers;
 use crate::error::Error;
-use crate::limits::{List, unlimited};
-use crate::space::RulesOf;
-use crate::store::{Hashed, Lookup, LookupFor, Store};
+use crate::limits::unlimited;
+use crate::space::{RulesOf, Sizer};
+use crate::store::{Hashed, LookupFor, Position, Store, Tree};
 
 /// The states that [`Search::explore`](crate::Search::explore) found, each with its distance from
 /// the nearest start and a path.
@@ -87,8 +89,8 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// [is complete](Layers::is_complete). Takes one lookup and a binary search of the layers.
     #[must_use]
     pub fn distance(&self, state: &S) -> Option<usize> {
-        let position = self.store.position(&self.rules.canonical(state.clone()), &self.rules)?;
-        Some(self.bounds.partition_point(|&bound| bound <= position) - 1)
+        let index = self.index_of(state)? as u64;
+        Some(self.bounds.partition_point(|&bound| bound <= index) - 1)
     }
 
     /// A shortest path from a start to `state`, or in a backward table from `state` to a goal.
@@ -100,19 +102,20 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     /// [`Inconsistent`](crate::ErrorKind::Inconsistent) if the path cannot be replayed with real
     /// moves, and [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn path(&self, state: &S) -> Result<Option<Path<S>>, Error> {
-        let Some(index) = self.index_of(state) else { return Ok(None) };
-        let (rules, mut states) = (&self.rules, List::default());
-        unlimited(|meter| {
-            let start = self.store.follow_parents(index as u64, rules, &mut states, meter)?;
-            match self.origin {
-                Origin::Starts => self.starts.concretise(&mut states, Some(start), rules, meter),
-                Origin::Goals => {
-                    states[0] = state.clone();
-                    concretise(&mut states, meter, |from, form| rules.concretise(from, form, meter))
-                }
+        let Some(end) = self.index_of(state).map(Position::at) else { return Ok(None) };
+        let Self { store, rules, starts, .. } = self;
+        let path = unlimited(|meter| match self.origin {
+            Origin::Starts => Chain::read_path(store, end, starts, rules, meter),
+            Origin::Goals => {
+                let chain = Chain::in_tree(store, end, rules, Sizer::BY_RULES, meter)?;
+                chain.into_path_from(
+                    state.clone(),
+                    |from, form| rules.retrace(from, form, meter),
+                    meter,
+                )
             }
-        })?;
-        Ok(Some(Path::new(states.into_vec())))
+        });
+        path.map(Some)
     }
 
     /// The states at `depth`, in canonical form. There are none past the last layer.
@@ -170,11 +173,11 @@ impl<S: Clone + Eq, R: RulesOf<S>, St: LookupFor<S, R>> Table<S, R, St> {
     }
 
     fn index_of_owned(&self, state: S) -> Option<usize> {
-        self.store.position(&self.rules.canonical(state), &self.rules).map(|at| at as usize)
+        self.store.position(&self.rules.canonical(state), &self.rules).map(Position::index)
     }
 
     fn form(&self, index: usize) -> Cow<'_, S> {
-        self.store.state(index as u64, &self.rules)
+        self.store.state(Position::at(index), &self.rules)
     }
 }
 

@@ -1,6 +1,8 @@
-//! The costed family: the `nodes` of a best-first search, and the `queue` of those that are open.
+//! The costed family: the `nodes` of a best-first search, the `queue` of those that are open, and the `batch`
+//! in which a large search looks up its neighbours.
 
+mod batch;
 mod nodes;
 mod queue;
 
-pub(crate) use self::nodes::{Cost, Nodes};
+pub(crate) use self::nodes::{KeptNodes, Nodes, Way};

@@ -1,144 +1,229 @@
 //! Each state that a best-first search has reached, with the cheapest way there so far.
 //!
-//! A state takes its own size, its cost, 4 bytes for its parent, 7 to 14 bytes of hash table, and 4 to 8 in
-//! the queue. Neighbours wait as candidates until a batch is whole, so that their lookups overlap.
+//! A state takes its own size, the key `W` of its cost, 4 bytes for its parent, 7 to 14 bytes of hash table,
+//! and 4 to 8 in the queue.
 
+use std::borrow::Cow;
 use std::hash::Hash;
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::marker::PhantomData;
+use std::mem;
 use std::sync::Arc;
-use std::{iter, mem};
 
+use super::batch::{Batch, Candidate};
 use super::queue::Queue;
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::{self, Segmented};
-use crate::space::{Canonicaliser, CostedMoves};
+use crate::space::{AnyWidth, ForWidth, Width};
 use crate::store::hasher::Hashing;
 use crate::store::ordered::{HashTable, is_cheap, retain};
+use crate::store::traits::Reusable;
+use crate::store::tree::{Position, Tree};
 
 /// The parent of a start.
-const NONE: u32 = u32::MAX;
+const NO_PARENT: u32 = u32::MAX;
 
-/// The candidates at which a batch is whole.
-const BATCH: usize = 128;
-
-/// Fewer candidates are not worth sifting, and fewer nodes not worth sorting.
+/// Fewer candidates are not worth sifting, and fewer nodes are not worth sorting.
 const LEAST_SIFTED: usize = 8;
 const LEAST_SORTED: u64 = 16;
 
 /// Nodes up to this size in all are taken to be in cache.
 const CACHE_BYTES: usize = 1 << 20;
 
-/// What a cost is kept in. A `u32` holds any number of moves, since it can number the states.
-pub(crate) trait Cost: Copy + Ord + Into<u64> + TryFrom<u64> {}
-
-impl Cost for u32 {}
-impl Cost for u64 {}
-
-struct Node<S, C> {
-    form: S,
-    cost: C,
+/// The last move of a path to a state.
+#[derive(Clone, Copy)]
+pub(crate) struct Way<W> {
+    /// The key of the whole path's cost.
+    pub(crate) cost: W,
     parent: u32,
+    /// Whether the move has added nothing to the cost.
+    is_free: bool,
 }
 
-/// A way to a state, which may or may not be the cheapest so far.
-#[derive(Clone)]
-struct Candidate<S> {
-    form: S,
-    hash: u64,
-    cost: u64,
-    parent: u32,
-    /// Where its node most likely is, if it has one.
-    guess: u32,
-}
-
-struct Candidates<S> {
-    list: Vec<Candidate<S>>,
-    /// What candidates and nodes own, which changes hands without a new claim.
-    heap: Claim,
-    claim: Claim,
-}
-
-impl<S> Candidates<S> {
-    /// Takes no branch on whether the way `is_wanted`.
+impl<W: Width> Way<W> {
     #[inline(always)]
-    fn add(
-        &mut self,
-        (form, cost, parent): (S, u64, u32),
-        is_wanted: bool,
-        rules: &impl Canonicaliser<S>,
-    ) -> Result<(), Stop> {
-        self.heap.add(rules.heap_size(&form) * usize::from(is_wanted))?;
-        if self.list.len() == self.list.capacity() {
-            self.claim.grow(&mut self.list)?;
-        }
-        raw::push_if(
-            &mut self.list,
-            Candidate { form, hash: 0, cost, parent, guess: 0 },
-            is_wanted,
-        );
-        Ok(())
+    pub(crate) fn to_start(cost: W) -> Self {
+        Self { cost, parent: NO_PARENT, is_free: false }
+    }
+
+    #[inline(always)]
+    pub(crate) fn from(parent: Position, cost: W, is_free: bool) -> Self {
+        Self { cost, parent: parent.index() as u32, is_free }
     }
 }
 
-pub(crate) struct Nodes<S, C> {
-    list: Segmented<Node<S, C>>,
+struct Node<S, W> {
+    form: S,
+    cost: W,
+    parent: u32,
+}
+
+pub(crate) struct Nodes<S, W, H> {
+    list: Segmented<Node<S, W>>,
     /// A bit for each node that has yet to be expanded at its present cost.
     open: Vec<u64>,
+    hashing: H,
     table: HashTable,
     queue: Queue,
-    candidates: Candidates<S>,
+    pub(crate) batch: Batch<S, W>,
     /// Room to sort a layer.
-    sorted: Vec<(C, u32)>,
-    /// The nodes that there is room for.
+    sorted: Vec<(W, u32)>,
+    /// The number of nodes that there is room for.
     capacity: usize,
-    /// Whether a move was dropped because its path costs more than a `u64` holds.
-    pub(crate) has_overflowed: bool,
+    /// For the lists, and for what the states own.
     claim: Claim,
+    heap: Claim,
 }
 
-impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
-    pub(crate) fn new(ledger: &Arc<Ledger>) -> Self {
-        let (list, open, table, sorted, capacity, has_overflowed) = Default::default();
-        let candidates =
-            Candidates { list: Vec::new(), heap: ledger.empty(), claim: ledger.empty() };
-        let (queue, claim) = (Queue::new(ledger.empty()), ledger.empty());
-        Self { list, open, table, queue, candidates, sorted, capacity, has_overflowed, claim }
+/// Nodes of either width, as a `Search` keeps them between queries.
+pub(crate) type KeptNodes<S, H> = AnyWidth<NodesOf<S, H>>;
+
+pub(crate) struct NodesOf<S, H>(PhantomData<(S, H)>);
+
+impl<S, H> ForWidth for NodesOf<S, H> {
+    type Of<W: Width> = Nodes<S, W, H>;
+}
+
+impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
+    #[inline]
+    pub(crate) fn new(hashing: H, ledger: &Arc<Ledger>) -> Self {
+        Self {
+            list: Segmented::default(),
+            open: Vec::new(),
+            hashing,
+            table: HashTable::default(),
+            queue: Queue::new(ledger.empty()),
+            batch: Batch::new(ledger.empty()),
+            sorted: Vec::new(),
+            capacity: 0,
+            claim: ledger.empty(),
+            heap: ledger.empty(),
+        }
     }
 
+    #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.list.len()
     }
 
+    #[inline(always)]
+    pub(crate) fn form(&self, position: Position) -> &S {
+        &self.list[position.index()].form
+    }
+
+    #[inline(always)]
+    pub(crate) fn cost(&self, position: Position) -> W {
+        self.list[position.index()].cost
+    }
+
+    pub(crate) fn is_open(&self, position: Position) -> bool {
+        self.open[position.index() / 64] >> (position.index() % 64) & 1 == 1
+    }
+
+    /// The form at `position`, the form of its parent or else its own, and the batch for its neighbours.
+    #[inline(always)]
+    pub(crate) fn for_gathering(&mut self, position: Position) -> (&S, &S, &mut Batch<S, W>) {
+        let node = &self.list[position.index()];
+        let parent = self.list.get(node.parent as usize).unwrap_or(node);
+        (&node.form, &parent.form, &mut self.batch)
+    }
+
+    /// Whether a lookup seldom waits for memory, so that a batch would not pay.
+    #[inline(always)]
+    pub(crate) fn is_in_cache(&self) -> bool {
+        self.list.len() <= CACHE_BYTES / (size_of::<Node<S, W>>() + 10)
+    }
+
+    #[inline(always)]
+    pub(crate) fn hash(&self, form: &S) -> u64 {
+        self.hashing.hash(form)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, form: &S, hash: u64) -> Option<Position> {
+        let is_it = |at| self.list.get(at).is_some_and(|node| node.form == *form);
+        self.table.find(hash, is_it).map(Position::at)
+    }
+
+    /// Adds an open node for a `form` that has none, and that owns `heap` bytes.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        form: S,
+        hash: u64,
+        heap: usize,
+        way: Way<W>,
+        estimate: W,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        let position = Position::at(self.list.len());
+        if position.index() == self.capacity {
+            self.grow(meter)?;
+        }
+        self.heap.add(heap)?;
+        self.table.add(hash, |_| false);
+        self.list.push(Node { form, cost: way.cost, parent: way.parent });
+        self.open(position, way, estimate)
+    }
+
+    /// Gives a node a cheaper `way`, and opens it.
+    #[inline(always)]
+    pub(crate) fn improve(
+        &mut self,
+        position: Position,
+        way: Way<W>,
+        estimate: W,
+    ) -> Result<(), Stop> {
+        let node = &mut self.list[position.index()];
+        (node.cost, node.parent) = (way.cost, way.parent);
+        self.open(position, way, estimate)
+    }
+
+    #[inline(always)]
+    fn open(&mut self, position: Position, way: Way<W>, estimate: W) -> Result<(), Stop> {
+        self.open[position.index() / 64] |= 1 << (position.index() % 64);
+        self.queue.push(position.index() as u32, way.cost.into(), estimate.into(), way.is_free)
+    }
+
+    #[cold]
+    fn grow(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
+        let len = self.list.len();
+        self.claim.extend(&mut self.list, len + 1)?;
+        self.table.reserve(len + 1, meter)?;
+        self.table.catch_up(len, |at| self.hashing.hash(&self.list[at].form), meter)?;
+        self.capacity = self.list.capacity().min(self.table.capacity());
+        self.claim.reserve(&mut self.open, self.capacity.div_ceil(64))?;
+        self.open.resize(self.capacity.div_ceil(64), 0);
+        Ok(())
+    }
+
+    /// Hashes the `candidates`, and drops most that are no cheaper than their nodes. Which those are is as good
+    /// as random, so it takes no branch on that.
+    #[inline(always)]
+    pub(crate) fn sift(&self, candidates: &mut Vec<Candidate<S, W>>) {
+        for candidate in candidates.iter_mut() {
+            candidate.hash = self.hash(&candidate.form);
+            self.table.prefetch(candidate.hash);
+        }
+        if candidates.len() < LEAST_SIFTED || self.is_in_cache() {
+            return;
+        }
+        let node_at = self.list.nearest();
+        candidates.iter_mut().for_each(|it| it.guess = self.table.guess(it.hash));
+        candidates.iter().for_each(|it| raw::prefetch_at(node_at(it.guess as usize)));
+        if is_cheap::<S>() {
+            retain(candidates, 0, |_, Candidate { form, way, guess, .. }| {
+                let node = node_at(*guess as usize);
+                (node.form != *form) | (way.cost < node.cost)
+            });
+        }
+        candidates.iter().for_each(|it| self.table.prefetch_overflow(it.hash));
+    }
+
     /// The estimate of the nodes that are being expanded.
     #[inline(always)]
-    pub(crate) fn layer(&self) -> u64 {
-        self.queue.layer
-    }
-
-    #[inline(always)]
-    pub(crate) fn get(&self, position: usize) -> (&S, u64) {
-        let node = &self.list[position];
-        (&node.form, node.cost.into())
-    }
-
-    pub(crate) fn is_open(&self, position: usize) -> bool {
-        self.open[position / 64] >> (position % 64) & 1 == 1
-    }
-
-    #[inline(always)]
-    pub(crate) fn position(&self, form: &S, hash: u64) -> Option<usize> {
-        self.table.find(hash, |at| self.list.get(at).is_some_and(|node| node.form == *form))
-    }
-
-    /// The positions from this one back to a start.
-    pub(crate) fn ancestry(&self, position: usize) -> impl Iterator<Item = usize> {
-        let parent = |&at: &usize| Some(self.list[at].parent).filter(|&it| it != NONE);
-        iter::successors(Some(position), move |at| parent(at).map(|it| it as usize))
-    }
-
-    pub(crate) fn add_start(&mut self, form: S, rules: &impl Canonicaliser<S>) -> Result<(), Stop> {
-        self.candidates.add((form, 0, NONE), true, rules)
+    pub(crate) fn layer(&self) -> W {
+        W::narrow(self.queue.layer)
     }
 
     /// Goes on to the next layer if the present one is empty. Returns false if none is left.
@@ -162,167 +247,60 @@ impl<S: Clone + Eq + Hash, C: Cost> Nodes<S, C> {
         Ok(())
     }
 
-    /// How many nodes to expand before their neighbours are looked up, which is no more than `most`.
+    /// The number of nodes to expand before their neighbours are looked up, which is no more than `most`.
     #[inline(always)]
-    pub(crate) fn begin_batch(&self, most: u64) -> usize {
+    pub(crate) fn begin_batch(&self, most: usize) -> usize {
         if most < 2 || self.queue.has_late() {
             return 1;
         }
-        let upcoming = self.queue.upcoming(most.min(BATCH as u64 / 4) as usize);
+        let upcoming = self.queue.upcoming(most);
         let node_at = self.list.nearest();
         upcoming.iter().rev().for_each(|&at| raw::prefetch_at(node_at(at as usize)));
         upcoming.len()
     }
 
-    #[inline(always)]
-    fn is_in_cache(&self) -> bool {
-        self.list.len() <= CACHE_BYTES / (size_of::<Node<S, C>>() + 10)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_batch_whole(&self) -> bool {
-        self.candidates.list.len() >= BATCH || self.queue.has_late()
-    }
-
     /// Closes the next open node of the layer, if it has one.
     #[inline(always)]
-    pub(crate) fn close_next(&mut self) -> Option<usize> {
+    pub(crate) fn close_next(&mut self) -> Option<Position> {
         loop {
-            let position = self.queue.pop()? as usize;
-            let (word, bit) = (&mut self.open[position / 64], 1 << (position % 64));
+            let index = self.queue.pop()? as usize;
+            let (word, bit) = (&mut self.open[index / 64], 1 << (index % 64));
             if mem::replace(word, *word & !bit) & bit != 0 {
-                return Some(position);
+                return Some(Position::at(index));
             }
         }
     }
+}
 
-    /// Makes candidates of a node's neighbours. It leaves the `rest` of a closure's very long iterator.
-    #[inline(always)]
-    pub(crate) fn expand<M: CostedMoves<State = S>>(
-        &mut self,
-        position: usize,
-        (moves, rest): (&mut M, &mut Option<M::Rest>),
-        rules: &M::Rules,
-    ) -> Result<(), Stop> {
-        let Self { list, candidates, has_overflowed, .. } = self;
-        let (node @ Node { form, cost, parent }, mut added) = (&list[position], Ok(()));
-        let (cost, back): (u64, _) =
-            ((*cost).into(), &list.get(*parent as usize).unwrap_or(node).form);
-        let moved = moves.draw(
-            form,
-            rest,
-            #[inline(always)]
-            |next, step| -> ControlFlow<()> {
-                let Some(cost) = cost.checked_add(step) else {
-                    *has_overflowed = true;
-                    return Break(());
-                };
-                let form = rules.canonical(next);
-                // A move back to the parent is never a cheaper way there.
-                let is_wanted = !is_cheap::<S>() || form != *back;
-                if let Err(stop) = candidates.add((form, cost, position as u32), is_wanted, rules) {
-                    added = Err(stop);
-                    return Break(());
-                }
-                if candidates.list.len() < 2 * BATCH { Continue(()) } else { Break(()) }
-            },
-        );
-        added.and(moved)
+impl<S: Clone + Eq + Hash, R, W: Width, H: Hashing> Tree<S, R> for Nodes<S, W, H> {
+    fn position(&self, form: &S, _: &R) -> Option<Position> {
+        self.find(form, self.hash(form))
     }
 
-    /// Opens each candidate that is new or cheaper than its node, if `estimate` gives it a layer.
-    #[inline(never)]
-    pub(crate) fn relax(
-        &mut self,
-        mut estimate: impl FnMut(&S, u64) -> Option<u64>,
-        (rules, hashing): (&impl Canonicaliser<S>, &impl Hashing),
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        let mut candidates = mem::take(&mut self.candidates.list);
-        for candidate in &mut candidates {
-            candidate.hash = hashing.hash(&candidate.form);
-            self.table.prefetch(candidate.hash);
-        }
-        if candidates.len() >= LEAST_SIFTED {
-            self.sift(&mut candidates);
-        }
-        let mut dropped_heap = 0_usize;
-        let relaxed = candidates.drain(..).try_for_each(
-            #[inline(always)]
-            |Candidate { form, hash, cost, parent, .. }| {
-                let (known, heap) = (self.position(&form, hash), rules.heap_size(&form));
-                let is_cheaper = known.is_none_or(|at| cost < self.list[at].cost.into());
-                let Some(estimate) = is_cheaper.then(|| estimate(&form, cost)).flatten() else {
-                    dropped_heap = dropped_heap.saturating_add(heap);
-                    return Ok(());
-                };
-                let kept_cost = C::try_from(cost).map_err(|_| Stop::StoreFull)?;
-                let position = known.unwrap_or(self.list.len());
-                if known.is_some() {
-                    dropped_heap = dropped_heap.saturating_add(heap);
-                    let node = &mut self.list[position];
-                    (node.cost, node.parent) = (kept_cost, parent);
-                } else {
-                    meter.count_visited(1)?;
-                    meter.note_kept::<S>(heap)?;
-                    if position == self.capacity {
-                        self.grow(hashing, meter)?;
-                    }
-                    self.table.add(hash, |_| false);
-                    self.list.push(Node { form, cost: kept_cost, parent });
-                }
-                self.open[position / 64] |= 1 << (position % 64);
-                self.queue.push(position as u32, cost, estimate)
-            },
-        );
-        self.candidates.heap.release(dropped_heap);
-        self.candidates.list = candidates;
-        relaxed
+    #[inline]
+    fn state(&self, position: Position, _: &R) -> Cow<'_, S> {
+        Cow::Borrowed(self.form(position))
     }
 
-    /// Drops most candidates that are no cheaper than their nodes. Which those are is as good as random, so
-    /// it takes no branch on that.
-    #[inline(always)]
-    fn sift(&self, candidates: &mut Vec<Candidate<S>>) {
-        if self.list.len() == 0 {
-            return;
-        }
-        let node_at = self.list.nearest();
-        candidates.iter_mut().for_each(|it| it.guess = self.table.guess(it.hash));
-        if !self.is_in_cache() {
-            candidates.iter().for_each(|it| raw::prefetch_at(node_at(it.guess as usize)));
-        }
-        if is_cheap::<S>() {
-            retain(candidates, 0, |_, Candidate { form, cost, guess, .. }| {
-                let node = node_at(*guess as usize);
-                (node.form != *form) | (*cost < node.cost.into())
-            });
-        }
-        if !self.is_in_cache() {
-            candidates.iter().for_each(|it| self.table.prefetch_overflow(it.hash));
-        }
+    #[inline]
+    fn parent(&self, position: Position) -> Option<Position> {
+        let parent = self.list[position.index()].parent;
+        (parent != NO_PARENT).then(|| Position::at(parent as usize))
     }
+}
 
-    #[cold]
-    fn grow(&mut self, hashing: &impl Hashing, meter: &Meter<'_>) -> Result<(), Stop> {
-        let len = self.list.len();
-        self.claim.extend(&mut self.list, len + 1)?;
-        self.table.reserve(len + 1, meter)?;
-        self.table.catch_up(len, |at| hashing.hash(&self.list[at].form), meter)?;
-        self.capacity = self.list.capacity().min(self.table.capacity());
-        self.claim.reserve(&mut self.open, self.capacity.div_ceil(64))?;
-        self.open.resize(self.capacity.div_ceil(64), 0);
-        Ok(())
-    }
-
-    /// Drops every state, and keeps the memory.
-    pub(crate) fn clear(&mut self) {
+impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Reusable for Nodes<S, W, H> {
+    fn clear(&mut self) {
         self.table.clear(self.list.len().min(CACHE_BYTES / 64));
         self.list.truncate(0);
         self.open.clear();
         self.queue.clear();
-        self.candidates.list.clear();
-        self.candidates.heap.release(usize::MAX);
-        (self.capacity, self.has_overflowed) = (0, false);
+        self.batch.clear();
+        self.heap.release(usize::MAX);
+        self.capacity = 0;
+    }
+
+    fn trim(&mut self) {
+        *self = Self::new(self.hashing.clone(), self.claim.ledger());
     }
 }

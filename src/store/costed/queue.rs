@@ -26,6 +26,9 @@ pub(super) struct Queue {
     /// Level 0: a stack for each layer. The present one's is in `present`.
     near: Vec<Vec<u32>>,
     present: Vec<u32>,
+    /// The nodes of the present layer that free moves have reached. They wait until `present` is empty, since
+    /// free moves can go on for ever.
+    deferred: Vec<u32>,
     /// The other levels, one after another, with each node's estimate.
     far: Vec<Vec<(u64, u32)>>,
     /// For each level, a bit for each bucket that is not empty.
@@ -37,13 +40,29 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn new(claim: Claim) -> Self {
-        let (layer, near, present, far, occupied, late) = Default::default();
-        Self { layer, near, present, far, occupied, late, claim }
+        Self {
+            layer: 0,
+            near: Vec::new(),
+            present: Vec::new(),
+            deferred: Vec::new(),
+            far: Vec::new(),
+            occupied: [0; LEVELS],
+            late: BinaryHeap::new(),
+            claim,
+        }
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, position: u32, cost: u64, estimate: u64) -> Result<(), Stop> {
-        if estimate == self.layer {
+    pub(super) fn push(
+        &mut self,
+        position: u32,
+        cost: u64,
+        estimate: u64,
+        is_free: bool,
+    ) -> Result<(), Stop> {
+        if is_free && estimate <= self.layer {
+            self.claim.push(&mut self.deferred, position)
+        } else if estimate == self.layer {
             self.claim.push(&mut self.present, position)
         } else if estimate > self.layer {
             self.file(position, estimate)
@@ -97,7 +116,7 @@ impl Queue {
         }
     }
 
-    /// Up to so many of those that [`pop`](Self::pop) will give next, unless some are late.
+    /// Up to `count` of the nodes that [`pop`](Self::pop) will give next, unless some are late.
     #[inline(always)]
     pub(super) fn upcoming(&self, count: usize) -> &[u32] {
         &self.present[self.present.len().saturating_sub(count)..]
@@ -111,6 +130,10 @@ impl Queue {
     /// Goes on from an empty layer to the next that has a node. Returns false if there is none.
     #[inline]
     pub(super) fn advance(&mut self) -> Result<bool, Stop> {
+        if !self.deferred.is_empty() {
+            mem::swap(&mut self.present, &mut self.deferred);
+            return Ok(true);
+        }
         self.swap_present();
         if self.occupied[0] == 0 {
             let Some(level) = self.occupied.iter().position(|&buckets| buckets != 0) else {
@@ -148,7 +171,7 @@ impl Queue {
     /// Keeps the memory.
     pub(super) fn clear(&mut self) {
         self.swap_present();
-        self.near.iter_mut().chain([&mut self.present]).for_each(Vec::clear);
+        self.near.iter_mut().chain([&mut self.present, &mut self.deferred]).for_each(Vec::clear);
         self.far.iter_mut().for_each(Vec::clear);
         self.late.clear();
         (self.layer, self.occupied) = Default::default();

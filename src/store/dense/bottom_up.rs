@@ -2,8 +2,11 @@
 //! its predecessors for a known one, and stops at the first.
 //!
 //! A known predecessor of an unknown rank can only be in the frontier, so the frontier itself is not read.
+//!
+//! The predecessor is then expanded, to confirm its move. A state that no move enters may still list
+//! predecessors, as a forbidden state does in a space that is otherwise undirected, and no search from the top
+//! down or sample of its states would ever meet it.
 
-use std::ops::ControlFlow::Continue;
 use std::ops::Deref;
 
 use super::bitmap::Drain;
@@ -12,34 +15,40 @@ use super::sweep::Sweep;
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
 use crate::space::Moves;
-use crate::state::{Ranked, State};
+use crate::state::{Ranked, Reversible};
 use crate::store::rank_set::{WORD_BITS, locate};
-use crate::store::traits::{Aim, Layered, RoundTrip, Sample, Sampled, Start, Step};
+use crate::store::traits::{Layered, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt};
 use crate::threads::{Executor, Workers};
 
 /// The words that a worker scans at a time.
 const PART: usize = 1 << 10;
 
-/// The loop that calls the user's code, over the moves that lead against the sweep.
+/// The loop that calls the user's code.
 pub(super) trait Scan {
-    /// Marks each of `ranks` that is one move from a `known` rank, in the words from some first one on.
+    /// Marks each of `ranks` that is one move on from a `known` rank. `marks` is the part of a bitmap that
+    /// begins at the word `first_word`.
     fn scan(
         &self,
         ranks: &[u64],
         known: &[usize],
-        marks: (&mut [usize], usize),
+        marks: &mut [usize],
+        first_word: usize,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop>;
 }
 
 pub(super) type Scanners<'a> = Workers<'a, dyn Scan + 'a>;
 
-impl<R: Deref, M: Moves<Rules = R, State: Ranked<R::Target>>> Scan for M {
+impl<S, R: Deref, M: Moves<State = S, Rules = R>> Scan for M
+where
+    S: Ranked<R::Target> + Reversible<R::Target>,
+{
     fn scan(
         &self,
         ranks: &[u64],
         known: &[usize],
-        (marks, first): (&mut [usize], usize),
+        marks: &mut [usize],
+        first_word: usize,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let (rules, is_watched) = (&**self.rules(), meter.is_watched());
@@ -47,26 +56,62 @@ impl<R: Deref, M: Moves<Rules = R, State: Ranked<R::Target>>> Scan for M {
             if is_watched {
                 meter.poll_before(Call::Expansion)?;
             }
-            let (state, mut is_reached) = (M::State::unrank(rank, rules), false);
-            self.each(
-                &state,
-                #[inline(always)]
-                |previous| {
-                    if !is_reached {
-                        let (word, bit) = locate(previous.canonical(rules).rank(rules));
-                        is_reached = known.get(word).is_some_and(|word| word & bit != 0);
-                    }
-                    Continue(())
-                },
-            )?;
+            let state = S::unrank(rank, rules);
             // A rank in a gap, or that of a state which is not canonical, stands for no state.
-            if is_reached && state.canonical(rules).rank(rules) == rank {
+            if has_known_parent(self, &state, known)? && state.canonical(rules).rank(rules) == rank
+            {
                 let (word, bit) = locate(rank);
-                marks[word - first] |= bit;
+                marks[word - first_word] |= bit;
             }
         }
         meter.count_expanded(ranks.len() as u64);
         Ok(())
+    }
+}
+
+/// Whether one of `moves` leads to `state` from a state whose rank is `known`.
+#[inline(always)]
+fn has_known_parent<S, R: Deref, M: Moves<State = S, Rules = R>>(
+    moves: &M,
+    state: &S,
+    known: &[usize],
+) -> Result<bool, Stop>
+where
+    S: Ranked<R::Target> + Reversible<R::Target>,
+{
+    let rules = &**moves.rules();
+    // The known parents whose moves have proved not to lead here.
+    let mut refuted = 0_usize;
+    loop {
+        let (mut parent, mut skipped) = (None, 0);
+        let consider = |previous: S| {
+            if parent.is_none() {
+                let previous = previous.canonical(rules);
+                let (word, bit) = locate(previous.rank(rules));
+                if known.get(word).is_some_and(|word| word & bit != 0) {
+                    parent = (skipped == refuted).then_some(previous);
+                    skipped += 1;
+                }
+            }
+        };
+        match M::IS_PREDECESSORS {
+            true => state.neighbours(rules, consider),
+            false => state.predecessors(rules, consider),
+        }
+        let Some(parent) = parent else { return Ok(false) };
+        let mut leads_here = false;
+        moves.each(
+            &parent,
+            #[inline(always)]
+            |next| {
+                leads_here = leads_here || next.canonical(rules) == *state;
+                std::ops::ControlFlow::Continue(())
+            },
+        )?;
+        if leads_here {
+            return Ok(true);
+        }
+        refuted += 1;
     }
 }
 
@@ -100,7 +145,7 @@ impl Frontier {
                 }
                 let mut cursor = 0;
                 while let ranks @ [_, ..] = drain.take(unknown, &mut cursor, base) {
-                    kernel.scan(ranks, known, (seen, first), meter)?;
+                    kernel.scan(ranks, known, seen, first, meter)?;
                 }
             }
             Ok(())
@@ -108,44 +153,41 @@ impl Frontier {
     }
 }
 
-/// A sweep that also has the moves `against` its direction.
-pub(crate) struct TwoWay<'a, M> {
-    pub(crate) sweep: &'a mut Sweep,
-    pub(crate) against: &'a Executor<M>,
-}
+/// A sweep that may make a layer from the bottom up.
+pub(crate) struct TwoWay<'a>(pub(crate) &'a mut Sweep);
 
-impl<S: Ranked<R::Target>, R: Deref, M: Moves<State = S, Rules = R>> Layered<S, R>
-    for TwoWay<'_, M>
-{
+impl<S: Ranked<R::Target> + Reversible<R::Target>, R: Deref> Layered<S, R> for TwoWay<'_> {
     const ROUND_TRIP: Option<RoundTrip<S, R>> = <Sweep as Layered<S, R>>::ROUND_TRIP;
 
     fn add_start(
         &mut self,
         form: S,
         rules: &R,
-        _: &mut Aim<'_, S, Self>,
+        _: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
-        self.sweep.add_start(form, rules, &mut Aim::Nothing, meter)
+        self.0.add_start(form, rules, &mut StopAt::Nothing, meter)
     }
 
     fn expand(
         &mut self,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        _: &mut Aim<'_, S, Self>,
+        _: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
-        let scanners = self.against.workers(|moves| moves as &dyn Scan);
-        self.sweep
+        let scanners = executor.workers(|moves| moves as &dyn Scan);
+        self.0
             .advance(&executor.workers(|moves| moves as _), Some(&scanners), meter)
-            .map(Step::Whole)
+            .map(|states| Step::Whole { states })
     }
 
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
-        self.sweep.sample(sample, rules, visit)
+        self.0.sample(sample, rules, visit)
     }
+}
 
+impl Reusable for TwoWay<'_> {
     fn clear(&mut self) {
-        *self.sweep = Sweep::default();
+        self.0.clear();
     }
 }

@@ -18,7 +18,7 @@ pub(super) const BATCH: usize = 256;
 /// A bitmap up to this size is taken to be in the last cache, where a prefetch costs more than it saves.
 const CACHE_BYTES: usize = 16 << 20;
 
-/// One run of parents in so many tries the near loop, to see whether the moves have changed.
+/// One run of parents in `TRIAL_EVERY` tries the near loop, to see whether the moves have changed.
 const TRIAL_EVERY: u32 = 32;
 
 pub(super) fn is_in_cache<Word>(bitmap: &[Word]) -> bool {

@@ -13,7 +13,7 @@ use crate::error::Stop;
 use crate::limits::Meter;
 use crate::space::Moves;
 use crate::state::Ranked;
-use crate::store::traits::{Aim, Layered, RoundTrip, Sample, Sampled, Start, Step};
+use crate::store::traits::{Layered, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt};
 use crate::threads::Executor;
 
 /// The words of the frontier's bitmap that a worker stamps at a time.
@@ -69,16 +69,16 @@ impl Sweep {
     }
 }
 
-/// It only counts, so it aims at nothing.
+/// A sweep only counts, so it never stops within a layer.
 impl<S: Ranked<R::Target>, R: Deref> Layered<S, R> for Sweep {
     const ROUND_TRIP: Option<RoundTrip<S, R>> =
-        Some(|form, rules| laws::rank_round_trips(form, &**rules));
+        Some(|form, rules| Ok(laws::rank_round_trips(form, &**rules)?));
 
     fn add_start(
         &mut self,
         form: S,
         rules: &R,
-        _: &mut Aim<'_, S, Self>,
+        _: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
         let seen = &mut self.frontier.seen;
@@ -90,11 +90,11 @@ impl<S: Ranked<R::Target>, R: Deref> Layered<S, R> for Sweep {
     fn expand(
         &mut self,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        _: &mut Aim<'_, S, Self>,
+        _: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
         self.advance(&executor.workers(|moves| moves as &dyn RankMoves), None, meter)
-            .map(Step::Whole)
+            .map(|states| Step::Whole { states })
     }
 
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
@@ -105,7 +105,9 @@ impl<S: Ranked<R::Target>, R: Deref> Layered<S, R> for Sweep {
             .chain(bitmap::sample(bitmap, *len, sample));
         ranks.try_for_each(|rank| visit(&S::unrank(rank, rules)))
     }
+}
 
+impl Reusable for Sweep {
     fn clear(&mut self) {
         *self = Self::default();
     }
@@ -116,8 +118,8 @@ impl crate::store::traits::SyncStore for Sweep {}
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::limits::Silent;
-    use crate::space::Neighbours;
+    use crate::limits::WorkerMeter;
+    use crate::space::neighbours_under;
     use crate::state::State;
 
     const FAN: u64 = 1000;
@@ -147,11 +149,12 @@ mod tests {
 
     #[test]
     fn thin_layers_after_a_wide_one_make_no_pass_over_the_bitmaps() {
-        let (meter, mut sweep): (&mut Meter<'_>, _) = (&mut Silent::unlimited(), Sweep::default());
-        let executor = Executor::on_caller(Neighbours::<u64, _>::under(&Broom));
-        sweep.add_start(0, &&Broom, &mut Aim::Nothing, meter).unwrap();
+        let (meter, mut sweep): (&mut Meter<'_>, _) =
+            (&mut WorkerMeter::unlimited(), Sweep::default());
+        let executor = Executor::on_caller(neighbours_under::<u64, _>(&Broom));
+        sweep.add_start(0, &&Broom, &mut StopAt::Nothing, meter).unwrap();
         let layers = (0..5000).map(|_| {
-            sweep.expand(&executor, &mut Aim::Nothing, meter).unwrap();
+            sweep.expand(&executor, &mut StopAt::Nothing, meter).unwrap();
             let Frontier { seen, bitmap, len, .. } = &sweep.frontier;
             (*len, bitmap.len() + seen.before.len())
         });

@@ -24,14 +24,15 @@ pub struct Candidate<S> {
     pub(super) key: u64,
 }
 
-/// Its lists never grow while it is filled.
+/// A batch's lists never grow while it is filled.
 #[derive(Debug)]
 pub struct Batch<S> {
     pub(super) candidates: Vec<Candidate<S>>,
-    /// A number for each candidate.
+    /// A number for each candidate, for the index's use while it sifts.
     pub(super) scratch: Vec<u32>,
-    /// What the candidates own on the heap, and what they may own before the last is added.
+    /// What the candidates own on the heap.
     pub(super) heap: usize,
+    /// What they may own before the last is added.
     pub(super) heap_room: usize,
 }
 
@@ -61,7 +62,7 @@ impl<S> Batch<S> {
         Ok(())
     }
 
-    /// Whether it may have dropped a candidate.
+    /// Whether the batch is so full that it may have dropped a candidate.
     #[inline(always)]
     pub(super) fn is_full(&self) -> bool {
         self.candidates.len() == self.candidates.capacity() || self.heap > self.heap_room
@@ -74,8 +75,8 @@ impl<S> Batch<S> {
     }
 }
 
-/// Keeps the order, and of the candidates from `first` on only those that `is_kept` accepts. That is
-/// given their offsets from there. Its verdicts are as good as random, so nothing branches on one.
+/// Of the candidates from `first` on, keeps those that `is_kept` accepts, in their order. `is_kept` is given
+/// each one's offset from `first`. Its verdicts are as good as random, so nothing branches on one.
 #[inline(always)]
 pub(crate) fn retain<T: Clone>(
     candidates: &mut Vec<T>,

@@ -9,18 +9,19 @@ use super::visited::{Cursor, Screened, Visited};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::Spare;
-use crate::space::{Canonicaliser, Moves};
+use crate::space::Moves;
 use crate::store::hasher::ODD;
-use crate::store::traits::Far;
+use crate::store::traits::OtherSide;
 
 /// The slots of a chunk's cache of its own candidates.
 const RECENT: usize = 1 << 13;
 
 /// Drops the candidates from `first` on that the store has, and most that repeat an earlier one. Most
-/// repeats are near each other, and cost far less to find here than by mail.
+/// repeats are near each other, and cost far less to find here than in their shards.
 #[inline(never)]
 fn keep_unknown<S: Clone + Eq>(
-    (candidates, first): (&mut Vec<Candidate<S>>, usize),
+    candidates: &mut Vec<Candidate<S>>,
+    first: usize,
     recent: &mut [u16; RECENT],
     visited: &Visited<S, impl Index<S>>,
 ) {
@@ -42,18 +43,20 @@ fn keep_unknown<S: Clone + Eq>(
     candidates.truncate(kept);
 }
 
-/// Its lists never grow, so a worker claims nothing. It is aligned so that no two share a cache line.
+/// A chunk's lists never grow, so a worker claims nothing. Chunks are aligned so that no two share a cache
+/// line.
 #[derive(Debug)]
 #[repr(align(128))]
 pub(super) struct Chunk<S> {
-    /// Those that it was given, and after gathering those that it has expanded.
+    /// The parents that the chunk was given, and after gathering those that it has expanded.
     pub(super) parents: Range<usize>,
+    /// Whether the last candidate is held by the other side.
     pub(super) has_met: bool,
-    /// Whether it drops the states that the store has, or leaves that to their shards.
+    /// Whether the chunk drops the states that the store has, or leaves that to their shards.
     pub(super) looks_up: bool,
-    /// The candidates that it has had, before any was dropped.
+    /// The number of candidates that the chunk has had, before any was dropped.
     pub(super) drawn: usize,
-    /// The worker that has gathered it, whose cache holds it, and which frees what it drops.
+    /// The worker that has gathered the chunk. Its cache holds the candidates, so it also frees the repeats.
     pub(super) maker: usize,
     pub(super) batch: Batch<S>,
     /// For each block of parents that begins here, the position of the next state to be found.
@@ -66,8 +69,15 @@ impl<S: Clone + Eq> Chunk<S> {
         batch.reserve(candidates, claim)?;
         batch.reserve_heap(heap, claim)?;
         claim.reserve(&mut block_starts, MOST_PARENTS / BLOCK)?;
-        let (parents, has_met, looks_up, drawn, maker) = Default::default();
-        Ok(Self { parents, has_met, looks_up, drawn, maker, batch, block_starts })
+        Ok(Self {
+            parents: 0..0,
+            has_met: false,
+            looks_up: false,
+            drawn: 0,
+            maker: 0,
+            batch,
+            block_starts,
+        })
     }
 
     /// Gathers and screens a batch at a time, as one thread does. It stops when it is full, and before
@@ -77,43 +87,47 @@ impl<S: Clone + Eq> Chunk<S> {
         &mut self,
         moves: &M,
         visited: &Visited<S, I>,
-        far: Option<&Far<'_, Visited<S, I>>>,
+        other: Option<&OtherSide<'_, Visited<S, I>>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let (rules, capacity, batch) =
-            (moves.rules(), self.batch.candidates.capacity(), &mut self.batch);
-        let mut cursor =
-            Cursor { parents: self.parents.clone(), back: visited.parents.of(self.parents.start) };
-        (self.parents.end, self.has_met, batch.heap) = (self.parents.start, false, 0);
+        let rules = moves.rules();
+        let batch = &mut self.batch;
+        let capacity = batch.candidates.capacity();
+        let mut cursor = Cursor {
+            parents: self.parents.clone(),
+            grandparent: visited.parents.of(self.parents.start),
+        };
+        self.parents.end = self.parents.start;
+        self.has_met = false;
+        batch.heap = 0;
         let mut recent = [0; RECENT];
         while !cursor.parents.is_empty() && !self.has_met {
             let (first, heap) = (batch.candidates.len(), batch.heap);
             let enough = first + Batch::<S>::MOST.min(capacity - first) * 3 / 4;
-            let moved = visited.gather(moves, (&mut cursor, &mut None), (batch, enough), meter);
+            let moved = visited.gather(moves, &mut cursor, &mut None, batch, enough, meter);
             let fits = moved.is_ok() && !batch.is_full() && cursor.parents.start > self.parents.end;
             self.drawn += batch.candidates.len() - first;
             let screened =
-                fits.then(|| visited.screen((batch, first, self.looks_up), rules, far, false));
+                fits.then(|| visited.screen(batch, first, self.looks_up, rules, other, false));
             let Some(screened @ (Screened::All | Screened::UpToMeeting)) = screened else {
                 batch.candidates.truncate(first);
                 batch.heap = heap;
                 break;
             };
             if self.looks_up {
-                keep_unknown((&mut batch.candidates, first), &mut recent, visited);
+                keep_unknown(&mut batch.candidates, first, &mut recent, visited);
             }
             if batch.heap > heap {
-                batch.heap = heap.saturating_add(
-                    rules.heap_of(batch.candidates[first..].iter().map(|it| &it.form)),
-                );
+                let kept = batch.candidates[first..].iter().map(|it| &it.form);
+                batch.heap = heap.saturating_add(visited.sizer.heap_of_all(kept, rules));
             }
-            (self.parents.end, self.has_met) =
-                (cursor.parents.start, matches!(screened, Screened::UpToMeeting));
+            self.parents.end = cursor.parents.start;
+            self.has_met = matches!(screened, Screened::UpToMeeting);
         }
         meter.poll()
     }
 
-    /// How much of its room it has taken, from 0 to about 1.
+    /// How much of its room the chunk has taken, from 0 to about 1.
     pub(super) fn fullness(&self) -> f64 {
         let Batch { candidates, heap, heap_room, .. } = &self.batch;
         let by_heap = *heap as f64 / (heap_room + 1) as f64;

@@ -7,19 +7,18 @@ use std::borrow::Borrow;
 use std::mem;
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
 use super::index::{Index, IndexFor};
 use super::round::Rounds;
-use super::visited::{Cursor, Visited, far_of};
+use super::visited::{Cursor, Visited, other_side};
 use crate::error::Stop;
-use crate::limits::{Call, Ledger, Meter};
-use crate::space::{Canonicaliser, Moves, Quota};
-use crate::store::traits::{Aim, Step};
+use crate::limits::{Call, Meter};
+use crate::space::{Drawn, HeapSize, Moves, Quota, Symmetry};
+use crate::store::traits::{Setup, Step, StopAt};
 use crate::threads::Executor;
 
-/// So many words, with their index, stay in the second-level cache of any processor.
+/// `NEAR_WORDS` states of one word each, with their index, stay in the second-level cache of any processor.
 const NEAR_WORDS: usize = 1 << 13;
 
 /// The most neighbours that are inserted one by one before the goal test and the limits have their say.
@@ -30,8 +29,8 @@ pub struct Ordered<S, I> {
     pub(super) visited: Visited<S, I>,
     pub(super) progress: Progress,
     is_frontier_only: bool,
-    /// The states that the index is laid out for. That takes time in proportion, so it halves with each
-    /// query that has fewer, and the query that made it large pays for all.
+    /// The number of states that the index is laid out for as a query begins. Laying it out takes time in
+    /// proportion, so the number halves with each smaller query, and the large query has paid for them all.
     pub(super) expected: usize,
     pub(super) batch: Batch<S>,
     pub(super) rounds: Rounds<S, I>,
@@ -39,18 +38,21 @@ pub struct Ordered<S, I> {
 
 #[derive(Clone, Debug)]
 pub(super) struct Progress {
+    /// The number of starts.
     pub(super) starts: usize,
-    /// It ends where the layer that is being filled begins.
+    /// The layer that is being expanded. It ends where the layer that is being filled begins.
     pub(super) frontier: Range<usize>,
-    /// The first state of the frontier that is yet to be expanded, and a cursor on its parent.
+    /// The first state of the frontier that is yet to be expanded.
     next_parent: usize,
-    back: usize,
-    /// Under `frontier_only`, the states that no move leads to any more.
+    /// As in a [`Cursor`].
+    grandparent: usize,
+    /// Under `frontier_only`, the number of states that no move leads to any more.
     stale: usize,
     /// Whether the next parent may have more neighbours than a batch has to spare.
     is_wide: bool,
-    /// For the next parent, and for any that has not paused.
-    pub(super) quotas: [Quota; 2],
+    /// The quota of the next parent, which is larger than `first_quota` if that parent has paused before.
+    pub(super) quota: Quota,
+    pub(super) first_quota: Quota,
 }
 
 impl Progress {
@@ -58,17 +60,19 @@ impl Progress {
         starts: 0,
         frontier: 0..0,
         next_parent: 0,
-        back: 0,
+        grandparent: 0,
         stale: 0,
         is_wide: false,
-        quotas: [Quota::ALL; 2],
+        quota: Quota::ALL,
+        first_quota: Quota::ALL,
     };
 }
 
 impl<S, I> Ordered<S, I> {
     #[inline]
-    pub(in crate::store) fn new(index: I, is_frontier_only: bool, ledger: &Arc<Ledger>) -> Self {
-        Self::of(Visited::new(index, ledger.empty()), Progress::NONE, is_frontier_only)
+    pub(in crate::store) fn new(index: I, setup: Setup<'_, S>) -> Self {
+        let visited = Visited::new(index, setup.sizer, setup.ledger.empty());
+        Self::of(visited, Progress::NONE, setup.purpose.is_frontier_only())
     }
 
     #[inline]
@@ -85,14 +89,14 @@ impl<S, I> Ordered<S, I> {
 
     /// Once the frontier is all expanded, the layer after it is whole and takes its place.
     #[inline(always)]
-    fn turn(&mut self) -> Step<S> {
-        let Progress { frontier, next_parent, back, stale, .. } = &mut self.progress;
+    fn end_layer(&mut self) -> Step<S> {
+        let Progress { frontier, next_parent, grandparent, stale, .. } = &mut self.progress;
         if *next_parent < frontier.end {
             return Step::Partial;
         }
         *stale = if self.is_frontier_only { frontier.start } else { 0 };
-        (*back, *frontier) = (frontier.start, frontier.end..self.visited.len());
-        Step::Whole(frontier.len() as u64)
+        (*grandparent, *frontier) = (frontier.start, frontier.end..self.visited.len());
+        Step::Whole { states: frontier.len() as u64 }
     }
 }
 
@@ -109,7 +113,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     pub(super) fn expand_some<M: Moves<State = S>>(
         &mut self,
         executor: &Executor<M>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop>
     where
@@ -118,12 +122,12 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let frontier = self.progress.frontier.len();
         let met = if frontier == 0 {
             None
-        } else if self.suits_direct(aim) && !executor.is_worth_sharing(frontier as u64, meter) {
-            self.expand_directly(&executor.moves, aim, meter)?
+        } else if self.suits_direct(stop_at) && !executor.is_worth_sharing(frontier as u64, meter) {
+            self.expand_directly(&executor.moves, stop_at, meter)?
         } else {
-            self.expand_in_bulk(executor, aim, meter)?
+            self.expand_in_bulk(executor, stop_at, meter)?
         };
-        Ok(met.map_or_else(|| self.turn(), Step::Met))
+        Ok(met.map_or_else(|| self.end_layer(), Step::Met))
     }
 
     /// The next few parents. A small search takes few, so that little work is done past its goal.
@@ -138,23 +142,27 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     fn expand_batch<M: Moves<State = S>>(
         &mut self,
         moves: &M,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
         I: IndexFor<S, M::Rules>,
     {
-        let (mut cursor, mut rest) =
-            (Cursor { parents: self.next_parents(), back: self.progress.back }, None);
+        let mut cursor =
+            Cursor { parents: self.next_parents(), grandparent: self.progress.grandparent };
+        let mut rest = None;
         let Self { visited, progress, batch, .. } = self;
         let enough = batch.candidates.capacity() - batch.candidates.capacity() / 4;
         visited.parents.begin(progress.next_parent);
-        let moved = visited.gather(moves, (&mut cursor, &mut rest), (batch, enough), meter);
+        let moved = visited.gather(moves, &mut cursor, &mut rest, batch, enough, meter);
         meter.count_expanded((cursor.parents.start - progress.next_parent) as u64);
-        (progress.next_parent, progress.back, progress.is_wide) =
-            (cursor.parents.start, cursor.back, batch.is_full());
-        match visited.take_in((batch, progress.frontier.end), moves.rules(), aim, meter)? {
-            None if moved.is_ok() && progress.is_wide => self.expand_wide(moves, rest, aim, meter),
+        progress.next_parent = cursor.parents.start;
+        progress.grandparent = cursor.grandparent;
+        progress.is_wide = batch.is_full();
+        match visited.take_in(batch, progress.frontier.end, moves.rules(), stop_at, meter)? {
+            None if moved.is_ok() && progress.is_wide => {
+                self.expand_wide(moves, rest, stop_at, meter)
+            }
             None => moved.map(|()| None),
             met => Ok(met),
         }
@@ -163,14 +171,15 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     /// Expands `parents` from copies, so that the store can change between any two neighbours. `rest`
     /// is what is left of the first. This takes any number of neighbours, and holds them to the limits.
     ///
-    /// If it `IS_DIRECT`, it inserts each at once, which is quicker where there are no waits to hide.
+    /// With `IS_DIRECT`, each neighbour is inserted at once, which is quicker where there are no waits to hide.
     #[inline(always)]
     fn expand_singly<const IS_DIRECT: bool, M: Moves<State = S>>(
         &mut self,
         moves: &M,
-        (parents, mut rest): (Range<usize>, Option<M::Rest>),
+        parents: Range<usize>,
+        mut rest: Option<M::Rest>,
         is_watched: bool,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
@@ -186,20 +195,20 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                 moved = Err(stop);
                 break;
             }
-            let (state, [quota, usual]) =
-                (self.visited.state(position, rules).into_owned(), self.progress.quotas);
+            let state = self.visited.state(position, rules).into_owned();
+            let quota = self.progress.quota;
             self.visited.parents.begin(position);
-            let known = self.visited.known(position, &state, &mut self.progress.back);
+            let known = self.visited.known(position, &state, &mut self.progress.grandparent);
             let expanded = moves.draw(
                 &state,
                 &mut rest,
                 quota,
                 #[inline(always)]
-                |next| {
+                |next, _| {
                     let mut candidate =
                         Candidate { form: rules.canonical(next), key: position as u64 & PARENT };
                     let Visited { index, states, parents, .. } = &mut self.visited;
-                    if unchecked > 0 && rules.heap_size(&candidate.form) == 0 {
+                    if unchecked > 0 {
                         unchecked -= 1;
                         if known.has(&candidate.form) {
                             return Continue(());
@@ -213,15 +222,15 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                         }
                     }
                     unchecked =
-                        self.checkpoint(candidate, IS_DIRECT, rules, aim, meter, &mut ended);
+                        self.checkpoint(candidate, IS_DIRECT, rules, stop_at, meter, &mut ended);
                     if ended.is_some() { Break(()) } else { Continue(()) }
                 },
             );
-            if !matches!(expanded, Ok(true)) {
-                moved = expanded.map(|_| self.progress.quotas[0] = quota.doubled());
+            if !matches!(expanded, Ok(Drawn::Finished)) {
+                moved = expanded.map(|_| self.progress.quota = quota.doubled());
                 break;
-            } else if M::MAY_BE_ENDLESS {
-                self.progress.quotas[0] = usual;
+            } else if M::IS_CLOSURE {
+                self.progress.quota = self.progress.first_quota;
             }
             self.progress.next_parent = position + 1;
             if unchecked == 0 {
@@ -232,11 +241,11 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let Self { visited, progress, batch, .. } = self;
         let met = match ended {
             Some(ended) => return ended,
-            None if IS_DIRECT => visited.test_new(false, aim, meter)?,
+            None if IS_DIRECT => visited.test_new(false, rules, stop_at, meter)?,
             None => {
                 progress.is_wide |= 4 * batch.candidates.len() > batch.candidates.capacity()
                     || 4 * batch.heap > batch.heap_room;
-                visited.take_in((batch, progress.frontier.end), rules, aim, meter)?
+                visited.take_in(batch, progress.frontier.end, rules, stop_at, meter)?
             }
         };
         if met.is_some() { Ok(met) } else { moved.map(|()| None) }
@@ -246,12 +255,12 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     /// be inserted at once.
     #[cold]
     #[inline(never)]
-    fn checkpoint<R: Canonicaliser<S>>(
+    fn checkpoint<R: HeapSize<S>>(
         &mut self,
         candidate: Candidate<S>,
         is_direct: bool,
         rules: &R,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
         ended: &mut Option<Result<Option<S>, Stop>>,
     ) -> usize
@@ -260,11 +269,13 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     {
         let Self { visited, progress, batch, .. } = self;
         if ended.is_none() {
-            batch.heap = batch.heap.saturating_add(rules.heap_size(&candidate.form));
+            batch.heap =
+                batch.heap.saturating_add(visited.sizer.heap_in_transit(&candidate.form, rules));
             batch.candidates.push(candidate);
             if is_direct || batch.is_full() {
                 progress.is_wide = !is_direct;
-                *ended = match visited.take_in((batch, progress.frontier.end), rules, aim, meter) {
+                *ended = match visited.take_in(batch, progress.frontier.end, rules, stop_at, meter)
+                {
                     Ok(None) => meter.poll().err().map(Err),
                     taken => Some(taken),
                 };
@@ -280,7 +291,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         &mut self,
         moves: &M,
         rest: Option<M::Rest>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
@@ -288,7 +299,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     {
         let parent = self.progress.next_parent;
         self.progress.is_wide = false;
-        self.expand_singly::<false, _>(moves, (parent..parent + 1, rest), true, aim, meter)
+        self.expand_singly::<false, _>(moves, parent..parent + 1, rest, true, stop_at, meter)
     }
 
     /// Whether a batch would not pay: the frontier is thin, or words are looked up in the nearest caches.
@@ -296,21 +307,22 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     ///
     /// But a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
     #[inline(always)]
-    fn suits_direct(&self, aim: &Aim<'_, S, Self>) -> bool {
+    fn suits_direct(&self, stop_at: &StopAt<'_, S, Self>) -> bool {
         let (Self { visited, progress, .. }, is_word) = (self, size_of::<S>() <= 8);
-        let is_allowed =
-            !mem::needs_drop::<S>() && !matches!(aim, Aim::HeldBy(_)) && progress.stale == 0;
+        let is_allowed = !mem::needs_drop::<S>()
+            && !matches!(stop_at, StopAt::Meeting(_))
+            && progress.stale == 0;
         let thin = if visited.index.is_in_cache() { 12 } else { 3 };
         let is_near = I::KEEPS_STATES && is_word && visited.len() < NEAR_WORDS;
         is_allowed && (progress.frontier.len() < thin || is_near)
     }
 
-    /// Expands the next few parents, and goes on for as long as the layers are thin and unattended.
+    /// Expands the next few parents, and goes on for as long as the layers are thin and may be skipped.
     #[inline(always)]
     fn expand_directly<M: Moves<State = S>>(
         &mut self,
         moves: &M,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
@@ -319,17 +331,18 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let (mut parents, is_watched) = (self.next_parents(), meter.is_watched());
         loop {
             let met =
-                self.expand_singly::<true, _>(moves, (parents, None), is_watched, aim, meter)?;
+                self.expand_singly::<true, _>(moves, parents, None, is_watched, stop_at, meter)?;
             let Progress { frontier, next_parent, .. } = &mut self.progress;
             parents = frontier.end..self.visited.len();
-            match aim {
-                Aim::Picked(_, left)
-                    if **left > 0
+            match stop_at {
+                StopAt::Rule { layers_to_skip, .. }
+                    if *layers_to_skip > 0
                         && met.is_none()
                         && *next_parent == frontier.end
                         && matches!(parents.len(), 1 | 2) =>
                 {
-                    (**left, *frontier) = (**left - 1, parents.clone());
+                    *layers_to_skip -= 1;
+                    *frontier = parents.clone();
                 }
                 _ => return Ok(met),
             }
@@ -341,7 +354,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     fn expand_in_bulk<M: Moves<State = S>>(
         &mut self,
         executor: &Executor<M>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
@@ -352,33 +365,30 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             self.forget_stale(moves.rules(), meter)?;
         }
         if cfg!(feature = "parallel")
-            && let Some(has_met) = self.expand_round(executor, aim, meter)?
+            && let Some(has_met) = self.expand_round(executor, stop_at, meter)?
         {
-            return self.visited.test_new(has_met, aim, meter);
+            return self.visited.test_new(has_met, moves.rules(), stop_at, meter);
         }
         if must_forget {
             self.visited.index.catch_up(&self.visited.states, meter)?;
         }
         let candidates = self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST);
         self.batch.reserve(candidates, &mut self.visited.claim)?;
-        match self.progress.is_wide || self.progress.quotas[0].least > 0 {
-            true => self.expand_wide(moves, None, aim, meter),
-            false => self.expand_batch(moves, aim, meter),
+        match self.progress.is_wide || self.progress.quota.least > 0 {
+            true => self.expand_wide(moves, None, stop_at, meter),
+            false => self.expand_batch(moves, stop_at, meter),
         }
     }
 
     /// In an undirected space no move leads farther back than the layer before the frontier.
     #[cold]
-    fn forget_stale(
-        &mut self,
-        rules: &impl Canonicaliser<S>,
-        meter: &Meter<'_>,
-    ) -> Result<(), Stop> {
-        let Progress { frontier, next_parent, back, stale, .. } = &mut self.progress;
+    fn forget_stale(&mut self, rules: &impl HeapSize<S>, meter: &Meter<'_>) -> Result<(), Stop> {
+        let Progress { frontier, next_parent, grandparent, stale, .. } = &mut self.progress;
         let count = mem::take(stale);
         *frontier = frontier.start - count..frontier.end - count;
-        (*next_parent, *back) = (frontier.start, 0);
-        let heap = rules.heap_of(self.visited.states.runs(0..count).flatten());
+        (*next_parent, *grandparent) = (frontier.start, 0);
+        let heap =
+            self.visited.sizer.heap_of_all(self.visited.states.runs(0..count).flatten(), rules);
         self.visited.remove_first(count, heap, meter)
     }
 
@@ -387,24 +397,31 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     fn expand_round<M: Moves<State = S>>(
         &mut self,
         executor: &Executor<M>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<bool>, Stop>
     where
         I: IndexFor<S, M::Rules>,
     {
-        let Progress { ref frontier, next_parent, quotas: [quota, _], .. } = self.progress;
-        let far = far_of(aim);
+        let Progress { ref frontier, next_parent, quota, .. } = self.progress;
+        let other = other_side(stop_at);
         // One thread goes on from a pause, and finds the state that shows a last layer not to be empty.
         if !executor.is_worth_sharing(frontier.len() as u64, meter)
             || quota.least > 0
-            || far.as_ref().is_some_and(|it| it.is_last_layer) && self.visited.len() == frontier.end
+            || other.as_ref().is_some_and(|it| it.is_last_layer)
+                && self.visited.len() == frontier.end
         {
             return Ok(None);
         }
-        let work = (next_parent..frontier.end, self.batch.heap_room);
-        let Some(round) =
-            self.rounds.run(&mut self.visited, work, executor, far.as_ref(), meter)?
+        let (parents, batch_heap) = (next_parent..frontier.end, self.batch.heap_room);
+        let Some(round) = self.rounds.run(
+            &mut self.visited,
+            parents,
+            batch_heap,
+            executor,
+            other.as_ref(),
+            meter,
+        )?
         else {
             return Ok(None);
         };

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::batch::{Batch, Candidate, PARENT, is_cheap, retain};
 use super::index::{Index, IndexFor};
-use super::mail::Mailbags;
+use super::shards::Delivery;
 use super::table::{AHEAD, HashTable};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
@@ -117,8 +117,8 @@ impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
         }
     }
 
-    fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
-        self.table.receive(bags, meter)
+    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
+        self.table.receive(delivery, meter)
     }
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate};
-use super::mail::Mailbags;
+use super::shards::Delivery;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::Segmented;
@@ -17,8 +17,8 @@ pub trait Index<S>: Clone {
     /// Whether the store's list of `states` keeps them all, or only until they have been tested.
     const KEEPS_STATES: bool;
 
-    /// Makes room for so many `states` in all, and returns the capacity. It may forget the states so
-    /// far, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
+    /// Makes room for a total of `states`, and returns the capacity. The index may forget the states so
+    /// other, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
     fn make_room(
         &mut self,
         states: usize,
@@ -57,7 +57,7 @@ pub trait Index<S>: Clone {
         Ok(())
     }
 
-    /// Forgets every state, and makes ready for about so many.
+    /// Forgets every state, and makes ready for about `expected` of them.
     fn clear(&mut self, expected: usize);
 
     fn trim(&mut self);
@@ -65,21 +65,21 @@ pub trait Index<S>: Clone {
     /// A number whose top bits name the shard of a key. Two shards never write to one cache line.
     fn spread(key: u64) -> u64;
 
-    /// Its own lists, which hold for each state the 32 bits of its key from some bit on.
+    /// The index's own lists. Each holds 32 bits of every state's key, and comes with the number of the lowest.
     fn lists(&mut self) -> impl Iterator<Item = (&mut Segmented<u32>, u32)> {
         std::iter::empty()
     }
 
-    /// The first of `states` that it has forgotten, if any.
+    /// The first of `states` that the index has forgotten, if any.
     fn first_forgotten(&self, _states: &Segmented<S>) -> Option<usize> {
         None
     }
 
-    /// Lists the keys of some states that it has forgotten.
+    /// Lists the keys of some states that the index has forgotten.
     fn list_keys(&self, _states: &Segmented<S>, _positions: Range<usize>, _keys: &mut Vec<u64>) {}
 
     /// Takes in the next states, which are in the lists already, a shard to a thread.
-    fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop>;
+    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop>;
 }
 
 /// What an index needs the rules `R` for.
@@ -99,7 +99,8 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
     fn add_keys(
         &self,
         candidates: &mut Vec<Candidate<S>>,
-        (first, is_looked_up): (usize, bool),
+        first: usize,
+        is_looked_up: bool,
         rules: &R,
     ) -> Result<(), OutOfRange> {
         let is_far = is_looked_up && !self.is_in_cache();

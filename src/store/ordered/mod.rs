@@ -9,16 +9,18 @@ mod chunk;
 mod expand;
 mod hashed;
 mod index;
-mod mail;
+
 mod numbering;
 mod parents;
 mod ranked;
 mod round;
+mod shards;
 mod store;
 mod table;
 mod visited;
 
-pub(super) use self::batch::{is_cheap, retain};
+pub(crate) use self::batch::is_cheap;
+pub(super) use self::batch::retain;
 pub(super) use self::expand::Ordered;
 pub(super) use self::hashed::HashIndex;
 pub(crate) use self::numbering::Numbering;

@@ -13,7 +13,7 @@ use crate::store::hasher::{DefaultHashing, Hashing};
 pub(crate) struct Numbering(HashTable);
 
 impl Numbering {
-    /// Makes way for another list of so many `states`, in which most lookups will fail. Those are quick
+    /// Makes way for another list of this number of `states`, in which most lookups will fail. Those are quick
     /// only while few buckets are full.
     pub(crate) fn clear(&mut self, states: usize) {
         self.0.clear(states + states / 2);

@@ -25,7 +25,7 @@ impl Parents {
         self.block_starts.clear();
     }
 
-    /// Makes room for so many `states` in all, and returns the capacity.
+    /// Makes room for a total of `states`, and returns the capacity.
     #[inline]
     pub(super) fn make_room(&mut self, states: usize, claim: &mut Claim) -> Result<usize, Stop> {
         claim.extend(&mut self.low_bytes, states)?;

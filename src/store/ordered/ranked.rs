@@ -7,8 +7,8 @@ use std::ops::Deref;
 
 use super::batch::{Batch, Candidate, retain};
 use super::index::{Index, IndexFor};
-use super::mail::Mailbags;
 use super::numbering::Numbering;
+use super::shards::Delivery;
 use crate::check::laws;
 use crate::error::Stop;
 use crate::limits::{Claim, List, Meter};
@@ -163,17 +163,17 @@ impl<S> Index<S> for RankIndex {
         self.ranks.halves().zip([u16::BITS, u16::BITS + 32])
     }
 
-    fn receive(&mut self, bags: &Mailbags<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
         use std::sync::atomic::Ordering::Relaxed;
 
         if self.seen.bitmap.is_empty() {
-            bags.all_entries().for_each(|(key, _)| _ = self.seen.insert(rank_in(key)));
+            delivery.all_entries().for_each(|entry| _ = self.seen.insert(rank_in(entry.key)));
             return Ok(());
         }
         let words = raw::atomic_words(&mut self.seen.bitmap);
-        bags.deliver(0..bags.shards(), meter, |shard, _| {
-            for (key, _) in bags.entries(shard).flatten() {
-                let (word, bit) = crate::store::rank_set::locate(rank_in(key));
+        delivery.deliver(0..delivery.shards(), meter, |shard, _| {
+            for entry in delivery.entries(shard).flatten() {
+                let (word, bit) = crate::store::rank_set::locate(rank_in(entry.key));
                 words[word].store(words[word].load(Relaxed) | bit, Relaxed);
             }
         })
@@ -182,7 +182,7 @@ impl<S> Index<S> for RankIndex {
 
 impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
     const ROUND_TRIP: Option<RoundTrip<S, R>> =
-        Some(|form, rules| laws::rank_round_trips(form, &**rules));
+        Some(|form, rules| Ok(laws::rank_round_trips(form, &**rules)?));
 
     fn open(&mut self, rules: &R, meter: &Meter<'_>) -> Result<(), Stop> {
         self.seen.fit_to(S::size(rules), meter)?;
@@ -203,7 +203,7 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
         states: &Segmented<S>,
         rules: &R,
     ) -> Result<(), OutOfRange> {
-        let keyed = self.add_keys(&mut batch.candidates, (first, true), rules);
+        let keyed = self.add_keys(&mut batch.candidates, first, true, rules);
         retain(&mut batch.candidates, first, |_, it| !self.contains(it.key, &it.form, states));
         keyed
     }

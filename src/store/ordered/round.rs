@@ -4,7 +4,7 @@
 //! take those as they come free, and only one thread at a time writes to any of them.
 //!
 //! 1. Each chunk gathers its neighbours, and drops those that the store has. No one changes the store.
-//! 2. Each shard reads its mail from the chunks in order, and marks all but the first of equal states.
+//! 2. Each shard reads its keys from the chunks in order, and marks all but the first of equal states.
 //!    Where most are new, the shards look them up instead, as they will write to the same buckets.
 //! 3. The thread that made a chunk drops its repeats, and moves the rest to the end of the list.
 //! 4. Each shard enters its new states in its part of the index.
@@ -18,14 +18,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
 use super::chunk::Chunk;
 use super::index::{Index, IndexFor};
-use super::mail::{MOST_SHARDS, Mailbag, Mailbags};
+use super::shards::{Delivery, MOST_SHARDS, ShardedKeys};
 use super::visited::Visited;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{Segmented, Spare};
-use crate::space::{Canonicaliser, Moves};
+use crate::space::Moves;
 use crate::store::hasher::ODD;
-use crate::store::traits::Far;
+use crate::store::traits::OtherSide;
 use crate::threads::{Executor, Pool, collect};
 
 /// Cores differ in speed, so each thread has several tasks in a step.
@@ -35,13 +35,13 @@ const CHUNKS_PER_THREAD: usize = 4;
 const BATCHES_PER_CHUNK: usize = 8;
 
 pub(super) struct Round {
-    /// The number that it has expanded.
+    /// The number of parents that the round has expanded.
     pub(super) parents: usize,
-    /// Whether its last state is held by the other side.
+    /// Whether the round's last state is held by the other side.
     pub(super) has_met: bool,
 }
 
-type Other<'a, S, I> = Option<&'a Far<'a, Visited<S, I>>>;
+type Other<'a, S, I> = Option<&'a OtherSide<'a, Visited<S, I>>>;
 type Gather<'a, S, I> = dyn Fn(&mut Chunk<S>, &Visited<S, I>, Other<'_, S, I>, &mut Meter<'_>) -> Result<(), Stop>
     + Sync
     + 'a;
@@ -49,7 +49,7 @@ type Gather<'a, S, I> = dyn Fn(&mut Chunk<S>, &Visited<S, I>, Other<'_, S, I>, &
 /// The next part of a frontier, with the threads and the user's code that will expand it.
 struct Job<'a, S, I> {
     parents: Range<usize>,
-    far: Other<'a, S, I>,
+    other: Other<'a, S, I>,
     /// The heap that the states of one batch may own.
     batch_heap: usize,
     pool: &'a Pool,
@@ -68,8 +68,8 @@ type Run<S, I> = fn(
 pub(super) struct Rounds<S, I> {
     /// Set where states are known to be `Send + Sync`.
     run: Option<Run<S, I>>,
-    desk: Option<Box<Desk<S>>>,
-    /// The parents that a chunk is given.
+    buffers: Option<Box<RoundBuffers<S>>>,
+    /// The number of parents that a chunk is given.
     parents: usize,
     /// After a round that came to nothing, the calling thread expands this many batches by itself.
     pause: usize,
@@ -78,7 +78,7 @@ pub(super) struct Rounds<S, I> {
 impl<S, I> Default for Rounds<S, I> {
     #[inline]
     fn default() -> Self {
-        Self { run: None, desk: None, parents: 0, pause: 0 }
+        Self { run: None, buffers: None, parents: 0, pause: 0 }
     }
 }
 
@@ -92,9 +92,10 @@ impl<S: Clone + Eq, I: Index<S>> Rounds<S, I> {
     pub(super) fn run<M: Moves<State = S>>(
         &mut self,
         visited: &mut Visited<S, I>,
-        (parents, batch_heap): (Range<usize>, usize),
+        parents: Range<usize>,
+        batch_heap: usize,
         executor: &Executor<M>,
-        far: Other<'_, S, I>,
+        other: Other<'_, S, I>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Round>, Stop>
     where
@@ -105,9 +106,10 @@ impl<S: Clone + Eq, I: Index<S>> Rounds<S, I> {
             return Ok(None);
         };
         let gather: &Gather<'_, S, I> =
-            &|chunk, visited, far, meter| chunk.gather(moves.borrow(), visited, far, meter);
-        let heap_size = &|state: &S| moves.borrow().rules().heap_size(state);
-        run(self, visited, &Job { parents, far, batch_heap, pool, gather, heap_size }, meter)
+            &|chunk, visited, other, meter| chunk.gather(moves.borrow(), visited, other, meter);
+        let sizer = visited.sizer;
+        let heap_size = &|state: &S| sizer.heap_of(state, moves.borrow().rules());
+        run(self, visited, &Job { parents, other, batch_heap, pool, gather, heap_size }, meter)
     }
 }
 
@@ -123,20 +125,21 @@ impl<S: Clone + Eq + Send + Sync, I: Index<S> + Sync> Rounds<S, I> {
         meter: &mut Meter<'_>,
     ) -> Result<Option<Round>, Stop> {
         let size = Size::for_store(visited.len(), job, meter);
-        self.desk.take_if(|desk| !desk.size.covers(&size));
-        let desk = match &mut self.desk {
-            Some(desk) => desk,
-            none => none.insert(Box::new(Desk::new(size, job.pool, meter)?)),
+        self.buffers.take_if(|buffers| !buffers.size.covers(&size));
+        let buffers = match &mut self.buffers {
+            Some(buffers) => buffers,
+            none => none.insert(Box::new(RoundBuffers::new(size, job.pool, meter)?)),
         };
-        desk.catch_up(visited, job.pool, meter)?;
+        buffers.catch_up(visited, job.pool, meter)?;
 
         let each = self.parents.clamp(1, MOST_PARENTS);
-        let each = if self.parents == 0 { desk.size.candidates.div_ceil(16) } else { each };
+        let each = if self.parents == 0 { buffers.size.candidates.div_ceil(16) } else { each };
         // The last parents of a layer are spread over all the chunks that they are worth.
         let fair =
-            job.parents.len().div_ceil(desk.size.chunks).max(meter.thresholds.shared_task / 4);
-        let (given, count) = (each.min(fair), desk.gather(visited, job, each.min(fair), meter)?);
-        let chunks = &desk.chunks[..count];
+            job.parents.len().div_ceil(buffers.size.chunks).max(meter.thresholds.shared_task / 4);
+        let given = each.min(fair);
+        let count = buffers.gather(visited, job, given, meter)?;
+        let chunks = &buffers.chunks[..count];
         let last = &chunks[count - 1];
         let round = Round { parents: last.parents.end - job.parents.start, has_met: last.has_met };
         // A chunk should come out half full, so that few are cut short, which wastes those after them.
@@ -147,22 +150,22 @@ impl<S: Clone + Eq + Send + Sync, I: Index<S> + Sync> Rounds<S, I> {
                 ((given as f64 / (2.0 * fullness)) as usize).clamp(1, 2 * each)
             }
         };
-        if round.parents > 0 && desk.mark_repeats(count, visited, job.pool, meter)? {
-            return desk.commit(count, visited, job, meter).map(|()| Some(round));
+        if round.parents > 0 && buffers.mark_repeats(count, visited, job.pool, meter)? {
+            return buffers.commit(count, visited, job, meter).map(|()| Some(round));
         }
-        desk.chunks.iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
-        self.pause = if given > 1 && round.parents == 0 { 1 } else { 4 * desk.size.chunks };
+        buffers.chunks.iter_mut().for_each(|chunk| chunk.batch.candidates.clear());
+        self.pause = if given > 1 && round.parents == 0 { 1 } else { 4 * buffers.size.chunks };
         Ok(None)
     }
 }
 
-/// What a [`Desk`] has room for. It follows from the search so far and from the number of threads, so
+/// What a [`RoundBuffers`] has room for. It follows from the search so far and from the number of threads, so
 /// it is the same on every run and under every limit.
 #[derive(Clone, Copy, Debug)]
 struct Size {
-    /// A power of two, and also the number of shards.
+    /// The number of chunks, which is a power of two, and also the number of shards.
     chunks: usize,
-    /// For each chunk.
+    /// The candidates of each chunk, and the heap that they may own.
     candidates: usize,
     heap: usize,
 }
@@ -187,11 +190,11 @@ impl Size {
 
 /// The buffers of a round.
 #[derive(Debug)]
-struct Desk<S> {
+struct RoundBuffers<S> {
     size: Size,
     chunks: Vec<Chunk<S>>,
     /// One for each chunk.
-    bags: Vec<Mailbag>,
+    key_lists: Vec<ShardedKeys>,
     /// One for each thread.
     readers: Vec<Reader>,
     /// Whether most candidates of the last round were new states.
@@ -199,44 +202,54 @@ struct Desk<S> {
     _claim: Claim,
 }
 
-/// The distinct letters that a thread has read from one shard, each with the number of its chunk.
+/// A candidate of a round: its key as [`ShardedKeys`] has numbered it, and the number of its chunk.
+#[derive(Clone, Copy, Debug)]
+struct KeyOfChunk {
+    key: u64,
+    chunk: usize,
+}
+
+/// The distinct candidates that a thread has read from one shard.
 #[derive(Debug, Default)]
 #[repr(align(128))]
 struct Reader {
-    /// A sparse hash table of places in `letters`, counted from 1.
+    /// A sparse hash table of places in `distinct`, counted from 1.
     slots: Vec<u16>,
-    letters: Vec<(u64, usize)>,
+    distinct: Vec<KeyOfChunk>,
 }
 
 impl Reader {
-    /// So many that a new letter seldom finds its slot taken, which is a branch that cannot be foreseen.
-    fn slots_for(letters: usize) -> usize {
-        (4 * letters).next_power_of_two()
+    /// With four slots for each key, a new one seldom finds its slot taken, which is a branch that cannot be
+    /// foreseen.
+    fn slots_for(keys: usize) -> usize {
+        (4 * keys).next_power_of_two()
     }
 }
 
-impl<S: Clone + Eq + Send + Sync> Desk<S> {
+impl<S: Clone + Eq + Send + Sync> RoundBuffers<S> {
     fn new(size: Size, pool: &Pool, meter: &Meter<'_>) -> Result<Self, Stop> {
-        let (mut chunks, mut bags, mut readers) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut claim, threads) =
-            (meter.ledger.claim(size_of::<Self>())?, pool.threads().min(size.chunks));
+        let mut claim = meter.ledger.claim(size_of::<Self>())?;
+        let threads = pool.threads().min(size.chunks);
+        let mut chunks = Vec::new();
+        let mut key_lists = Vec::new();
+        let mut readers = Vec::new();
         claim.reserve(&mut chunks, size.chunks)?;
-        claim.reserve(&mut bags, size.chunks)?;
+        claim.reserve(&mut key_lists, size.chunks)?;
         claim.reserve(&mut readers, threads)?;
         for _ in 0..size.chunks {
             chunks.push(Chunk::new(size.candidates, size.heap, &mut claim)?);
-            bags.push(Mailbag::with_capacity(size.candidates, &mut claim)?);
+            key_lists.push(ShardedKeys::with_capacity(size.candidates, &mut claim)?);
         }
         readers.resize_with(threads, Reader::default);
-        for Reader { slots, letters } in &mut readers {
-            // A shard gets as many letters as a chunk sends, unless the keys are far from even.
-            claim.reserve(letters, 2 * size.candidates)?;
-            claim.reserve(slots, Reader::slots_for(letters.capacity()))?;
+        for Reader { slots, distinct } in &mut readers {
+            // A shard gets as many keys as a chunk sends, unless the keys are far from even.
+            claim.reserve(distinct, 2 * size.candidates)?;
+            claim.reserve(slots, Reader::slots_for(distinct.capacity()))?;
         }
-        Ok(Self { size, chunks, bags, readers, is_mostly_new: false, _claim: claim })
+        Ok(Self { size, chunks, key_lists, readers, is_mostly_new: false, _claim: claim })
     }
 
-    /// The first step, with `each` parents to a chunk. Returns how many chunks follow on without a gap.
+    /// Step 1, with `each` parents to a chunk. Returns how many chunks follow on without a gap.
     fn gather<I: Index<S> + Sync>(
         &mut self,
         visited: &Visited<S, I>,
@@ -244,18 +257,18 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         each: usize,
         meter: &mut Meter<'_>,
     ) -> Result<usize, Stop> {
-        let (&Job { far, gather, .. }, shards) = (job, self.size.chunks);
+        let (&Job { other, gather, .. }, shards) = (job, self.size.chunks);
         let (count, end) = (job.parents.len().div_ceil(each).min(shards), job.parents.end);
         let tasks =
-            self.chunks.iter_mut().zip(&mut self.bags).zip(job.parents.clone().step_by(each));
+            self.chunks.iter_mut().zip(&mut self.key_lists).zip(job.parents.clone().step_by(each));
         let (makers, is_mostly_new) = (0..self.readers.len(), self.is_mostly_new);
-        job.pool.deal(makers, tasks, meter, |&mut maker, ((chunk, bag), first), meter| {
+        job.pool.deal(makers, tasks, meter, |&mut maker, ((chunk, key_list), first), meter| {
             (chunk.maker, chunk.parents) = (maker, first..end.min(first + each));
             (chunk.looks_up, chunk.drawn) = (!is_mostly_new, 0);
-            gather(chunk, visited, far, meter)?;
-            bag.keys.clear();
-            bag.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
-            bag.sort(shards, I::spread);
+            gather(chunk, visited, other, meter)?;
+            key_list.keys.clear();
+            key_list.keys.extend(chunk.batch.candidates.iter().map(|it| it.key));
+            key_list.sort(shards, I::spread);
             Ok(())
         })?;
         let is_last = |chunk: &Chunk<S>| chunk.has_met || chunk.parents.len() < each;
@@ -264,7 +277,7 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         Ok(count)
     }
 
-    /// The second step. Returns false if a shard has more states than a reader can hold.
+    /// Step 2. Returns false if a shard has more states than a reader can hold.
     fn mark_repeats<I: Index<S> + Sync>(
         &mut self,
         count: usize,
@@ -272,42 +285,46 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         pool: &Pool,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Stop> {
-        let (chunks, bags, fits) =
-            (&self.chunks[..count], &self.bags[..count], AtomicBool::new(true));
-        let form_of = |(letter, chunk): (u64, usize)| {
-            &chunks[chunk].batch.candidates[usize::from(letter as u16)].form
+        let (chunks, key_lists) = (&self.chunks[..count], &self.key_lists[..count]);
+        let fits = AtomicBool::new(true);
+        let form_of = |KeyOfChunk { key, chunk }| {
+            &chunks[chunk].batch.candidates[usize::from(key as u16)].form
         };
         let (readers, is_mostly_new) = (self.readers.iter_mut().take(count), self.is_mostly_new);
         pool.deal(readers, 0..self.size.chunks, meter, |reader, shard, _| {
-            let Reader { slots, letters } = &mut **reader;
-            let total: usize = bags.iter().map(|bag| bag.letters(shard).len()).sum();
-            letters.clear();
+            let Reader { slots, distinct } = &mut **reader;
+            let total: usize =
+                key_lists.iter().map(|key_list| key_list.of_shard(shard).len()).sum();
+            distinct.clear();
             slots.clear();
-            slots.resize(Reader::slots_for((2 * total).min(letters.capacity())), 0);
+            slots.resize(Reader::slots_for((2 * total).min(distinct.capacity())), 0);
             let (mask, slots) = (slots.len() - 1, &mut slots[..]);
-            for (chunk, bag) in bags.iter().enumerate() {
+            for (chunk, key_list) in key_lists.iter().enumerate() {
                 if is_mostly_new {
-                    index.prefetch_all(bag.letters(shard), states);
+                    index.prefetch_all(key_list.of_shard(shard), states);
                 }
-                bag.mark_repeats(shard, |letter| {
-                    if is_mostly_new && index.contains(letter, form_of((letter, chunk)), states) {
+                key_list.mark_repeats(shard, |key| {
+                    if is_mostly_new
+                        && index.contains(key, form_of(KeyOfChunk { key, chunk }), states)
+                    {
                         return true;
                     }
-                    let mut at = ((letter >> u16::BITS).wrapping_mul(ODD) >> 40) as usize & mask;
-                    while let Some(&earlier) = letters.get(usize::from(slots[at]).wrapping_sub(1)) {
+                    let mut at = ((key >> u16::BITS).wrapping_mul(ODD) >> 40) as usize & mask;
+                    while let Some(&earlier) = distinct.get(usize::from(slots[at]).wrapping_sub(1))
+                    {
                         // Keys are at hand, and states lie in the caches of other cores.
-                        if earlier.0 ^ letter <= PARENT
-                            && form_of(earlier) == form_of((letter, chunk))
+                        if earlier.key ^ key <= PARENT
+                            && form_of(earlier) == form_of(KeyOfChunk { key, chunk })
                         {
                             return true;
                         }
                         at = (at + 1) & mask;
                     }
-                    if letters.len() == letters.capacity() {
+                    if distinct.len() == distinct.capacity() {
                         fits.store(false, Relaxed);
                     } else {
-                        letters.push((letter, chunk));
-                        slots[at] = letters.len() as u16;
+                        distinct.push(KeyOfChunk { key, chunk });
+                        slots[at] = distinct.len() as u16;
                     }
                     false
                 });
@@ -317,7 +334,7 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         Ok(fits.into_inner())
     }
 
-    /// The last two steps.
+    /// Steps 3 and 4.
     fn commit<I: Index<S> + Sync>(
         &mut self,
         count: usize,
@@ -326,9 +343,9 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let (&Job { pool, heap_size, .. }, known) = (job, visited.len());
-        let end = self.bags[..count].iter_mut().fold(known, |first, bag| {
-            bag.first = first;
-            first + bag.new_states()
+        let end = self.key_lists[..count].iter_mut().fold(known, |first, key_list| {
+            key_list.first = first;
+            first + key_list.new_states()
         });
         let drawn: usize = self.chunks[..count].iter().map(|chunk| chunk.drawn).sum();
         self.is_mostly_new = 2 * (end - known) > drawn;
@@ -343,9 +360,9 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         let must_catch_up = visited.index.first_forgotten(&visited.states).is_some();
         visited.parents.begin(job.parents.start.saturating_sub(1));
         let low_bytes = &mut visited.parents.low_bytes;
-        self.append(count, low_bytes, pool, meter, |chunk, bag, low_bytes| {
-            chunk.keep_new(bag.number(), heap_size);
-            chunk.write_parents(bag.first, low_bytes);
+        self.append(count, low_bytes, pool, meter, |chunk, key_list, low_bytes| {
+            chunk.keep_new(key_list.number(), heap_size);
+            chunk.write_parents(key_list.first, low_bytes);
         })?;
         for (list, shift) in visited.index.lists() {
             self.append(count, list, pool, meter, |chunk, _, list| {
@@ -360,10 +377,11 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         let heap = chunks.iter().map(|chunk| chunk.batch.heap).fold(0, usize::saturating_add);
         match must_catch_up {
             true => self.catch_up(visited, pool, meter)?,
-            false => visited.index.receive(&Mailbags { bags: &self.bags[..count], pool }, meter)?,
+            false => visited
+                .index
+                .receive(&Delivery { key_lists: &self.key_lists[..count], pool }, meter)?,
         }
         if I::KEEPS_STATES {
-            meter.note_kept::<S>(heap)?;
             visited.add_heap(heap)?;
         }
         Ok(())
@@ -376,26 +394,26 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         list: &mut Segmented<T>,
         pool: &Pool,
         meter: &mut Meter<'_>,
-        write: impl Fn(&mut Chunk<S>, &mut Mailbag, &mut Spare<'_, T>) + Sync,
+        write: impl Fn(&mut Chunk<S>, &mut ShardedKeys, &mut Spare<'_, T>) + Sync,
     ) -> Result<(), Stop> {
-        let (chunks, bags) = (&mut self.chunks[..count], &mut self.bags[..count]);
-        list.extend_in_parts(bags.iter().map(Mailbag::new_states).sum(), |mut spare| {
+        let (chunks, key_lists) = (&mut self.chunks[..count], &mut self.key_lists[..count]);
+        list.extend_in_parts(key_lists.iter().map(ShardedKeys::new_states).sum(), |mut spare| {
             let parts = chunks
                 .iter_mut()
-                .zip(bags)
-                .map(|(chunk, bag)| (spare.split_off(bag.new_states()), chunk, bag));
+                .zip(key_lists)
+                .map(|(chunk, key_list)| (spare.split_off(key_list.new_states()), chunk, key_list));
             let mut parts = collect(parts)?;
             parts.sort_unstable_by_key(|(_, chunk, _)| chunk.maker);
             let by_maker =
                 Vec::from_iter(parts.chunk_by_mut(|one, other| one.1.maker == other.1.maker));
             pool.each(by_maker.into_iter(), meter, |parts, _| {
-                parts.iter_mut().for_each(|(spare, chunk, bag)| write(chunk, bag, spare));
+                parts.iter_mut().for_each(|(spare, chunk, key_list)| write(chunk, key_list, spare));
                 Ok(())
             })
         })
     }
 
-    /// Enters the states that the index has forgotten, by mail as if they were new.
+    /// Enters the states that the index has forgotten, by shards as if they were new.
     fn catch_up<I: Index<S> + Sync>(
         &mut self,
         visited: &mut Visited<S, I>,
@@ -406,16 +424,20 @@ impl<S: Clone + Eq + Send + Sync> Desk<S> {
         while let Some(first) = visited.index.first_forgotten(&visited.states) {
             meter.poll()?;
             let (shared, len) = (&*visited, visited.len());
-            let bags = &mut self.bags[..(len - first).div_ceil(each).min(shards)];
-            let tasks = bags.iter_mut().zip((first..len).step_by(each));
-            pool.deal(0..pool.threads(), tasks, meter, |_, (bag, first), _| {
-                bag.keys.clear();
-                shared.index.list_keys(&shared.states, first..len.min(first + each), &mut bag.keys);
-                bag.sort(shards, I::spread);
-                bag.first = first;
+            let key_lists = &mut self.key_lists[..(len - first).div_ceil(each).min(shards)];
+            let tasks = key_lists.iter_mut().zip((first..len).step_by(each));
+            pool.deal(0..pool.threads(), tasks, meter, |_, (key_list, first), _| {
+                key_list.keys.clear();
+                shared.index.list_keys(
+                    &shared.states,
+                    first..len.min(first + each),
+                    &mut key_list.keys,
+                );
+                key_list.sort(shards, I::spread);
+                key_list.first = first;
                 Ok(())
             })?;
-            visited.index.receive(&Mailbags { bags, pool }, meter)?;
+            visited.index.receive(&Delivery { key_lists, pool }, meter)?;
         }
         Ok(())
     }

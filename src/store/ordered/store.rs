@@ -8,46 +8,49 @@ use super::expand::{Ordered, Progress};
 use super::index::{Index, IndexFor};
 use super::visited::Visited;
 use crate::error::Stop;
-use crate::limits::{List, Meter};
-use crate::space::{Canonicaliser, Moves, Quota};
+use crate::limits::Meter;
+use crate::space::{HeapSize, Moves, Quota, Symmetry};
 use crate::store::traits::{
-    Aim, Layered, Lookup, RoundTrip, Sample, Sampled, Start, Step, SyncStore, Trace,
+    Layered, Lookup, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt, SyncStore, Trace,
 };
+use crate::store::tree::{Position, Tree};
 use crate::threads::Executor;
 
 /// The most states that a query expects because the one before it had them.
 const MOST_EXPECTED: usize = 1 << 16;
 
-impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Layered<S, R> for Ordered<S, I> {
+impl<S: Clone + Eq, R: Symmetry<S> + HeapSize<S>, I: IndexFor<S, R>> Layered<S, R>
+    for Ordered<S, I>
+{
     const ROUND_TRIP: Option<RoundTrip<S, R>> = I::ROUND_TRIP;
 
     fn add_start(
         &mut self,
         form: S,
         rules: &R,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
         if self.visited.len() == 0 {
             self.visited.index.open(rules, meter)?;
             self.batch.reserve(Batch::<S>::MOST.min(8), &mut self.visited.claim)?;
         }
-        self.batch.heap = rules.heap_size(&form);
+        self.batch.heap = self.visited.sizer.heap_in_transit(&form, rules);
         self.batch.candidates.push(Candidate { form, key: 0 });
-        let met = self.visited.take_in((&mut self.batch, 0), rules, aim, meter);
+        let met = self.visited.take_in(&mut self.batch, 0, rules, stop_at, meter);
         let is_new =
             mem::replace(&mut self.progress.starts, self.visited.len()) < self.visited.len();
-        Ok(met?.map_or(if is_new { Start::Added } else { Start::Known }, Start::Met))
+        Ok(met?.map_or(if is_new { Start::Added } else { Start::Dropped }, Start::Met))
     }
 
     #[inline(always)]
     fn expand(
         &mut self,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
-        self.expand_some(executor, aim, meter)
+        self.expand_some(executor, stop_at, meter)
     }
 
     fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
@@ -55,7 +58,9 @@ impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Layered<S, R> for Or
         let mut places = sample.places(frontier.len());
         places.try_for_each(|at| visit(&self.visited.state(frontier.start + at, rules)))
     }
+}
 
+impl<S: Clone + Eq, I: Index<S>> Reusable for Ordered<S, I> {
     #[inline]
     fn clear(&mut self) {
         self.expected = self.visited.len().max(self.expected / 2).min(MOST_EXPECTED);
@@ -72,24 +77,27 @@ impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Layered<S, R> for Or
     }
 }
 
-impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Trace<S, R> for Ordered<S, I> {
+impl<S: Clone + Eq, R: Symmetry<S> + HeapSize<S>, I: IndexFor<S, R>> Trace<S, R> for Ordered<S, I> {
     #[inline]
     fn trace(
         &mut self,
         form: &S,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        chain: &mut List<S>,
+        mut visit: impl FnMut(S, &Meter<'_>) -> Result<(), Stop>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Stop> {
+    ) -> Result<Option<Position>, Stop> {
         let rules = executor.moves.rules();
         let position = self.position(form, rules).ok_or(Stop::STATE_LOST)?;
-        self.follow_parents(position, rules, chain, meter).map(Some)
+        self.follow_parents(position, rules, |form| visit(form, meter)).map(Some)
     }
 }
 
-impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Lookup<S, R> for Ordered<S, I> {
+impl<S: Clone + Eq, R: Symmetry<S> + HeapSize<S>, I: IndexFor<S, R>> Lookup<S, R>
+    for Ordered<S, I>
+{
     fn allow_pauses(&mut self) {
-        self.progress.quotas = [Quota::FIRST; 2];
+        self.progress.quota = Quota::FIRST;
+        self.progress.first_quota = Quota::FIRST;
     }
 
     fn finish(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
@@ -100,26 +108,24 @@ impl<S: Clone + Eq, R: Canonicaliser<S>, I: IndexFor<S, R>> Lookup<S, R> for Ord
     fn is_indexed(&self) -> bool {
         self.visited.index.knows_positions(self.visited.len())
     }
+}
 
+impl<S: Clone + Eq, R, I: IndexFor<S, R>> Tree<S, R> for Ordered<S, I> {
     #[inline]
-    fn position(&self, form: &S, rules: &R) -> Option<u64> {
+    fn position(&self, form: &S, rules: &R) -> Option<Position> {
         let Visited { index, states, .. } = &self.visited;
-        index.position(index.key(form, rules).ok()?, form, states).map(|at| at as u64)
+        index.position(index.key(form, rules).ok()?, form, states).map(Position::at)
     }
 
     #[inline]
-    fn state(&self, position: u64, rules: &R) -> Cow<'_, S> {
-        self.visited.state(position as usize, rules)
+    fn state(&self, position: Position, rules: &R) -> Cow<'_, S> {
+        self.visited.state(position.index(), rules)
     }
 
-    fn follow_parents(
-        &self,
-        position: u64,
-        rules: &R,
-        chain: &mut List<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Stop> {
-        self.visited.follow_parents((position as usize, self.progress.starts), rules, chain, meter)
+    #[inline]
+    fn parent(&self, position: Position) -> Option<Position> {
+        let is_start = position.index() < self.progress.starts;
+        (!is_start).then(|| Position::at(self.visited.parents.of(position.index())))
     }
 }
 

@@ -7,7 +7,7 @@
 //!
 //! A free slot is all zeros, so a lookup whose tag is 0 may be offered position 0 for nothing.
 
-use super::mail::{Entry, Mailbags};
+use super::shards::{Delivery, Entry};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{self, Line, Lines};
@@ -80,58 +80,71 @@ fn try_push_at(bucket: &mut Line, slot: usize, hash: u64, position: usize) -> bo
     slot < SLOTS
 }
 
-/// Adds some `lists` of entries to `part`, which begins at bucket `first` of `count`. Those that overflow
-/// its end go to `overflow`.
-#[inline(always)]
-fn fill(
-    (part, first, count): (&mut [Line], usize, usize),
-    lists: impl IntoIterator<Item: Iterator<Item = Entry>>,
-    mut overflow: impl FnMut(&mut [Line], Entry),
-) {
-    let (mut waiting, mut len) = ([(0, 0); 64], 0_usize);
-    for list in lists {
-        for entry in list {
-            waiting[len % 64] = entry;
-            raw::prefetch(part, home(entry.0, count) - first);
-            if let Some(due) = len.checked_sub(AHEAD) {
-                // Another core may have read the bucket, and still hold a copy.
-                raw::prefetch_to_write(
-                    part,
-                    home(waiting[(due + AHEAD / 4) % 64].0, count) - first,
-                );
-                push((part, first, count), waiting[due % 64], &mut overflow);
-            }
-            len += 1;
-        }
-    }
-    for due in len.saturating_sub(AHEAD)..len {
-        push((part, first, count), waiting[due % 64], &mut overflow);
-    }
+/// Some buckets that lie together.
+struct Part<'a> {
+    buckets: &'a mut [Line],
+    /// The number of the first in the table, and the number of buckets in the whole table.
+    first: usize,
+    total: usize,
 }
 
-/// The same for one entry, at once.
-#[inline(always)]
-fn push(
-    (part, first, count): (&mut [Line], usize, usize),
-    (hash, position): Entry,
-    overflow: &mut impl FnMut(&mut [Line], Entry),
-) {
-    let mut at = home(hash, count) - first;
-    while !try_push(&mut part[at], hash, position) {
-        at += 1;
-        if at == part.len() {
-            return overflow(part, (hash, position));
+impl<'a> Part<'a> {
+    #[inline(always)]
+    fn whole(buckets: &'a mut [Line]) -> Self {
+        Self { first: 0, total: buckets.len(), buckets }
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        home(hash, self.total) - self.first
+    }
+
+    /// Adds some `lists` of entries. Those that overflow the part's end go to `overflow`.
+    #[inline(always)]
+    fn fill(
+        mut self,
+        lists: impl IntoIterator<Item: Iterator<Item = Entry>>,
+        mut overflow: impl FnMut(&mut [Line], Entry),
+    ) {
+        let (mut waiting, mut len) = ([Entry { key: 0, position: 0 }; 64], 0_usize);
+        for list in lists {
+            for entry in list {
+                waiting[len % 64] = entry;
+                raw::prefetch(self.buckets, self.home(entry.key));
+                if let Some(due) = len.checked_sub(AHEAD) {
+                    // Another core may have read the bucket, and still hold a copy.
+                    let soon = waiting[(due + AHEAD / 4) % 64];
+                    raw::prefetch_to_write(self.buckets, self.home(soon.key));
+                    self.push(waiting[due % 64], &mut overflow);
+                }
+                len += 1;
+            }
+        }
+        for due in len.saturating_sub(AHEAD)..len {
+            self.push(waiting[due % 64], &mut overflow);
+        }
+    }
+
+    /// The same for one entry, at once.
+    #[inline(always)]
+    fn push(&mut self, entry: Entry, overflow: &mut impl FnMut(&mut [Line], Entry)) {
+        let mut at = self.home(entry.key);
+        while !try_push(&mut self.buckets[at], entry.key, entry.position) {
+            at += 1;
+            if at == self.buckets.len() {
+                return overflow(self.buckets, entry);
+            }
         }
     }
 }
 
 /// A probe that passes the last bucket goes on from the first.
 #[cold]
-fn wrap(buckets: &mut [Line], (hash, position): Entry) {
-    buckets.iter_mut().any(|bucket| try_push(bucket, hash, position));
+fn wrap(buckets: &mut [Line], entry: Entry) {
+    buckets.iter_mut().any(|bucket| try_push(bucket, entry.key, entry.position));
 }
 
-/// It holds the positions below its `len`.
+/// A table holds the positions below its `len`.
 #[derive(Clone, Debug, Default)]
 pub struct HashTable {
     /// None, or a power of two.
@@ -161,7 +174,7 @@ impl HashTable {
         (self.len, self.expected) = (0, expected);
     }
 
-    /// Makes room for so many `entries` in all. If it has to grow it is emptied, so that the old block
+    /// Makes room for a total of `entries`. If the table has to grow it is emptied, so that the old block
     /// can be freed before the new one is allocated. A limit that refuses the growth changes nothing.
     #[inline]
     pub(crate) fn reserve(&mut self, entries: usize, meter: &Meter<'_>) -> Result<(), Stop> {
@@ -243,19 +256,17 @@ impl HashTable {
         self.reserve(len, meter)?;
         if self.buckets.len() < SMALL {
             // It is in cache, so there are no waits to overlap.
-            let (count, buckets) = (self.buckets.len(), &mut *self.buckets);
+            let mut whole = Part::whole(&mut self.buckets);
             for position in std::mem::replace(&mut self.len, len)..len {
-                push((buckets, 0, count), (hash_at(position), position), &mut wrap);
+                whole.push(Entry { key: hash_at(position), position }, &mut wrap);
             }
         }
         while self.len < len {
             meter.poll()?;
-            let (end, count) = (len.min(self.len + 4096), self.buckets.len());
-            fill(
-                (&mut self.buckets, 0, count),
-                [(self.len..end).map(|at| (hash_at(at), at))],
-                wrap,
-            );
+            let end = len.min(self.len + 4096);
+            let entries =
+                (self.len..end).map(|position| Entry { key: hash_at(position), position });
+            Part::whole(&mut self.buckets).fill([entries], wrap);
             self.len = end;
         }
         Ok(())
@@ -265,20 +276,21 @@ impl HashTable {
     /// that overflow the end of one are left to the calling thread.
     pub(super) fn receive(
         &mut self,
-        bags: &Mailbags<'_>,
+        delivery: &Delivery<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         let (count, late) = (self.buckets.len(), std::sync::Mutex::new(Vec::new()));
-        if let size @ 1.. = count / bags.shards() {
-            bags.deliver(self.buckets.chunks_mut(size), meter, |shard, part| {
+        if let size @ 1.. = count / delivery.shards() {
+            delivery.deliver(self.buckets.chunks_mut(size), meter, |shard, buckets| {
                 let overflow = |_: &mut _, entry| raw::lock(&late).push(entry);
-                fill((part, shard * size, count), bags.entries(shard), overflow);
+                Part { buckets, first: shard * size, total: count }
+                    .fill(delivery.entries(shard), overflow);
             })?;
         } else {
-            raw::lock(&late).extend(bags.all_entries());
+            raw::lock(&late).extend(delivery.all_entries());
         }
-        fill((&mut self.buckets, 0, count), [raw::lock(&late).drain(..)], wrap);
-        self.len = bags.end();
+        Part::whole(&mut self.buckets).fill([raw::lock(&late).drain(..)], wrap);
+        self.len = delivery.end();
         Ok(())
     }
 }

@@ -9,11 +9,11 @@ use super::batch::{Batch, Candidate, PARENT, is_cheap};
 use super::index::{Index, IndexFor};
 use super::parents::Parents;
 use crate::error::Stop;
-use crate::limits::{Call, Claim, List, Meter};
+use crate::limits::{Call, Claim, Meter};
 use crate::raw::{self, Segmented};
-use crate::space::{Canonicaliser, Moves, Quota};
+use crate::space::{HeapSize, Moves, Quota, Sizer, Symmetry};
 use crate::store::rank_set::OutOfRange;
-use crate::store::traits::{Aim, Far};
+use crate::store::traits::{OtherSide, StopAt};
 
 #[derive(Clone, Debug)]
 pub struct Visited<S, I> {
@@ -28,6 +28,7 @@ pub struct Visited<S, I> {
     /// For the lists, and for the `heap` that the states own.
     pub(super) claim: Claim,
     heap: usize,
+    pub(super) sizer: Sizer<S>,
 }
 
 /// What lies at the end of the candidates that were screened.
@@ -41,9 +42,17 @@ pub(super) enum Screened {
 
 impl<S, I> Visited<S, I> {
     #[inline]
-    pub(super) fn new(index: I, claim: Claim) -> Self {
-        let (states, parents) = Default::default();
-        Self { states, parents, index, tested: 0, capacity: 0, claim, heap: 0 }
+    pub(super) fn new(index: I, sizer: Sizer<S>, claim: Claim) -> Self {
+        Self {
+            states: Segmented::default(),
+            parents: Parents::default(),
+            index,
+            tested: 0,
+            capacity: 0,
+            claim,
+            heap: 0,
+            sizer,
+        }
     }
 
     #[inline(always)]
@@ -93,7 +102,7 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
         self.make_room(0, meter)
     }
 
-    /// Keeps the memory, and makes ready for about so many states.
+    /// Keeps the memory, and makes ready for about `expected` states.
     #[inline]
     pub(super) fn clear(&mut self, expected: usize) {
         self.index.clear(expected);
@@ -105,7 +114,8 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
 
     /// Frees what its claim covers, once it is cleared.
     pub(super) fn trim(&mut self) {
-        (self.states, self.parents) = Default::default();
+        self.states = Segmented::default();
+        self.parents = Parents::default();
         self.index.trim();
         self.claim.release(usize::MAX);
     }
@@ -122,35 +132,15 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
     {
         self.index.state(position, &self.states, rules)
     }
-
-    /// Adds the state at `position` to `chain`, then its parent, and so on to one of the first `starts`.
-    pub(super) fn follow_parents<R: Canonicaliser<S>>(
-        &self,
-        (mut position, starts): (usize, usize),
-        rules: &R,
-        chain: &mut List<S>,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Stop>
-    where
-        I: IndexFor<S, R>,
-    {
-        loop {
-            rules.keep(self.state(position, rules).into_owned(), chain, meter)?;
-            if position < starts {
-                return Ok(position as u64);
-            }
-            position = self.parents.of(position);
-        }
-    }
 }
 
 /// Where gathering has come to.
 pub(super) struct Cursor {
-    /// Those that are yet to be expanded.
+    /// The states that are yet to be expanded.
     pub(super) parents: Range<usize>,
-    /// Follows their own parents, which are in order too. If it falls behind, it still names a state that
-    /// has been visited.
-    pub(super) back: usize,
+    /// The parent of the last state that was expanded. Parents are in order too, so the next one is found
+    /// from here. If this falls behind, it still names a state that has been visited.
+    pub(super) grandparent: usize,
 }
 
 /// Where comparing is cheap, a parent and its own likely parent. A move to either needs no lookup.
@@ -159,62 +149,70 @@ pub(super) struct Known<S>(Option<[S; 2]>);
 impl<S: Eq> Known<S> {
     #[inline(always)]
     pub(super) fn has(&self, form: &S) -> bool {
-        self.0.as_ref().is_some_and(|[parent, back]| (form == parent) | (form == back))
+        self.0
+            .as_ref()
+            .is_some_and(|[parent, grandparent]| (form == parent) | (form == grandparent))
     }
 }
 
 impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
-    /// For the `state` at `position`. It moves a cursor's `back` on.
+    /// The states that are known without a lookup while the `state` at `position` is expanded. This moves a
+    /// cursor's `grandparent` on.
     #[inline(always)]
-    pub(super) fn known(&self, position: usize, state: &S, back: &mut usize) -> Known<S> {
+    pub(super) fn known(&self, position: usize, state: &S, grandparent: &mut usize) -> Known<S> {
         if !(I::KEEPS_STATES && is_cheap::<S>()) {
             return Known(None);
         }
-        *back = self.parents.likely(position, *back);
-        Known(Some([state.clone(), self.states.nearest()(*back).clone()]))
+        *grandparent = self.parents.likely(position, *grandparent);
+        Known(Some([state.clone(), self.states.nearest()(*grandparent).clone()]))
     }
 
     /// Expands parents until `batch` has `enough` candidates, or most of the heap that it may own.
     ///
-    /// If it [is full](Batch::is_full) afterwards, the cursor is at the parent that did not fit, and
-    /// `rest` has what is left of that one's iterator. After an error it is at the one that failed.
+    /// If the batch [is full](Batch::is_full) afterwards, the cursor is at the parent that did not fit, and
+    /// `rest` has what is left of that one's iterator. After an error the cursor is at the one that failed.
     #[inline(never)]
     pub(super) fn gather<M: Moves<State = S>>(
         &self,
         moves: &M,
-        (cursor, rest): (&mut Cursor, &mut Option<M::Rest>),
-        (batch, enough): (&mut Batch<S>, usize),
+        cursor: &mut Cursor,
+        rest: &mut Option<M::Rest>,
+        batch: &mut Batch<S>,
+        enough: usize,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop>
     where
         I: IndexFor<S, M::Rules>,
     {
-        let (rules, is_watched, heap_room) = (moves.rules(), meter.is_watched(), batch.heap_room);
-        // As locals, these can stay in registers.
-        let (mut list, mut heap, mut back) =
-            (mem::take(&mut batch.candidates), batch.heap, cursor.back);
-        let (Range { start: mut position, end }, mut moved) = (cursor.parents.clone(), Ok(()));
+        let rules = moves.rules();
+        let is_watched = meter.is_watched();
+        // As locals, the fields of the batch and the cursor can stay in registers.
+        let mut list = mem::take(&mut batch.candidates);
+        let Batch { mut heap, heap_room, .. } = *batch;
+        let Range { start: mut position, end } = cursor.parents;
+        let mut grandparent = cursor.grandparent;
+        let mut moved = Ok(());
         while position < end && list.len() < enough && heap <= heap_room - heap_room / 4 {
             if is_watched && let Err(stop) = meter.poll_before(Call::Expansion) {
                 moved = Err(stop);
                 break;
             }
             let state = &*self.state(position, rules);
-            let known = self.known(position, state, &mut back);
+            let known = self.known(position, state, &mut grandparent);
             let (key, mut drawn) = (position as u64 & PARENT, 0);
             let expanded = moves.draw(
                 state,
                 rest,
                 Quota::ALL,
                 #[inline(always)]
-                |next| {
+                |next, _| {
                     let form = rules.canonical(next);
                     let mut is_known = known.has(&form);
-                    if M::MAY_BE_ENDLESS {
+                    if M::IS_CLOSURE {
                         // An endless run of known states must fill the batch, or no limit would end it.
                         (is_known, drawn) = (is_known & (drawn < 64), drawn + 1);
                     }
-                    let owned = rules.heap_size(&form);
+                    let owned = self.sizer.heap_in_transit(&form, rules);
                     if heap <= heap_room {
                         heap = heap.saturating_add(owned);
                         raw::push_if(&mut list, Candidate { form, key }, !is_known);
@@ -234,8 +232,8 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
             }
             position += 1;
         }
-        (batch.candidates, batch.heap, cursor.parents.start, cursor.back) =
-            (list, heap, position, back);
+        (batch.candidates, batch.heap) = (list, heap);
+        *cursor = Cursor { parents: position..end, grandparent };
         moved
     }
 
@@ -244,9 +242,11 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     #[inline(always)]
     pub(super) fn screen<R>(
         &self,
-        (batch, first, is_looked_up): (&mut Batch<S>, usize, bool),
+        batch: &mut Batch<S>,
+        first: usize,
+        is_looked_up: bool,
         rules: &R,
-        far: Option<&Far<'_, Self>>,
+        other: Option<&OtherSide<'_, Self>>,
         is_layer_empty: bool,
     ) -> Screened
     where
@@ -256,32 +256,34 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         let keyed = match is_short
             || !is_looked_up
             || self.index.is_in_cache()
-            || far.is_some_and(|far| far.is_last_layer)
+            || other.is_some_and(|other| other.is_last_layer)
         {
-            true => self.index.add_keys(&mut batch.candidates, (first, is_looked_up), rules),
+            true => self.index.add_keys(&mut batch.candidates, first, is_looked_up, rules),
             false => self.index.sift(batch, first, &self.states, rules),
         };
-        if far.is_some_and(|far| self.meet((&mut batch.candidates, first), far, is_layer_empty)) {
+        if other.is_some_and(|other| self.meet(&mut batch.candidates, first, other, is_layer_empty))
+        {
             return Screened::UpToMeeting;
         }
         keyed.map_or_else(Screened::UpTo, |()| Screened::All)
     }
 
-    /// Ends the candidates with the first that `far` holds, if any. That is new to this side, or the
+    /// Ends the candidates with the first that the `other` side holds, if any. That is new to this side, or the
     /// sides would have met before.
     #[inline(never)]
     fn meet(
         &self,
-        (candidates, first): (&mut Vec<Candidate<S>>, usize),
-        far: &Far<'_, Self>,
+        candidates: &mut Vec<Candidate<S>>,
+        first: usize,
+        other: &OtherSide<'_, Self>,
         is_layer_empty: bool,
     ) -> bool {
-        if !far.store.index.is_in_cache() {
-            candidates[first..].iter().for_each(|it| far.store.index.prefetch(it.key));
+        if !other.store.index.is_in_cache() {
+            candidates[first..].iter().for_each(|it| other.store.index.prefetch(it.key));
         }
-        let meeting = candidates[first..].iter().position(|it| far.store.contains(it));
+        let meeting = candidates[first..].iter().position(|it| other.store.contains(it));
         candidates.truncate(meeting.map_or(usize::MAX, |at| first + at + 1));
-        if far.is_last_layer {
+        if other.is_last_layer {
             let first_new = || candidates[first..].iter().position(|it| !self.contains(it));
             let witness = is_layer_empty.then(first_new).flatten();
             let mut kept = first;
@@ -294,33 +296,40 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         meeting.is_some()
     }
 
-    /// Adds the new states of `batch` to the layer that begins at `layer`, and returns any that was
-    /// aimed at.
+    /// Adds the new states of `batch` to the layer that begins at the position `layer_start`. Returns the
+    /// state to stop at, if that is among them.
     #[inline(never)]
-    pub(super) fn take_in<R: Canonicaliser<S>>(
+    pub(super) fn take_in<R: HeapSize<S>>(
         &mut self,
-        (batch, layer): (&mut Batch<S>, usize),
+        batch: &mut Batch<S>,
+        layer_start: usize,
         rules: &R,
-        aim: &mut Aim<'_, S, impl Borrow<Self>>,
+        stop_at: &mut StopAt<'_, S, impl Borrow<Self>>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
         I: IndexFor<S, R>,
     {
-        let screened =
-            self.screen((batch, 0, true), rules, far_of(aim).as_ref(), self.len() == layer);
+        let screened = self.screen(
+            batch,
+            0,
+            true,
+            rules,
+            other_side(stop_at).as_ref(),
+            self.len() == layer_start,
+        );
         if self.room() < batch.candidates.len() {
             self.grow(batch.candidates.len(), meter)?;
         }
         let before = self.states.len();
         insert(&mut self.index, &mut self.states, &mut self.parents, &mut batch.candidates);
-        if I::KEEPS_STATES {
-            meter.note_kept::<S>(batch.heap)?;
-        }
         if batch.heap > 0 {
             self.claim_heap(batch, before, rules)?;
         }
-        match (self.test_new(matches!(screened, Screened::UpToMeeting), aim, meter)?, screened) {
+        match (
+            self.test_new(matches!(screened, Screened::UpToMeeting), rules, stop_at, meter)?,
+            screened,
+        ) {
             (None, Screened::UpTo(rank)) => Err(rank.into()),
             (met, _) => Ok(met),
         }
@@ -339,31 +348,39 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         &mut self,
         batch: &mut Batch<S>,
         first: usize,
-        rules: &impl Canonicaliser<S>,
+        rules: &impl HeapSize<S>,
     ) -> Result<(), Stop> {
         let gathered = mem::take(&mut batch.heap);
         batch
             .reserve_heap(gathered.saturating_mul(2).min(Batch::<S>::MOST_HEAP), &mut self.claim)?;
         let first = if I::KEEPS_STATES { first } else { self.states.len() };
-        let kept = rules.heap_of(self.states.runs(first..self.states.len()).flatten());
+        let kept =
+            self.sizer.heap_of_all(self.states.runs(first..self.states.len()).flatten(), rules);
         self.add_heap(kept)
     }
 
-    /// Counts the states that have not been tested, up to any that was aimed at, and returns that. If the
-    /// sides have met, it is the last.
+    /// Counts the states that have not been tested, up to the one to stop at, and returns that. If the sides
+    /// have met, that is the last of them.
     #[inline(always)]
     pub(super) fn test_new<V>(
         &mut self,
         has_met: bool,
-        aim: &mut Aim<'_, S, V>,
+        rules: &impl HeapSize<S>,
+        stop_at: &mut StopAt<'_, S, V>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop> {
-        let (states, first) = (&mut self.states, self.tested);
+        let first = self.tested;
+        if I::KEEPS_STATES && !mem::needs_drop::<S>() {
+            // Such states are not sized in transit.
+            let new = (first..self.states.len()).map(|at| &self.states[at]);
+            self.add_heap(self.sizer.heap_of_all(new, rules))?;
+        }
+        let states = &mut self.states;
         let mut end = states.len() - usize::from(has_met);
-        if let Aim::Picked(test, _) = aim {
+        if let StopAt::Rule { rule, .. } = stop_at {
             let mut passed = first;
             for run in states.runs(first..end) {
-                if let Some(at) = test(run, meter)? {
+                if let Some(at) = rule.first_stop(run, meter)? {
                     end = passed + at;
                     break;
                 }
@@ -380,8 +397,8 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     }
 }
 
-/// Adds the candidates that are new. There must be room for all. On its own, and with each part apart,
-/// the loop keeps their fields in registers.
+/// Adds the candidates that are new. There must be room for all. This is a function of its own, with a
+/// parameter for each part of the store, so that the loop keeps their fields in registers.
 #[inline(never)]
 fn insert<S>(
     index: &mut impl Index<S>,
@@ -398,9 +415,9 @@ fn insert<S>(
 }
 
 #[inline(always)]
-pub(super) fn far_of<'a, S, I>(
-    aim: &'a Aim<'_, S, impl Borrow<Visited<S, I>>>,
-) -> Option<Far<'a, Visited<S, I>>> {
-    let &Aim::HeldBy(Far { store, is_last_layer }) = aim else { return None };
-    Some(Far { store: store.borrow(), is_last_layer })
+pub(super) fn other_side<'a, S, I>(
+    stop_at: &'a StopAt<'_, S, impl Borrow<Visited<S, I>>>,
+) -> Option<OtherSide<'a, Visited<S, I>>> {
+    let &StopAt::Meeting(OtherSide { store, is_last_layer }) = stop_at else { return None };
+    Some(OtherSide { store: store.borrow(), is_last_layer })
 }

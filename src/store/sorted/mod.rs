@@ -3,8 +3,8 @@
 //! | part | has |
 //! | --- | --- |
 //! | `blocks` | volumes of blocks, shards, the plan of memory |
-//! | `runs` | runs, partitions and spills, and the traits of a form of record |
-//! | `words` | one form: packed words, in groups |
+//! | `runs` | runs, partitions and spills, and the traits of a record format |
+//! | `words` | one format: packed words, in groups |
 //! | `strings` | the other: byte strings of any length, which serde makes |
 //! | `pipeline` | the steps that make a layer: gather, exchange, merge |
 //! | `folder` | where the runs lie on disk |
@@ -30,7 +30,7 @@ pub use self::cluster::Cluster;
 pub(super) use self::folder::Place;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]
 pub use self::folder::hook;
-pub(super) use self::runs::Form;
-pub(super) use self::store::{Purpose, Site, SortedStore};
+pub(super) use self::runs::RecordFormat;
+pub(super) use self::store::{Site, SortedStore};
 #[cfg(feature = "encoded")]
 pub use self::strings::Encoded;

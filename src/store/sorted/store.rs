@@ -9,44 +9,38 @@ use super::cluster::{Cluster, Link};
 #[cfg(feature = "disk")]
 use super::folder::{Place, Resumed, Side};
 use super::pipeline::{Alone, Peers, Pipeline};
-use super::runs::{Codec, Form, Kernel, Workers};
+use super::runs::{Codec, Kernel, RecordFormat, Workers};
 use crate::error::Stop;
 use crate::limits::{List, Meter};
-use crate::space::{Canonicaliser, Moves};
-use crate::store::traits::{Aim, Layered, RoundTrip, Sample, Sampled, Start, Step, Test, Trace};
+use crate::space::{HeapSize, Moves};
+use crate::store::traits::{
+    Layered, Purpose, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt, StopRule, Trace,
+};
+use crate::store::tree::Position;
 use crate::threads::Executor;
 
 #[derive(Debug)]
-pub(crate) enum Site {
+pub enum Site {
     Memory,
     #[cfg(feature = "disk")]
     Folder(Place),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Paths,
-    Counts { is_frontier_only: bool },
-}
-
 #[derive(Debug)]
-pub struct SortedStore<F: Form> {
+pub struct SortedStore<F: RecordFormat> {
     site: Site,
     purpose: Purpose,
     #[cfg(feature = "cluster")]
     cluster: Option<Cluster>,
     #[cfg(feature = "cluster")]
     link: Option<Arc<Link>>,
-    /// In a bidirectional search.
-    #[cfg(feature = "disk")]
-    side: Option<Side>,
     /// Opened by a query's first use, and holds a folder's lock.
     pipeline: Option<Box<Pipeline<F>>>,
     #[cfg(feature = "disk")]
     resumed: Option<Resumed<F>>,
 }
 
-impl<F: Form> SortedStore<F> {
+impl<F: RecordFormat> SortedStore<F> {
     pub(crate) fn new(site: Site, purpose: Purpose) -> Self {
         Self {
             site,
@@ -55,39 +49,46 @@ impl<F: Form> SortedStore<F> {
             cluster: None,
             #[cfg(feature = "cluster")]
             link: None,
-            #[cfg(feature = "disk")]
-            side: None,
             pipeline: None,
             #[cfg(feature = "disk")]
             resumed: None,
         }
     }
 
-    fn is_frontier_only(&self) -> bool {
-        self.purpose == Purpose::Counts { is_frontier_only: true }
-    }
-
     fn pipeline(&mut self, meter: &Meter<'_>) -> Result<&mut Pipeline<F>, Stop> {
         if self.pipeline.is_none() {
-            let alone = (Arc::new(Alone) as Arc<dyn Peers<F>>, 0);
-            #[cfg(feature = "cluster")]
-            let alone =
-                self.link.as_ref().map_or(alone, |link| (Arc::clone(link) as _, link.bytes()));
-            let ((peers, _reserved), is_frontier_only) = (&alone, self.is_frontier_only());
-            self.pipeline = Some(Box::new(match &self.site {
-                Site::Memory => Pipeline::in_memory(
-                    self.purpose == Purpose::Paths,
-                    is_frontier_only,
-                    peers,
-                    meter,
-                ),
-                #[cfg(feature = "disk")]
-                Site::Folder(place) => {
-                    place.open(self.side, is_frontier_only, peers, *_reserved, meter)?
-                }
-            }));
+            self.pipeline = Some(Box::new(self.open_pipeline(meter)?));
         }
         Ok(self.pipeline.as_mut().expect("it has been opened"))
+    }
+
+    fn open_pipeline(&self, meter: &Meter<'_>) -> Result<Pipeline<F>, Stop> {
+        let (peers, _link_bytes) = self.peers();
+        let is_frontier_only = self.purpose.is_frontier_only();
+        match &self.site {
+            Site::Memory => {
+                let keeps_paths = !matches!(self.purpose, Purpose::Counts { .. });
+                Ok(Pipeline::in_memory(keeps_paths, is_frontier_only, &peers, meter))
+            }
+            #[cfg(feature = "disk")]
+            Site::Folder(place) => {
+                let side = match self.purpose {
+                    Purpose::FromStarts => Some(Side::Starts),
+                    Purpose::FromGoals => Some(Side::Goals),
+                    Purpose::OneWay | Purpose::Counts { .. } => None,
+                };
+                place.open(side, is_frontier_only, &peers, _link_bytes, meter)
+            }
+        }
+    }
+
+    /// The other processes of the search, and the bytes that the link to them takes.
+    fn peers(&self) -> (Arc<dyn Peers<F>>, usize) {
+        #[cfg(feature = "cluster")]
+        if let Some(link) = &self.link {
+            return (Arc::clone(link) as _, link.bytes());
+        }
+        (Arc::new(Alone), 0)
     }
 
     /// Reaches the next layer, and returns its size.
@@ -113,7 +114,7 @@ impl<F: Form> SortedStore<F> {
     }
 
     /// A more telling error than `stop`, where there is one.
-    fn explain(stores: &[&mut Self], stop: Stop) -> Stop {
+    fn explain(stores: &[Self], stop: Stop) -> Stop {
         let has_advanced =
             stores.iter().flat_map(|store| &store.pipeline).any(|it| it.has_advanced());
         match (stop, matches!(stores[0].site, Site::Memory)) {
@@ -126,21 +127,21 @@ impl<F: Form> SortedStore<F> {
 }
 
 #[cfg(feature = "cluster")]
-impl<F: Form> SortedStore<F> {
+impl<F: RecordFormat> SortedStore<F> {
     pub(crate) fn across(self, cluster: &Cluster) -> Self {
         Self { cluster: Some(cluster.clone()), ..self }
     }
 
     /// Joins the other processes, if there are any, for a query on `stores`. Claims the link's memory.
-    fn join(stores: &mut [&mut Self], meter: &mut Meter<'_>) -> Result<crate::limits::Claim, Stop> {
+    fn join(stores: &mut [Self], meter: &mut Meter<'_>) -> Result<crate::limits::Claim, Stop> {
         let Some(cluster) = stores[0].cluster.clone() else { return Ok(meter.ledger.empty()) };
         let Some(link) = Link::open(&cluster, meter)?.map(Arc::new) else {
             return Ok(meter.ledger.empty());
         };
-        let query = match (stores[0].purpose, stores.len()) {
-            (Purpose::Counts { .. }, _) => "layer_sizes",
-            (Purpose::Paths, 1) => "bfs",
-            (Purpose::Paths, _) => "bidirectional",
+        let query = match stores[0].purpose {
+            Purpose::Counts { .. } => "layer_sizes",
+            Purpose::OneWay => "bfs",
+            Purpose::FromStarts | Purpose::FromGoals => "bidirectional",
         };
         stores.iter_mut().for_each(|store| store.link = Some(Arc::clone(&link)));
         let label = match &stores[0].site {
@@ -148,19 +149,26 @@ impl<F: Form> SortedStore<F> {
             #[cfg(feature = "disk")]
             Site::Folder(place) => Some(&*place.label),
         };
-        link.agree_on_query::<F>((query, stores[0].is_frontier_only()), (&cluster, label), meter)
+        link.agree_on_query::<F>(
+            query,
+            stores[0].purpose.is_frontier_only(),
+            &cluster,
+            label,
+            meter,
+        )
     }
 }
 
 /// What a state that needs dropping is taken to own for each byte of its code, if it reports less.
 const HEAP_PER_BYTE: usize = 16;
 
-/// The first code of the newest layer that `test` picks, and the number before it. It decodes a batch
+/// The first code of the newest layer at which `rule` stops, and the number before it. It decodes a batch
 /// at a time, and gives up past `max_states`.
-fn pick<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>>(
+fn pick<S: Clone, R: HeapSize<S>, F: Codec<S, R>>(
     pipeline: &Pipeline<F>,
-    (rules, threads): (&R, usize),
-    test: &mut Test<'_, S>,
+    rules: &R,
+    threads: usize,
+    rule: &mut dyn StopRule<S>,
     meter: &mut Meter<'_>,
 ) -> Result<Option<(u64, F::Key)>, Stop> {
     // Threads share the goal test only among thousands of states.
@@ -169,7 +177,7 @@ fn pick<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>>(
     let _heap = meter.ledger.claim(if mem::needs_drop::<S>() { plan.batch_bytes } else { 0 })?;
     let (mut batch, mut room, mut tested) = (List::default(), plan.batch_bytes, 0);
     let mut first_in = |batch: &mut List<S>, meter: &mut Meter<'_>| {
-        let at = test(batch, meter)?;
+        let at = rule.first_stop(batch, meter)?;
         let picked = at
             .map(|at| F::encode(&batch[at], rules).map(|it| (tested + at as u64, it)))
             .transpose()?;
@@ -204,25 +212,20 @@ fn pick<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>>(
     first_in(&mut batch, meter).map(Option::flatten)
 }
 
-impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStore<F> {
+impl<S: Clone, R: HeapSize<S>, F: Codec<S, R>> Layered<S, R> for SortedStore<F> {
     const ROUND_TRIP: Option<RoundTrip<S, R>> = F::ROUND_TRIP;
 
     /// The processes tell each other how the query has gone before they save its layers, and after.
     fn around<const N: usize, Answer>(
-        mut stores: [&mut Self; N],
+        stores: &mut [Self; N],
         meter: &mut Meter<'_>,
-        query: impl FnOnce([&mut Self; N], &mut Meter<'_>) -> Result<Answer, Stop>,
+        query: impl FnOnce(&mut [Self; N], &mut Meter<'_>) -> Result<Answer, Stop>,
     ) -> Result<Answer, Stop> {
-        #[cfg(feature = "disk")]
-        if let [starts, goals] = &mut stores[..] {
-            (starts.side, goals.side) = (Some(Side::Starts), Some(Side::Goals));
-        }
         let joined = Ok(());
         #[cfg(feature = "cluster")]
         let (joined, link) =
-            (joined.and_then(|()| Self::join(&mut stores, meter)), stores[0].link.clone());
-        let mut answer =
-            joined.and_then(|_claim| query(stores.each_mut().map(|store| &mut **store), meter));
+            (joined.and_then(|()| Self::join(stores, meter)), stores[0].link.clone());
+        let mut answer = joined.and_then(|_claim| query(stores, meter));
         let mut settle = |step: &mut dyn FnMut(Option<&Stop>) -> Result<(), Stop>| {
             if let Err(stop) = step(answer.as_ref().err()) {
                 answer = Err(stop);
@@ -233,14 +236,14 @@ impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStor
         settle(&mut |stop| stores.iter_mut().try_for_each(|store| store.save(stop)));
         #[cfg(feature = "cluster")]
         link.iter().for_each(|link| settle(&mut |stop| link.conclude(stop)));
-        answer.map_err(|stop| Self::explain(&stores, stop))
+        answer.map_err(|stop| Self::explain(stores, stop))
     }
 
     fn add_start(
         &mut self,
         form: S,
         rules: &R,
-        _: &mut Aim<'_, S, Self>,
+        _: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
         let (key, pipeline) = (F::encode(&form, rules)?, self.pipeline(meter)?);
@@ -248,20 +251,23 @@ impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStor
         pipeline.add_starts(F::batch_of(F::code(&key)).borrow(), meter).map(|()| Start::Added)
     }
 
-    /// It makes a whole layer, and then looks in it for what it aims at.
+    /// Makes a whole layer, and then looks in it for a state to stop at.
     fn expand(
         &mut self,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        aim: &mut Aim<'_, S, Self>,
+        stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Step<S>, Stop> {
         let rules = executor.moves.rules();
         let workers: &Workers<'_, _> = &executor.workers(|moves| moves as &dyn Kernel<F>);
         #[cfg(feature = "cluster")]
-        let is_goal = |aim: &mut Aim<'_, S, Self>, code: &F::Code, meter: &mut Meter<'_>| match aim
-        {
-            Aim::Picked(test, _) => Ok(test(&[F::decode(code, rules)?], meter)?.is_some()),
-            Aim::Nothing | Aim::HeldBy(_) => Ok(false),
+        let is_goal = |stop_at: &mut StopAt<'_, S, Self>, code: &F::Code, meter: &mut Meter<'_>| {
+            match stop_at {
+                StopAt::Rule { rule, .. } => {
+                    Ok(rule.first_stop(&[F::decode(code, rules)?], meter)?.is_some())
+                }
+                StopAt::Nothing | StopAt::Meeting(_) => Ok(false),
+            }
         };
         self.pipeline(meter)?;
         #[cfg(feature = "cluster")]
@@ -269,28 +275,28 @@ impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStor
             link.compare_rules(
                 pipeline,
                 workers,
-                &mut |code, meter| is_goal(aim, code, meter),
+                &mut |code, meter| is_goal(stop_at, code, meter),
                 meter,
             )?;
         }
         let (size, pipeline) = (self.next_layer(workers, meter)?, self.pipeline(meter)?);
-        let met = match aim {
-            Aim::Picked(test, _) => pipeline
-                .first_picked(pick(pipeline, (rules, workers.threads()), test, meter)?, meter)?,
-            Aim::HeldBy(far) => match &far.store.pipeline {
-                Some(far) => pipeline.meet(far, workers, meter)?.map(|key| (size - 1, key)),
+        let met = match stop_at {
+            StopAt::Rule { rule, .. } => pipeline
+                .first_picked(pick(pipeline, rules, workers.threads(), *rule, meter)?, meter)?,
+            StopAt::Meeting(other) => match &other.store.pipeline {
+                Some(other) => pipeline.meet(other, workers, meter)?.map(|key| (size - 1, key)),
                 None => None,
             },
-            Aim::Nothing => None,
+            StopAt::Nothing => None,
         };
         let Some((before, key)) = met else {
-            return meter.count_visited(size).map(|()| Step::Whole(size));
+            return meter.count_visited(size).map(|()| Step::Whole { states: size });
         };
         #[cfg(feature = "cluster")]
-        if let (Some(link), Aim::Picked(..)) = (&self.link, &aim) {
+        if let (Some(link), StopAt::Rule { .. }) = (&self.link, &stop_at) {
             link.confirm_goal::<F>(
                 F::code(&key),
-                &mut |code, meter| is_goal(aim, code, meter),
+                &mut |code, meter| is_goal(stop_at, code, meter),
                 meter,
             )?;
         }
@@ -302,34 +308,35 @@ impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Layered<S, R> for SortedStor
         let Some(pipeline) = &self.pipeline else { return Ok(()) };
         pipeline.sample(sample, &mut |code| visit(&F::decode(code, rules)?))
     }
+}
 
+impl<F: RecordFormat> Reusable for SortedStore<F> {
     fn clear(&mut self) {
         self.pipeline = None;
         #[cfg(feature = "disk")]
-        drop((self.resumed.take(), self.side.take()));
+        drop(self.resumed.take());
         #[cfg(feature = "cluster")]
         drop(self.link.take());
     }
 }
 
-impl<S: Clone, R: Canonicaliser<S>, F: Codec<S, R>> Trace<S, R> for SortedStore<F> {
+impl<S: Clone, R: HeapSize<S>, F: Codec<S, R>> Trace<S, R> for SortedStore<F> {
     fn trace(
         &mut self,
         form: &S,
         executor: &Executor<impl Moves<State = S, Rules = R>>,
-        chain: &mut List<S>,
+        mut visit: impl FnMut(S, &Meter<'_>) -> Result<(), Stop>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<u64>, Stop> {
+    ) -> Result<Option<Position>, Stop> {
         #[cfg(feature = "disk")]
         drop(self.resumed.take());
         let (rules, workers) =
             (executor.moves.rules(), &executor.workers(|moves| moves as &dyn Kernel<F>));
-        rules.keep(form.clone(), chain, meter)?;
-        let keep = &mut |parent: &F::Code, meter: &mut Meter<'_>| {
-            rules.keep(F::decode(parent, rules)?, chain, meter)
-        };
+        visit(form.clone(), meter)?;
+        let keep =
+            &mut |parent: &F::Code, meter: &mut Meter<'_>| visit(F::decode(parent, rules)?, meter);
         self.pipeline(meter)?.trace(F::encode(form, rules)?, workers, meter, keep).map(|()| None)
     }
 }
 
-impl<F: Form> crate::store::traits::SyncStore for SortedStore<F> {}
+impl<F: RecordFormat> crate::store::traits::SyncStore for SortedStore<F> {}

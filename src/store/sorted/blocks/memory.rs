@@ -32,7 +32,7 @@ impl Volume for Blocks {
 }
 
 #[derive(Debug)]
-pub(crate) struct Appender {
+struct Appender {
     ledger: Arc<Ledger>,
     open: Option<Arc<Blocks>>,
     bytes: Vec<u8>,
@@ -40,7 +40,7 @@ pub(crate) struct Appender {
 }
 
 impl Appender {
-    pub(crate) fn new(ledger: &Arc<Ledger>) -> Self {
+    fn new(ledger: &Arc<Ledger>) -> Self {
         Self { ledger: Arc::clone(ledger), open: None, bytes: Vec::new(), claim: ledger.empty() }
     }
 }

@@ -13,7 +13,6 @@ pub(super) use self::bytes::{
     MAX_NUMBER_BYTES, put_number, take_byte, take_flag, take_number, take_u64, write_number,
 };
 pub(super) use self::filter::Filter;
-pub(super) use self::memory::Appender;
 pub(super) use self::plan::{MAX_BATCH, MAX_INLINE, Plan, Sizes};
 pub(super) use self::shards::{Bits, SHARDS};
 pub(super) use self::volume::{BlockReader, BlockWriter, Scratch, Volume};

@@ -199,11 +199,6 @@ impl Plan {
         Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..self.clone() }
     }
 
-    /// What a search on disk can spare while it only loads the layers of earlier queries.
-    pub(crate) fn spare(&self) -> usize {
-        self.memory / 8 * 7 - (32 << 10)
-    }
-
     /// The number of workers that so many states or records are worth.
     pub(crate) fn workers_for<K: ?Sized>(
         &self,

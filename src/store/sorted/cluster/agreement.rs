@@ -12,7 +12,7 @@ use super::members::Cluster;
 use crate::error::{ErrorKind, Stop};
 use crate::limits::{Claim, Meter};
 use crate::store::sorted::pipeline::Pipeline;
-use crate::store::sorted::runs::{Form, Records, Workers, for_each_batch, name_of_form};
+use crate::store::sorted::runs::{RecordFormat, Records, Workers, for_each_batch, name_of_format};
 use crate::store::traits::Sample;
 
 /// Whether the query takes the state of a code for a goal.
@@ -24,7 +24,7 @@ const WHOLE: u64 = 1 << 14;
 
 impl Link {
     /// Comes before the newest layer of `pipeline` is expanded.
-    pub(crate) fn compare_rules<F: Form>(
+    pub(crate) fn compare_rules<F: RecordFormat>(
         &self,
         pipeline: &Pipeline<F>,
         workers: &Workers<'_, F>,
@@ -83,7 +83,7 @@ impl Link {
     }
 
     /// Fails unless this process takes `code`, which its owner has picked, for a goal too.
-    pub(crate) fn confirm_goal<F: Form>(
+    pub(crate) fn confirm_goal<F: RecordFormat>(
         &self,
         code: &F::Code,
         is_goal: &mut IsGoal<'_, F>,
@@ -98,10 +98,12 @@ impl Link {
 
     /// Makes sure that the processes have the same `query`, on the same kind of store, and claims the
     /// link's memory. `label` is that of a folder.
-    pub(crate) fn agree_on_query<F: Form>(
+    pub(crate) fn agree_on_query<F: RecordFormat>(
         &self,
-        (query, is_frontier_only): (&str, bool),
-        (cluster, label): (&Cluster, Option<&str>),
+        query: &str,
+        is_frontier_only: bool,
+        cluster: &Cluster,
+        label: Option<&str>,
         meter: &Meter<'_>,
     ) -> Result<Claim, Stop> {
         let quoted = |label: &str| {
@@ -119,7 +121,7 @@ impl Link {
                 if F::WORD_BYTES == 0 { "`encoded`" } else { "`packed`" }.to_owned(),
                 |it| format!("`on_disk` with the label {}", quoted(it)),
             ),
-            name_of_form(F::WORD_BYTES),
+            name_of_format(F::WORD_BYTES),
             if is_frontier_only { "`frontier_only`" } else { "no `frontier_only`" }.to_owned(),
         ])?;
         meter.ledger.claim(self.bytes()).map_err(|_| {
@@ -132,7 +134,7 @@ impl Link {
 }
 
 /// A sum, since the order of the moves makes no difference to a layer.
-fn digest_moves<F: Form>(
+fn digest_moves<F: RecordFormat>(
     code: &F::Code,
     witness: &F::Witness,
     workers: &Workers<'_, F>,

@@ -17,7 +17,7 @@ use crate::limits::Meter;
 
 /// Changes with anything that is sent after the handshake. The handshake itself stays as it is, so
 /// that every version can tell another.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 
 /// The handshakes that may be open at once, beyond one for each process, and for how long.
 const MAX_STRANGERS: usize = 64;

@@ -17,7 +17,7 @@ use super::guard::MESSAGE_BYTES;
 use super::join::join;
 use super::members::{Cluster, Members};
 use crate::error::{ErrorKind, Stop};
-use crate::limits::{Meter, Silent};
+use crate::limits::{Meter, WorkerMeter};
 use crate::raw::lock;
 
 /// The most that is held for each peer: timely's buffers of 1 MiB, two each way, the messages, and
@@ -35,7 +35,7 @@ pub(crate) struct Link {
     peer_timeout: Duration,
     /// The query's timeout and cancel flag, without the alarm: which step a peer's error ends must not
     /// depend on timing.
-    limits: Silent,
+    limits: WorkerMeter,
     alarm: Arc<OnceLock<Stop>>,
     commands: Sender<Command>,
     /// With the time of the last step.

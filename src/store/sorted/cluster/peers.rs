@@ -5,9 +5,9 @@ use super::link::Link;
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::pipeline::{Inbox, Peers, Sorter, of_spills};
-use crate::store::sorted::runs::{Form, Workers};
+use crate::store::sorted::runs::{RecordFormat, Workers};
 
-impl<F: Form> Peers<F> for Link {
+impl<F: RecordFormat> Peers<F> for Link {
     fn place(&self) -> (usize, usize) {
         (self.index(), self.count())
     }
@@ -32,6 +32,9 @@ impl<F: Form> Peers<F> for Link {
     ) -> Result<(), Stop> {
         let mut digest = Digest::new();
         let count = sorter.digest(starts, meter, &mut |bytes| _ = digest.add(bytes))?;
+        F::names(&sorter.witness)
+            .into_iter()
+            .for_each(|names| _ = digest.add(&names.to_le_bytes()));
         self.agree_on(&[format!("{count} starts or goals ({})", digest.fingerprint())])
     }
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::pipeline::{Inbox, Sorter, of_spills};
-use crate::store::sorted::runs::{Form, Known, Layout, Segment, Workers};
+use crate::store::sorted::runs::{Known, Layout, RecordFormat, Segment, Workers};
 
 /// Sorted records for one process, by shard.
 pub(super) type Share<F> = Vec<(usize, Segment<F>)>;
 
-impl<F: Form> Sorter<F> {
+impl<F: RecordFormat> Sorter<F> {
     /// Merges `inboxes`, which hold only records of `owners` out of `count` processes, and returns the
     /// share of each. The plan allows a worker few writers, so many owners take several passes.
     pub(super) fn split(

@@ -10,12 +10,12 @@ use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::blocks::{BlockReader, BlockWriter, SHARDS};
 use crate::store::sorted::pipeline::Sorter;
-use crate::store::sorted::runs::{Form, Segment};
+use crate::store::sorted::runs::{RecordFormat, Segment};
 
 /// More than a block takes in a message, where it follows its shard and its length.
 const MAX_BLOCK_BYTES: usize = 2 << 10;
 
-impl<F: Form> Sorter<F> {
+impl<F: RecordFormat> Sorter<F> {
     /// Takes a share for each process, and returns all that the processes had for this one.
     pub(super) fn transfer(
         &self,
@@ -58,12 +58,12 @@ impl<F: Form> Sorter<F> {
 }
 
 /// What is left to send to one process.
-struct Outbox<F: Form> {
+struct Outbox<F: RecordFormat> {
     rest: Share<F>,
     open: Option<(usize, Box<dyn BlockReader>)>,
 }
 
-impl<F: Form> Outbox<F> {
+impl<F: RecordFormat> Outbox<F> {
     fn is_empty(&self) -> bool {
         self.rest.is_empty() && self.open.is_none()
     }
@@ -109,12 +109,12 @@ fn take_block<'a>(bytes: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
 }
 
 /// What one process has sent. A segment's blocks come in order, and lie together in `output`.
-struct Arrivals<F: Form> {
+struct Arrivals<F: RecordFormat> {
     share: Share<F>,
     output: Box<dyn BlockWriter>,
 }
 
-impl<F: Form> Arrivals<F> {
+impl<F: RecordFormat> Arrivals<F> {
     fn add(&mut self, shard: usize, block: &[u8]) -> Result<(), Stop> {
         match self.share.last_mut() {
             Some((last, Segment::Stored { range, .. })) if *last == shard => {

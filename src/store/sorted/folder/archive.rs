@@ -20,7 +20,7 @@ use crate::limits::{List, Meter, Thresholds};
 use crate::raw::lock;
 use crate::store::sorted::blocks::{BlockReader, BlockWriter, Scratch, Volume};
 use crate::store::sorted::pipeline::{Home, LayerVisitor, Order, Peers};
-use crate::store::sorted::runs::{Form, Run, Segment};
+use crate::store::sorted::runs::{RecordFormat, Run, Segment};
 
 /// A commit is due when the states since the last one reach an eighth of all, but the threshold at
 /// least and this at most. So syncs grow with the logarithm of the states, and never with the layers.
@@ -32,7 +32,7 @@ const MAX_STATES: u64 = 1 << 60;
 const VERIFY_BYTES: u64 = 128 << 10;
 
 #[derive(Debug)]
-pub(super) struct Archive<F: Form> {
+pub(super) struct Archive<F: RecordFormat> {
     side: Option<Side>,
     folder: Arc<Folder>,
     identity: Identity,
@@ -60,7 +60,7 @@ pub(super) struct Archive<F: Form> {
     full: Vec<FileWriter>,
 }
 
-impl<F: Form> Archive<F> {
+impl<F: RecordFormat> Archive<F> {
     /// Verifies all that is committed, and deletes what is not.
     pub(super) fn open(
         folder: Folder,
@@ -166,7 +166,7 @@ impl<F: Form> Archive<F> {
     }
 }
 
-impl<F: Form> Home<F> for Archive<F> {
+impl<F: RecordFormat> Home<F> for Archive<F> {
     fn scratch(&self) -> Arc<dyn Scratch> {
         Arc::clone(&self.folder) as _
     }
@@ -175,12 +175,15 @@ impl<F: Form> Home<F> for Archive<F> {
         self.starts.write(bytes);
     }
 
-    fn check_starts(&mut self) -> Result<(), Stop> {
+    fn check_starts(&mut self, witness: &F::Witness) -> Result<(), Stop> {
+        // Version 0.2.0 left the names out of the checksum, and its folders must still open.
+        let without_names = self.starts.finish();
+        F::names(witness).into_iter().for_each(|names| self.starts.write(&names.to_le_bytes()));
         if mem::take(&mut self.is_new) {
             // A manifest comes before any layer, so that layers without one are known as damage.
             self.manifest.starts = self.starts.finish();
             self.replace_manifest(&self.manifest.encode(&self.identity)?, self.manifest.stamp())
-        } else if self.starts.finish() == self.manifest.starts {
+        } else if [self.starts.finish(), without_names].contains(&self.manifest.starts) {
             Ok(())
         } else {
             let is_goals = self.side == Some(Side::Goals);
@@ -210,11 +213,6 @@ impl<F: Form> Home<F> for Archive<F> {
         }
         self.reach(layer);
         Ok(())
-    }
-
-    fn stored_bytes(&self) -> u64 {
-        let files = self.manifest.files.iter().map(|(_, digest)| digest.bytes);
-        self.manifest.journal.bytes + files.sum::<u64>()
     }
 
     fn made_by_other_rules(&self) -> Stop {

@@ -10,7 +10,7 @@ use super::reader::FileReader;
 use super::writer::FileWriter;
 use crate::error::Stop;
 use crate::store::sorted::blocks::BlockReader;
-use crate::store::sorted::runs::{Form, Run};
+use crate::store::sorted::runs::{RecordFormat, Run};
 
 const BUFFER_BYTES: usize = 4 << 10;
 
@@ -28,7 +28,11 @@ impl Journal {
     }
 
     /// The first layer that is added follows the `committed` part of the file.
-    pub(super) fn add<F: Form>(&mut self, layer: &Run<F>, committed: Digest) -> Result<(), Stop> {
+    pub(super) fn add<F: RecordFormat>(
+        &mut self,
+        layer: &Run<F>,
+        committed: Digest,
+    ) -> Result<(), Stop> {
         let writer = match &mut self.writer {
             Some(writer) => writer,
             none => none.insert(match committed.bytes {
@@ -56,7 +60,7 @@ impl Journal {
 }
 
 /// Reads the next of `records`, which the manifest has promised.
-pub(super) fn read_layer<F: Form>(
+pub(super) fn read_layer<F: RecordFormat>(
     records: &mut FileReader,
     manifest: &Manifest<F>,
 ) -> Result<Run<F>, Stop> {

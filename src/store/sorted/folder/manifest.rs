@@ -13,7 +13,7 @@ use crate::error::{ErrorKind, Stop};
 use crate::store::sorted::blocks::{
     SHARDS, Volume, put_number, take_byte, take_flag, take_number, take_u64,
 };
-use crate::store::sorted::runs::{Form, Run, Segment, name_of_form};
+use crate::store::sorted::runs::{RecordFormat, Run, Segment, name_of_format};
 
 /// Far more than any search writes. It keeps a wrong file from filling the memory.
 const MAX_BYTES: usize = 64 << 20;
@@ -48,8 +48,8 @@ impl Identity {
         } else if self.word_bytes != ours.word_bytes {
             Some(format!(
                 "of {}, not {}",
-                name_of_form(self.word_bytes),
-                name_of_form(ours.word_bytes)
+                name_of_format(self.word_bytes),
+                name_of_format(ours.word_bytes)
             ))
         } else if self.is_frontier_only != ours.is_frontier_only {
             let with = if self.is_frontier_only { "with" } else { "without" };
@@ -61,7 +61,7 @@ impl Identity {
 }
 
 #[derive(Debug)]
-pub(super) struct Manifest<F: Form> {
+pub(super) struct Manifest<F: RecordFormat> {
     /// The checksum of layer 0.
     pub(super) starts: u64,
     pub(super) layers: u64,
@@ -77,7 +77,7 @@ pub(super) struct Manifest<F: Form> {
     pub(super) run: Option<u64>,
 }
 
-impl<F: Form> Manifest<F> {
+impl<F: RecordFormat> Manifest<F> {
     pub(super) fn empty() -> Self {
         let (journal, files) = (Digest::default(), Vec::new());
         Self { starts: 0, layers: 0, is_complete: false, journal, files, frontier: None, run: None }
@@ -172,7 +172,7 @@ fn take_digest(bytes: &mut &[u8]) -> Option<Digest> {
     Some(Digest { bytes: take_number(bytes)?, checksum: take_u64(bytes)? })
 }
 
-pub(super) fn put_layer<F: Form>(layer: &Run<F>, out: &mut Vec<u8>) {
+pub(super) fn put_layer<F: RecordFormat>(layer: &Run<F>, out: &mut Vec<u8>) {
     put_number(out, layer.states);
     out.push(layer.iter().count() as u8);
     for (shard, segment) in layer.iter() {
@@ -192,7 +192,10 @@ pub(super) fn put_layer<F: Form>(layer: &Run<F>, out: &mut Vec<u8>) {
 }
 
 /// Undoes [`put_layer`], for a layer that lies in the files of `manifest`.
-pub(super) fn take_layer<F: Form>(bytes: &mut &[u8], manifest: &Manifest<F>) -> Option<Run<F>> {
+pub(super) fn take_layer<F: RecordFormat>(
+    bytes: &mut &[u8],
+    manifest: &Manifest<F>,
+) -> Option<Run<F>> {
     let (mut layer, mut shards) = (Run::of_size(take_number(bytes)?), 0..SHARDS);
     for _ in 0..take_byte(bytes)? {
         let shard = take_byte(bytes).map(usize::from).filter(|shard| shards.contains(shard))?;

@@ -12,11 +12,11 @@ use super::manifest::{Identity, Manifest, mismatch};
 use super::name::Name;
 use crate::error::{ErrorKind, Stop};
 use crate::store::sorted::pipeline::Peers;
-use crate::store::sorted::runs::Form;
+use crate::store::sorted::runs::RecordFormat;
 
 /// Takes the folder's manifest and whether that is new, and returns the same for the latest commit
 /// that any process has made. No folder changes unless they all fit.
-pub(super) fn catch_up<F: Form>(
+pub(super) fn catch_up<F: RecordFormat>(
     (folder, identity): (&Arc<Folder>, &Identity),
     (is_new, found): (bool, Manifest<F>),
     peers: &dyn Peers<F>,

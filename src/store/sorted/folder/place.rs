@@ -12,10 +12,10 @@ use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::pipeline::{Peers, Pipeline, Sorter};
-use crate::store::sorted::runs::Form;
+use crate::store::sorted::runs::RecordFormat;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Place {
+pub struct Place {
     pub(crate) folder: Arc<Path>,
     pub(crate) label: Arc<str>,
 }
@@ -24,7 +24,7 @@ impl Place {
     /// A pipeline whose layers lie in the folder, which stays locked until it is dropped. Each side of
     /// a bidirectional search has a folder within that, and the starts' is opened first. The connections
     /// to the peers have `reserved` some of `max_memory`.
-    pub(crate) fn open<F: Form>(
+    pub(crate) fn open<F: RecordFormat>(
         &self,
         side: Option<Side>,
         is_frontier_only: bool,

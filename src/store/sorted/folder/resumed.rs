@@ -1,42 +1,36 @@
 //! Tests the layers of earlier queries against the moves, which may have changed since.
 //!
-//! The first layers are made again in memory, and compared as they are loaded. In a small search that
-//! is all of them. Of each later layer a sample is expanded, and its neighbours are looked up.
+//! The first layers are made again in temporary files, and compared as they are loaded. Up to some four
+//! million states that is all of them. Of each later layer a sample is expanded, and its neighbours are
+//! looked up.
 
 use std::slice;
 use std::sync::Arc;
 
 use crate::error::Stop;
-use crate::limits::{Meter, Silent, if_it_fits};
+use crate::limits::Meter;
 use crate::store::hasher::scatter;
 use crate::store::sorted::blocks::Plan;
-use crate::store::sorted::pipeline::{Alone, Inbox, Order, Pipeline};
-use crate::store::sorted::runs::{Form, Input, Known, Run, Workers, for_each_sampled};
+use crate::store::sorted::pipeline::{Order, Pipeline};
+use crate::store::sorted::runs::{Input, Known, RecordFormat, Run, Workers, for_each_sampled};
 use crate::store::traits::Sample;
 
-/// So many states are made again, unless the folder has more bytes than they could take.
-const SMALL_STATES: u64 = 1 << 17;
-const SMALL_BYTES: u64 = 4 << 20;
-
-/// In a larger folder one state is made again for so many bytes, and one is sampled for so many.
+/// A layer that is not made again has one more state sampled for each `BYTES_PER_SAMPLED` that it takes.
 /// Checksumming those bytes, which every query does, takes several times as long.
-const BYTES_PER_REMADE: u64 = 32 << 10;
 const BYTES_PER_SAMPLED: u64 = 64 << 20;
 
 /// The most neighbours of a sampled state that are looked up.
 const LOOKUPS: usize = 2;
 
 #[derive(Debug)]
-pub(crate) struct Resumed<F: Form> {
-    /// A search in memory that has reached the same layer, and a meter that no one else reads.
-    remake: Option<(Box<Pipeline<F>>, Silent)>,
-    /// The states that it may reach.
-    most_remade: u64,
+pub(crate) struct Resumed<F: RecordFormat> {
+    /// A pipeline that has made all the layers so far again, unless they have too many states.
+    remake: Option<Box<Pipeline<F>>>,
     /// Searching every earlier layer is quadratic in the depth, so it is not done before this layer.
     next_deep_search: u64,
 }
 
-impl<F: Form> Resumed<F> {
+impl<F: RecordFormat> Resumed<F> {
     /// Reaches the next layer of `pipeline` if an earlier query has stored it, and returns its size.
     /// `resumed` is `Some` from the first such layer until a new one is due.
     pub(crate) fn load_layer(
@@ -54,49 +48,27 @@ impl<F: Form> Resumed<F> {
             Some(resumed) => resumed.load_and_verify(pipeline, workers, meter)?,
             none => {
                 let starts = pipeline.sort_starts(meter)?;
-                *none = Some(Self::new(&starts, pipeline, workers, meter)?);
-                pipeline.sorter.recycle(starts);
+                // The statistics leave this work out, so it is counted on a fork of the meter.
+                let remake = pipeline.twin(starts, workers, &mut meter.fork())?;
+                *none = Some(Self { remake: Some(Box::new(remake)), next_deep_search: 0 });
                 pipeline.home.load_layer()?;
             }
         }
         Ok(Some(pipeline.count_layer()))
     }
 
-    fn new(
-        starts: &[Inbox<'_, F>],
-        pipeline: &Pipeline<F>,
-        workers: &Workers<'_, F>,
-        meter: &Meter<'_>,
-    ) -> Result<Self, Stop> {
-        let Pipeline { home, sorter, is_frontier_only, .. } = pipeline;
-        let bytes = home.stored_bytes();
-        let most_remade =
-            if bytes <= SMALL_BYTES { SMALL_STATES } else { (bytes / BYTES_PER_REMADE).max(1024) };
-        let mut own = meter.fork_within(sorter.plan.spare().saturating_sub(sorter.bytes(starts)));
-        let mut remake =
-            Box::new(Pipeline::in_memory(false, *is_frontier_only, &(Arc::new(Alone) as _), &own));
-        let add = &mut |batch: &[F::Item]| remake.add_starts(batch, &own);
-        let mut copy =
-            |it: &Inbox<'_, F>| it.merge(Known::NONE, &sorter.plan, meter, add).map(drop);
-        let fits = starts.iter().map(Inbox::records).sum::<u64>() <= most_remade
-            && if_it_fits(starts.iter().try_for_each(&mut copy))?
-            && if_it_fits(remake.next_layer(workers, &mut own).map(drop))?;
-        Ok(Self { remake: fits.then_some((remake, own)), most_remade, next_deep_search: 0 })
-    }
-
-    /// Makes the layer that is to be compared with `stored`, unless that would take too much.
+    /// Makes the layer that is to be compared with the newest of `pipeline`, unless that has too many states.
     fn remake(
         &mut self,
-        stored: &Run<F>,
+        pipeline: &mut Pipeline<F>,
         workers: &Workers<'_, F>,
+        meter: &Meter<'_>,
     ) -> Result<Option<&Arc<Run<F>>>, Stop> {
-        if let Some((remake, meter)) = &mut self.remake
-            && (remake.states + stored.states > self.most_remade
-                || !if_it_fits(remake.next_layer(workers, meter).map(drop))?)
-        {
-            self.remake = None;
-        }
-        Ok(self.remake.as_ref().map(|(remake, _)| remake.newest()))
+        let states = pipeline.states + pipeline.newest().states;
+        self.remake.take_if(|_| states > meter.thresholds.verified_states);
+        let Some(remake) = &mut self.remake else { return Ok(None) };
+        pipeline.lend_sorter(remake, |remake| remake.next_layer(workers, &mut meter.fork()))?;
+        Ok(Some(remake.newest()))
     }
 
     /// Moves on to a stored layer, and fails unless it follows from the one before.
@@ -110,7 +82,7 @@ impl<F: Form> Resumed<F> {
         pipeline.home.load_layer()?;
         let ([parents, layer], plan) =
             (pipeline.home.last_layers().clone(), pipeline.sorter.plan.for_lookups());
-        if let Some(remade) = self.remake(&layer, workers)? {
+        if let Some(remade) = self.remake(pipeline, workers, meter)? {
             // One process has only a part of a layer, and `frontier_only` may have kept none of it.
             let is_same = remade.states == layer.states && is_within(&layer, remade, &plan, meter)?;
             return verdict(is_same, pipeline);
@@ -118,10 +90,7 @@ impl<F: Form> Resumed<F> {
             return Ok(());
         }
 
-        // A small search is sampled only if there was no memory to make it again.
-        let is_small = pipeline.states <= self.most_remade;
-        let by_bytes = 1 + parents.bytes() / BYTES_PER_SAMPLED;
-        let count = if is_small { 16 + parents.states / 64 } else { by_bytes };
+        let count = 1 + parents.bytes() / BYTES_PER_SAMPLED;
         let (sample, mut missing) = (Sample { count, turn: pipeline.layers }, Vec::new());
         for_each_sampled(&parents, sample, &plan, &mut |parent| {
             for next in some_neighbours(parent, pipeline, workers, meter)? {
@@ -181,12 +150,12 @@ impl<F: Form> Resumed<F> {
     }
 }
 
-fn verdict<F: Form>(agrees: bool, pipeline: &Pipeline<F>) -> Result<(), Stop> {
+fn verdict<F: RecordFormat>(agrees: bool, pipeline: &Pipeline<F>) -> Result<(), Stop> {
     if agrees { Ok(()) } else { Err(pipeline.home.made_by_other_rules()) }
 }
 
 /// A few of the neighbours that this process would keep, chosen evenly.
-fn some_neighbours<F: Form>(
+fn some_neighbours<F: RecordFormat>(
     code: &F::Code,
     pipeline: &Pipeline<F>,
     workers: &Workers<'_, F>,
@@ -209,7 +178,7 @@ fn some_neighbours<F: Form>(
 }
 
 /// Whether `whole` has every state of `part`.
-fn is_within<F: Form>(
+fn is_within<F: RecordFormat>(
     part: &Run<F>,
     whole: &Arc<Run<F>>,
     plan: &Plan,
@@ -225,6 +194,6 @@ fn is_within<F: Form>(
     Ok(true)
 }
 
-fn holds<F: Form>(layer: &Run<F>, code: &F::Code, plan: &Plan) -> Result<bool, Stop> {
+fn holds<F: RecordFormat>(layer: &Run<F>, code: &F::Code, plan: &Plan) -> Result<bool, Stop> {
     layer.segment(F::shard(code)).map_or(Ok(false), |segment| F::holds(segment, code, plan))
 }

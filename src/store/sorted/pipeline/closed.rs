@@ -16,7 +16,7 @@ use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::store::sorted::blocks::{Filter, Plan};
-use crate::store::sorted::runs::{Form, Known, Run, Workers, for_each_batch};
+use crate::store::sorted::runs::{Known, RecordFormat, Run, Workers, for_each_batch};
 
 /// The least factor between the sizes of two runs that stay apart.
 const MIN_RATIO: u64 = 4;
@@ -34,7 +34,7 @@ const SEARCH_COST: u64 = 128;
 const FILTER_COST: u64 = 16;
 
 #[derive(Debug)]
-pub(crate) struct Closed<F: Form> {
+pub(crate) struct Closed<F: RecordFormat> {
     /// The largest first.
     runs: Vec<Arc<Run<F>>>,
     recent: Option<F::Recent>,
@@ -47,7 +47,7 @@ pub(crate) struct Closed<F: Form> {
     parts: u64,
 }
 
-impl<F: Form> Closed<F> {
+impl<F: RecordFormat> Closed<F> {
     pub(crate) fn of(run: Arc<Run<F>>, parts: u64, claim: Claim) -> Self {
         let runs = Some(run).into_iter().filter(|run| run.states > 0).collect();
         Self { runs, recent: None, claim, filter: None, searched: 0, added_layers: 0, parts }
@@ -169,7 +169,7 @@ impl<F: Form> Closed<F> {
     }
 }
 
-fn for_each_hash<F: Form>(
+fn for_each_hash<F: RecordFormat>(
     run: &Run<F>,
     plan: &Plan,
     meter: &Meter<'_>,

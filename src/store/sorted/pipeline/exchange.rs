@@ -12,11 +12,11 @@ use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::blocks::{Bits, Plan, Scratch};
 use crate::store::sorted::runs::{
-    Buffer, Form, Input, Known, Output, Partitions, Run, Segment, spill,
+    Buffer, Input, Known, Output, Partitions, RecordFormat, Run, Segment, spill,
 };
 
 /// All that is to be merged in one shard.
-pub(crate) struct Inbox<'a, F: Form> {
+pub(crate) struct Inbox<'a, F: RecordFormat> {
     pub(crate) shard: usize,
     /// Sorted partition buffers, each with the index of the gatherer that lent it.
     pub(crate) buffers: SmallVec<[(usize, Buffer<F>); 1]>,
@@ -24,7 +24,7 @@ pub(crate) struct Inbox<'a, F: Form> {
     pub(crate) runs: &'a [Arc<Run<F>>],
 }
 
-impl<F: Form> Inbox<'_, F> {
+impl<F: RecordFormat> Inbox<'_, F> {
     pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment<F>> {
         self.spills.iter().chain(self.runs.iter().filter_map(|run| run.segment(self.shard)))
     }
@@ -77,7 +77,7 @@ impl<F: Form> Inbox<'_, F> {
 }
 
 /// An inbox for each shard that a gatherer or one of `runs` has records in, in order of shard.
-pub(crate) fn exchange<'a, F: Form>(
+pub(crate) fn exchange<'a, F: RecordFormat>(
     gatherers: &mut [F::Gatherer],
     runs: &'a [Arc<Run<F>>],
 ) -> Result<Vec<Inbox<'a, F>>, Stop> {
@@ -104,7 +104,9 @@ pub(crate) fn exchange<'a, F: Form>(
 }
 
 /// An inbox for each shard that has any of `spills`, in order of shard.
-pub(crate) fn of_spills<'a, F: Form>(spills: Vec<(usize, Segment<F>)>) -> Vec<Inbox<'a, F>> {
+pub(crate) fn of_spills<'a, F: RecordFormat>(
+    spills: Vec<(usize, Segment<F>)>,
+) -> Vec<Inbox<'a, F>> {
     let shards = Bits(spills.iter().fold(0, |all, (shard, _)| all | 1 << shard));
     let empty = |shard| Inbox { shard, buffers: SmallVec::new(), spills: Vec::new(), runs: &[] };
     let mut inboxes = Vec::from_iter(shards.map(empty));
@@ -115,7 +117,7 @@ pub(crate) fn of_spills<'a, F: Form>(spills: Vec<(usize, Segment<F>)>) -> Vec<In
 }
 
 /// Gives each buffer back, once it is cleared, for the next layer.
-pub(crate) fn recycle<F: Form>(inboxes: Vec<Inbox<'_, F>>, gatherers: &mut [F::Gatherer]) {
+pub(crate) fn recycle<F: RecordFormat>(inboxes: Vec<Inbox<'_, F>>, gatherers: &mut [F::Gatherer]) {
     for inbox in inboxes {
         for (lender, buffer) in inbox.buffers {
             partitions::<F>(&mut gatherers[lender]).buffers[inbox.shard] = buffer;
@@ -123,6 +125,6 @@ pub(crate) fn recycle<F: Form>(inboxes: Vec<Inbox<'_, F>>, gatherers: &mut [F::G
     }
 }
 
-pub(super) fn partitions<F: Form>(gatherer: &mut F::Gatherer) -> &mut Partitions<F> {
+pub(super) fn partitions<F: RecordFormat>(gatherer: &mut F::Gatherer) -> &mut Partitions<F> {
     gatherer.borrow_mut()
 }

@@ -1,25 +1,26 @@
-//! What the pipeline asks of the place that keeps its layers, and such a place in memory.
+//! What the pipeline asks of the place that keeps its layers, and such a place that lasts for one query.
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
-use crate::store::sorted::blocks::{Appender, BlockWriter, Scratch};
-use crate::store::sorted::runs::{Form, Run};
+use crate::store::sorted::blocks::{BlockWriter, Scratch};
+use crate::store::sorted::runs::{RecordFormat, Run};
 
 pub(crate) type LayerVisitor<'a, F> = dyn FnMut(&Run<F>, &mut Meter<'_>) -> Result<(), Stop> + 'a;
 
 /// Keeps the layers of one search. An empty layer is the last. The defaults are for a home that no
 /// earlier query has used, and no later one will.
-pub(crate) trait Home<F: Form>: Debug + Send + Sync {
+pub(crate) trait Home<F: RecordFormat>: Debug + Send + Sync {
     fn scratch(&self) -> Arc<dyn Scratch>;
 
     /// Is shown the bytes that stand for the starts, a few at a time, before any layer is added.
     fn note_starts(&mut self, _bytes: &[u8]) {}
 
-    /// Fails if the layers of earlier queries came from other starts than those noted.
-    fn check_starts(&mut self) -> Result<(), Stop> {
+    /// Fails if the layers of earlier queries came from other starts than those noted, or from another type
+    /// of state than the `witness` has seen.
+    fn check_starts(&mut self, _witness: &F::Witness) -> Result<(), Stop> {
         Ok(())
     }
 
@@ -31,11 +32,6 @@ pub(crate) trait Home<F: Form>: Debug + Send + Sync {
     /// Moves on to the next layer, which an earlier query has stored.
     fn load_layer(&mut self) -> Result<(), Stop> {
         Ok(())
-    }
-
-    /// The size of what earlier queries have stored.
-    fn stored_bytes(&self) -> u64 {
-        0
     }
 
     /// The error for stored layers that the moves do not give.
@@ -72,31 +68,35 @@ pub(crate) enum Order {
     NewestFirst,
 }
 
+/// Keeps the layers in scratch volumes, which lie in memory or in a folder's temporary files.
 #[derive(Debug)]
-pub(crate) struct InMemory<F: Form> {
-    ledger: Arc<Ledger>,
+pub(crate) struct Transient<F: RecordFormat> {
+    scratch: Arc<dyn Scratch>,
     /// The layers before the newest, if paths are wanted.
     earlier: Option<(Vec<Arc<Run<F>>>, Claim)>,
     last: [Arc<Run<F>>; 2],
-    outputs: Vec<Appender>,
+    outputs: Vec<Box<dyn BlockWriter>>,
 }
 
-impl<F: Form> InMemory<F> {
-    pub(crate) fn new(ledger: &Arc<Ledger>, keeps_layers: bool) -> Self {
-        let (none, earlier) = (Arc::new(Run::of_size(0)), (Vec::new(), ledger.empty()));
-        let (ledger, last) = (Arc::clone(ledger), [Arc::clone(&none), none]);
-        Self { ledger, earlier: keeps_layers.then_some(earlier), last, outputs: Vec::new() }
+impl<F: RecordFormat> Transient<F> {
+    pub(crate) fn new(scratch: Arc<dyn Scratch>, keeps_layers: bool, ledger: &Arc<Ledger>) -> Self {
+        Self {
+            scratch,
+            earlier: keeps_layers.then(|| (Vec::new(), ledger.empty())),
+            last: [(); 2].map(|()| Arc::new(Run::of_size(0))),
+            outputs: Vec::new(),
+        }
     }
 }
 
-impl<F: Form> Home<F> for InMemory<F> {
+impl<F: RecordFormat> Home<F> for Transient<F> {
     fn scratch(&self) -> Arc<dyn Scratch> {
-        Arc::clone(&self.ledger) as _
+        Arc::clone(&self.scratch)
     }
 
-    fn writers(&mut self, count: usize, _: usize) -> Vec<&mut dyn BlockWriter> {
-        self.outputs.resize_with(count, || Appender::new(&self.ledger));
-        self.outputs.iter_mut().map(|output| output as _).collect()
+    fn writers(&mut self, count: usize, buffer_bytes: usize) -> Vec<&mut dyn BlockWriter> {
+        self.outputs.resize_with(count, || Arc::clone(&self.scratch).writer(buffer_bytes));
+        self.outputs.iter_mut().map(|output| &mut **output as _).collect()
     }
 
     fn add_layer(&mut self, layer: Run<F>) -> Result<(), Stop> {

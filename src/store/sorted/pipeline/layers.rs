@@ -1,21 +1,22 @@
 //! Makes one layer after another, meets another side, and traces a path back through the layers.
 
 use std::borrow::Borrow;
-use std::slice;
 use std::sync::Arc;
+use std::{mem, slice};
 
 use smallvec::{SmallVec, smallvec};
 
 use super::closed::{COPY_EVERY, Closed};
 use super::exchange::Inbox;
-use super::home::{Home, InMemory, Order};
-use super::peers::{Peers, order};
+use super::home::{Home, Order, Transient};
+use super::peers::{Alone, Peers, order};
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::sorted::blocks::Plan;
 use crate::store::sorted::runs::{
-    Form, Kernel, Known, Records, Run, Segment, Stored, Workers, for_each_batch, for_each_sampled,
+    Kernel, Known, RecordFormat, Records, Run, Segment, Stored, Workers, for_each_batch,
+    for_each_sampled,
 };
 use crate::store::traits::Sample;
 
@@ -24,7 +25,7 @@ use crate::store::traits::Sample;
 ///
 /// After an error its home may only commit, and after a file's error not even that.
 #[derive(Debug)]
-pub(crate) struct Pipeline<F: Form> {
+pub(crate) struct Pipeline<F: RecordFormat> {
     pub(crate) home: Box<dyn Home<F>>,
     pub(crate) sorter: Sorter<F>,
     pub(crate) peers: Arc<dyn Peers<F>>,
@@ -42,13 +43,13 @@ pub(crate) struct Pipeline<F: Form> {
 
 /// The other side's newest layer, the run that is read in its place, and how often that has been.
 #[derive(Debug)]
-struct FarLayer<F: Form> {
+struct FarLayer<F: RecordFormat> {
     layer: Arc<Run<F>>,
     copy: Arc<Run<F>>,
     uses: u64,
 }
 
-impl<F: Form> Pipeline<F> {
+impl<F: RecordFormat> Pipeline<F> {
     /// Only one that `keeps_layers` can [`trace`](Self::trace).
     pub(crate) fn in_memory(
         keeps_layers: bool,
@@ -56,7 +57,7 @@ impl<F: Form> Pipeline<F> {
         peers: &Arc<dyn Peers<F>>,
         meter: &Meter<'_>,
     ) -> Self {
-        let home = InMemory::new(&meter.ledger, keeps_layers);
+        let home = Transient::new(Arc::clone(&meter.ledger) as _, keeps_layers, &meter.ledger);
         let plan = Plan::in_memory(Sorter::<F>::SIZES, meter);
         Self::new((Box::new(home), plan), is_frontier_only, peers, meter)
     }
@@ -80,6 +81,35 @@ impl<F: Form> Pipeline<F> {
             states: 0,
             far: None,
         }
+    }
+
+    /// A pipeline that has reached the `starts`, which this one has sorted. It makes the same layers again,
+    /// in scratch volumes and with no other process.
+    pub(crate) fn twin(
+        &mut self,
+        starts: Vec<Inbox<'_, F>>,
+        workers: &Workers<'_, F>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Stop> {
+        let home = Box::new(Transient::new(self.home.scratch(), false, &meter.ledger));
+        let alone = Arc::new(Alone) as _;
+        let mut twin =
+            Self::new((home, self.sorter.plan.clone()), self.is_frontier_only, &alone, meter);
+        self.lend_sorter(&mut twin, |twin| twin.add_layer(starts, 0, workers, meter))?;
+        twin.count_layer();
+        Ok(twin)
+    }
+
+    /// Has a [`twin`](Self::twin) `work` with this pipeline's buffers, so that the two keep to one plan.
+    pub(crate) fn lend_sorter<T>(
+        &mut self,
+        twin: &mut Self,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        mem::swap(&mut self.sorter, &mut twin.sorter);
+        let outcome = work(twin);
+        mem::swap(&mut self.sorter, &mut twin.sorter);
+        outcome
     }
 
     /// Starts may repeat. All come before the first [`next_layer`](Self::next_layer).
@@ -236,7 +266,7 @@ impl<F: Form> Pipeline<F> {
         // The starts are shown to the home before anything is written.
         sorter.digest(&inboxes, meter, &mut |bytes| home.note_starts(bytes))?;
         peers.agree_on_starts(&inboxes, sorter, meter)?;
-        home.check_starts().map(|()| inboxes)
+        home.check_starts(&sorter.witness).map(|()| inboxes)
     }
 
     /// Makes a new layer from the newest.
@@ -296,7 +326,10 @@ impl<F: Form> Pipeline<F> {
 }
 
 /// Without a closed set the space is undirected, and no move leads farther back than the `last` layers.
-fn known<'a, F: Form>(closed: &'a Option<Closed<F>>, last: &'a [Arc<Run<F>>]) -> Known<'a, F> {
+fn known<'a, F: RecordFormat>(
+    closed: &'a Option<Closed<F>>,
+    last: &'a [Arc<Run<F>>],
+) -> Known<'a, F> {
     closed.as_ref().map_or(Known::of(last), Closed::known)
 }
 
@@ -313,7 +346,7 @@ type Search<'a, 'k, F> = dyn Fn(
     + 'a;
 
 /// What `search` finds in the lowest shard of `run` in which it finds anything, on `count` workers.
-fn first_by_shard<'k, F: Form>(
+fn first_by_shard<'k, F: RecordFormat>(
     run: &Run<F>,
     count: usize,
     workers: &Workers<'k, F>,

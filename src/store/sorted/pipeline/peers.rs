@@ -9,10 +9,10 @@ use super::exchange::Inbox;
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::store::sorted::runs::{Form, Workers};
+use crate::store::sorted::runs::{RecordFormat, Workers};
 
 /// The defaults are for a process that is [`Alone`].
-pub(crate) trait Peers<F: Form>: Debug + Send + Sync {
+pub(crate) trait Peers<F: RecordFormat>: Debug + Send + Sync {
     /// The index of this process, and the number of all.
     fn place(&self) -> (usize, usize) {
         (0, 1)
@@ -62,9 +62,9 @@ pub(crate) trait Peers<F: Form>: Debug + Send + Sync {
 #[derive(Debug)]
 pub(crate) struct Alone;
 
-impl<F: Form> Peers<F> for Alone {}
+impl<F: RecordFormat> Peers<F> for Alone {}
 
-impl<F: Form> dyn Peers<F> {
+impl<F: RecordFormat> dyn Peers<F> {
     pub(crate) fn is_alone(&self) -> bool {
         self.place().1 == 1
     }
@@ -91,6 +91,6 @@ impl<F: Form> dyn Peers<F> {
     }
 }
 
-pub(crate) fn order<F: Form>(code: &F::Code) -> (usize, &F::Code) {
+pub(crate) fn order<F: RecordFormat>(code: &F::Code) -> (usize, &F::Code) {
     (F::shard(code), code)
 }

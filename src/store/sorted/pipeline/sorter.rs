@@ -10,11 +10,12 @@ use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::lock;
 use crate::store::sorted::blocks::{BlockWriter, Plan, SHARDS, Scratch, Sizes};
 use crate::store::sorted::runs::{
-    Context, Fence, Form, Gathering, Known, Layout, Partitions, Run, Segment, Spill, Workers,
+    Context, Fence, Gathering, Known, Layout, Partitions, RecordFormat, Run, Segment, Spill,
+    Workers,
 };
 
 #[derive(Debug)]
-pub(crate) struct Sorter<F: Form> {
+pub(crate) struct Sorter<F: RecordFormat> {
     pub(crate) scratch: Arc<dyn Scratch>,
     pub(crate) ledger: Arc<Ledger>,
     pub(crate) plan: Plan,
@@ -27,7 +28,7 @@ pub(crate) struct Sorter<F: Form> {
     has_unsorted: bool,
 }
 
-impl<F: Form> Sorter<F> {
+impl<F: RecordFormat> Sorter<F> {
     /// What a merge lists for each shard.
     const SHARD_BYTES: usize = size_of::<(Inbox<'_, F>, usize, u64, Option<Segment<F>>)>();
 
@@ -43,13 +44,6 @@ impl<F: Form> Sorter<F> {
     pub(crate) fn new(scratch: Arc<dyn Scratch>, ledger: Arc<Ledger>, plan: Plan) -> Self {
         let (claim, witness) = (ledger.empty(), F::witness(&plan));
         Self { scratch, ledger, plan, witness, claim, gatherers: Vec::new(), has_unsorted: false }
-    }
-
-    /// What it holds while it has only gathered the starts.
-    pub(crate) fn bytes(&self, starts: &[Inbox<'_, F>]) -> usize {
-        let buffers =
-            starts.iter().flat_map(|inbox| &inbox.buffers).map(|(_, buffer)| buffer.claim.bytes());
-        self.claim.bytes() + self.plan.spill_bytes() + buffers.sum::<usize>()
     }
 
     /// Divides the memory anew, if the number of threads or the bytes of the runs call for that. The

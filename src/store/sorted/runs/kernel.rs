@@ -14,7 +14,7 @@ use crate::store::sorted::blocks::Plan;
 use crate::store::traits::RoundTrip;
 
 /// A form of record, with the way in which a worker gathers it.
-pub trait Form: Records {
+pub trait RecordFormat: Records {
     type Gatherer: From<Partitions<Self>> + BorrowMut<Partitions<Self>> + Debug + Send + Sync;
     /// What tests, during one query, that states and codes stand for each other.
     type Witness: Debug + Send + Sync;
@@ -23,6 +23,11 @@ pub trait Form: Records {
 
     /// A checksum of the starts' type, where their codes do not tell it.
     fn shape(_: &Self::Witness) -> Option<u64> {
+        None
+    }
+
+    /// A checksum of the names in that type, also of those that no start shows.
+    fn names(_: &Self::Witness) -> Option<u64> {
         None
     }
 
@@ -38,7 +43,7 @@ pub trait Form: Records {
 
 /// What the workers that expand one frontier share.
 #[derive(Debug)]
-pub struct Gathering<'a, F: Form> {
+pub struct Gathering<'a, F: RecordFormat> {
     pub(crate) known: Known<'a, F>,
     pub(crate) plan: &'a Plan,
     pub(crate) witness: &'a F::Witness,
@@ -48,7 +53,7 @@ pub struct Gathering<'a, F: Form> {
 }
 
 /// A form that can stand for states of type `S`, under the rules `R`.
-pub trait Codec<S, R>: Form {
+pub trait Codec<S, R>: RecordFormat {
     const ROUND_TRIP: Option<RoundTrip<S, R>> = None;
 
     fn encode(form: &S, rules: &R) -> Result<Self::Key, Stop>;
@@ -82,7 +87,7 @@ pub trait Codec<S, R>: Form {
 pub(crate) type Workers<'a, F> = crate::threads::Workers<'a, dyn Kernel<F> + 'a>;
 
 /// The loops of a [`Codec`] over some moves, with their type erased.
-pub(crate) trait Kernel<F: Form> {
+pub(crate) trait Kernel<F: RecordFormat> {
     fn gather(
         &self,
         segment: &Segment<F>,

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | [`Stored`] | what a segment holds |
 //! | [`Records`] | how records are written, read, sorted and merged |
-//! | [`Form`] | how a worker gathers them |
+//! | [`RecordFormat`] | how a worker gathers them |
 //! | [`Codec`] | how states become records; only this is compiled again for each space |
 
 mod kernel;
@@ -13,11 +13,11 @@ mod records;
 mod run;
 mod sample;
 
-pub use self::kernel::{Codec, Form};
+pub use self::kernel::{Codec, RecordFormat};
 pub(super) use self::kernel::{Gathering, Kernel, Polling, Workers};
 pub(super) use self::partitions::{Context, Partitions, Spill};
 pub(super) use self::records::{
-    Buffer, Input, Known, Layout, Output, Records, for_each_batch, name_of_form, spill,
+    Buffer, Input, Known, Layout, Output, Records, for_each_batch, name_of_format, spill,
 };
 pub(super) use self::run::{Fence, Index, Run, Segment, Stored};
 pub(super) use self::sample::{for_each_sampled, narrow};

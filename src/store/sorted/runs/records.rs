@@ -227,7 +227,7 @@ pub(crate) fn for_each_batch<F: Records>(
 }
 
 /// Names the form that has these [`WORD_BYTES`](Records::WORD_BYTES), for a message.
-pub(crate) fn name_of_form(word_bytes: u8) -> String {
+pub(crate) fn name_of_format(word_bytes: u8) -> String {
     match 8 * u32::from(word_bytes) {
         0 => "`encoded` states".to_owned(),
         bits => format!("`u{bits}` words"),

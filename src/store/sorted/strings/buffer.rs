@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::mem;
 
-use super::form::hash;
+use super::format::hash;
 use super::front::{self, HEADER, put_length, take_record, word_at};
 use crate::error::Stop;
 use crate::limits::Claim;
@@ -17,9 +17,41 @@ const OFFSET: u32 = (1 << 24) - 1;
 pub(super) const MOST_BYTES: usize = OFFSET as usize;
 
 /// A buffer has a slot for so many bytes of records.
-const BYTES_PER_SLOT: usize = 20;
+const BYTES_PER_SLOT: usize = 24;
 
-/// Distinct records, each after its length. Once they are sorted, they are front-coded.
+/// Some bits of the `Hash` of a record's state. Two states with one record and different marks cannot both
+/// come back from it.
+pub(super) type Mark = [u8; 4];
+
+/// The most bytes that a record takes in a buffer besides its own.
+pub(super) const OVERHEAD: usize = HEADER + size_of::<Mark>();
+
+/// A record on its way into a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a> {
+    pub(super) record: &'a [u8],
+    /// That of the record.
+    pub(super) hash: u64,
+    pub(super) mark: Mark,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Seen {
+    /// The buffer had the record, with the same mark.
+    Before,
+    /// The record is new to the buffer, or had another mark there.
+    FirstTime,
+}
+
+/// Takes a record and its mark off the front of a buffer's bytes.
+#[inline(always)]
+fn take_marked<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], Mark)> {
+    let (mark, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some((take_record(bytes)?, *mark))
+}
+
+/// Distinct records, each after its mark and its length. Once they are sorted, they are front-coded.
 #[derive(Debug, Default)]
 pub struct Gathered {
     pub(super) bytes: Vec<u8>,
@@ -49,17 +81,21 @@ impl Gathered {
         (bytes / (BYTES_PER_SLOT + size_of::<u32>()) * BYTES_PER_SLOT).min(MOST_BYTES)
     }
 
-    /// Adds a `record` of this `hash` unless it is there, or returns false if there is no room.
+    /// Adds a record unless it is there. Returns `None` if there is no room.
     #[inline]
-    pub(super) fn try_add(&mut self, record: &[u8], hash: u64) -> bool {
-        let has_room = self.bytes.capacity() - self.bytes.len() >= HEADER + record.len()
+    pub(super) fn try_add(&mut self, Arrival { record, hash, mark }: Arrival<'_>) -> Option<Seen> {
+        let has_room = self.bytes.capacity() - self.bytes.len() >= OVERHEAD + record.len()
             && 8 * self.count < 7 * self.slots.len().saturating_sub(1);
-        if has_room && self.enter(record, hash, self.bytes.len()) {
-            put_length(record.len(), &mut self.bytes);
-            self.bytes.extend_from_slice(record);
-            self.count += 1;
+        if !has_room {
+            return None;
+        } else if let Some(earlier) = self.enter(record, hash, self.bytes.len()) {
+            return Some(if earlier == mark { Seen::Before } else { Seen::FirstTime });
         }
-        has_room
+        self.bytes.extend_from_slice(&mark);
+        put_length(record.len(), &mut self.bytes);
+        self.bytes.extend_from_slice(record);
+        self.count += 1;
+        Some(Seen::FirstTime)
     }
 
     /// The first slot of a hash, and its tag. Their bits are apart from those of the shard.
@@ -88,24 +124,22 @@ impl Gathered {
         raw::prefetch(&self.bytes, offset + 32);
     }
 
-    /// Notes that `record` is at `offset`, or returns false if it is elsewhere.
+    /// Notes that `record` is at `offset`. If it is elsewhere already, this returns its mark there instead.
     #[inline(always)]
-    fn enter(&mut self, record: &[u8], hash: u64, offset: usize) -> bool {
+    fn enter(&mut self, record: &[u8], hash: u64, offset: usize) -> Option<Mark> {
         let (mut at, tag) = self.place(hash);
         while let slot @ 1.. = self.slots[at] {
             if slot & !OFFSET == tag
-                && self
-                    .bytes
-                    .get((slot & OFFSET) as usize..)
-                    .and_then(|mut it| take_record(&mut it))
-                    == Some(record)
+                && let Some(mut bytes) = self.bytes.get((slot & OFFSET) as usize..)
+                && let Some((earlier, mark)) = take_marked(&mut bytes)
+                && earlier == record
             {
-                return false;
+                return Some(mark);
             }
             at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
         }
         self.slots[at] = tag | offset as u32;
-        true
+        None
     }
 
     /// Makes room for so many `bytes` of records in all. `claim` covers the buffer.
@@ -117,7 +151,7 @@ impl Gathered {
         // They are distinct, so none has to be compared.
         let (all, mut offset) = (mem::take(&mut self.bytes), 0);
         let rest = &mut &all[..];
-        while let Some(record) = take_record(rest) {
+        while let Some((record, _)) = take_marked(rest) {
             self.enter(record, hash(record), mem::replace(&mut offset, all.len() - rest.len()));
         }
         self.bytes = all;
@@ -139,7 +173,7 @@ impl Gathered {
             (&self.bytes[..], plan.allowance.list(), plan.allowance.list());
         entries.fit(self.count)?;
         let rest = &mut &*bytes;
-        while let Some(length) = take_record(rest).map(<[u8]>::len) {
+        while let Some(length) = take_marked(rest).map(|(record, _)| record.len()) {
             entries.push(Entry {
                 word: 0,
                 start: (bytes.len() - rest.len() - length) as u32,
@@ -148,8 +182,8 @@ impl Gathered {
         }
         sort_from(0, &mut entries, bytes);
 
-        // A record gains a byte at most: a longer count of shared bytes saves more than it takes.
-        sorted.fit(bytes.len() + self.count)?;
+        // A record gains a byte at most, and loses its mark.
+        sorted.fit(bytes.len())?;
         let mut last = &[][..];
         for record in entries.iter().map(|entry| entry.record(bytes)) {
             front::put(record, front::common(mem::replace(&mut last, record), record), &mut sorted);

@@ -2,7 +2,7 @@
 
 use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
 
-use super::form::LONGEST;
+use super::format::LONGEST;
 use super::front::{HEADER, put_length, take_length};
 use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockReader, BlockWriter, Lent, Plan};

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::chunk;
-use super::form::{Encoded, LONGEST};
+use super::format::{Encoded, LONGEST};
 use super::front::{self, word_at};
 use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockReader, Lent, Plan};

@@ -7,7 +7,7 @@ use std::iter;
 use super::buffer::Gathered;
 use super::chunk;
 use super::cursor::{Cursor, Key};
-use super::form::{Encoded, hash, shard_of};
+use super::format::{Encoded, hash, shard_of};
 use super::front::{self, put_length, take_record};
 use super::union::Union;
 use super::writer::Writer;

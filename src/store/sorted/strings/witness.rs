@@ -6,12 +6,13 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::names::names_of;
 use super::shape::shape_of;
 use crate::check::encoding::{TWO_ENCODINGS, comes_back, decode};
 use crate::error::Stop;
@@ -30,6 +31,8 @@ pub struct Witness {
     kept: Mutex<Kept>,
     /// The least shape of any start, so that their order does not matter.
     shape: AtomicU64,
+    /// Set by the first start. Only a folder or a cluster has it called.
+    names: OnceLock<fn() -> u64>,
 }
 
 #[derive(Debug)]
@@ -44,14 +47,19 @@ impl Witness {
     pub(super) fn new(plan: &Plan) -> Self {
         let (most, loan) = (MOST_BYTES.min(plan.allowance.bytes / 8), plan.allowance.empty());
         let kept = Mutex::new(Kept { records: HashMap::default(), bytes: 0, most, loan });
-        Self { highest: u64::MAX.into(), kept, shape: u64::MAX.into() }
+        Self { highest: u64::MAX.into(), kept, shape: u64::MAX.into(), names: OnceLock::new() }
     }
 
     pub(super) fn shape(&self) -> u64 {
         self.shape.load(Relaxed)
     }
 
-    pub(super) fn note_start(&self, form: &impl Serialize) {
+    pub(super) fn names(&self) -> Option<u64> {
+        self.names.get().map(|names_of| names_of())
+    }
+
+    pub(super) fn note_start<S: Serialize + DeserializeOwned>(&self, form: &S) {
+        self.names.get_or_init(|| names_of::<S>);
         self.shape.fetch_min(shape_of(form), Relaxed);
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunk;
-use super::form::Encoded;
+use super::format::Encoded;
 use super::front::{self, HEADER};
 use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockWriter, Lent, Plan, Volume};

@@ -16,7 +16,7 @@ use crate::store::traits::RoundTrip;
 
 impl<W: Word, S: Packed<R::Target, Word = W>, R: Deref> Codec<S, R> for W {
     const ROUND_TRIP: Option<RoundTrip<S, R>> =
-        Some(|form, rules| laws::word_round_trips(form, &**rules));
+        Some(|form, rules| Ok(laws::word_round_trips(form, &**rules)?));
 
     fn encode(form: &S, rules: &R) -> Result<W, Stop> {
         Ok(form.pack(rules))

@@ -13,7 +13,7 @@ use crate::error::Stop;
 use crate::limits::Claim;
 use crate::state::Word;
 use crate::store::sorted::blocks::Plan;
-use crate::store::sorted::runs::{Context, Form, Partitions};
+use crate::store::sorted::runs::{Context, Partitions, RecordFormat};
 
 /// Words are dense where a page has this many states of the frontier.
 const DENSE: usize = 4;
@@ -38,7 +38,7 @@ pub struct Gatherer<W: Word> {
     claim: Claim,
 }
 
-impl<W: Word> Form for W {
+impl<W: Word> RecordFormat for W {
     type Gatherer = Gatherer<W>;
     /// The audit tests that words come back as their states.
     type Witness = ();

@@ -14,18 +14,18 @@ pub(super) const MOST_SHARDS: usize = 256;
 /// The keys of one chunk, sorted by shard. It is aligned so that no two share a cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub(super) struct Mailbag {
-    /// In the chunk's order.
+pub(super) struct ShardedKeys {
+    /// The keys in the chunk's order.
     pub(super) keys: Vec<u64>,
-    /// Each is a key, with its number in the chunk in place of its parent.
-    letters: Vec<u64>,
-    /// Where each shard's letters begin, and then their end.
+    /// The same by shard. In place of its parent, each key has its candidate's number in the chunk.
+    sorted: Vec<u64>,
+    /// Where each shard's keys begin, and then their end.
     bounds: Vec<u16>,
     /// Which candidates an earlier one of the round equals, and how many those are.
     is_repeat: Vec<AtomicBool>,
     repeats: AtomicUsize,
-    /// The position of the first candidate that is no repeat, and how many such come before each. A
-    /// bag that has not been [numbered](Self::number) has no repeats.
+    /// The position of the first candidate that is no repeat, and how many such come before each. Keys
+    /// that have not been [numbered](Self::number) have no repeats.
     pub(super) first: usize,
     offsets: Vec<u16>,
 }
@@ -33,20 +33,24 @@ pub(super) struct Mailbag {
 const REPEAT: u16 = u16::MAX;
 
 /// The key of a new state, and its position.
-pub(super) type Entry = (u64, usize);
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) key: u64,
+    pub(super) position: usize,
+}
 
-impl Mailbag {
+impl ShardedKeys {
     pub(super) fn with_capacity(keys: usize, claim: &mut Claim) -> Result<Self, Stop> {
         debug_assert!(keys < REPEAT.into());
-        let mut bag = Self::default();
-        claim.reserve(&mut bag.keys, keys)?;
-        claim.reserve(&mut bag.letters, keys)?;
-        claim.reserve(&mut bag.bounds, MOST_SHARDS + 1)?;
-        claim.reserve(&mut bag.is_repeat, keys)?;
-        claim.reserve(&mut bag.offsets, keys).map(|()| bag)
+        let mut key_list = Self::default();
+        claim.reserve(&mut key_list.keys, keys)?;
+        claim.reserve(&mut key_list.sorted, keys)?;
+        claim.reserve(&mut key_list.bounds, MOST_SHARDS + 1)?;
+        claim.reserve(&mut key_list.is_repeat, keys)?;
+        claim.reserve(&mut key_list.offsets, keys).map(|()| key_list)
     }
 
-    /// Sorts the keys into so many `shards`, a power of two, by the top bits of their `spread`.
+    /// Sorts the keys into a number of `shards`, which is a power of two, by the top bits of their `spread`.
     #[inline(never)]
     pub(super) fn sort(&mut self, shards: usize, spread: impl Fn(u64) -> u64) {
         let shard_of = |key| ((spread(key) >> 56) as usize * shards) / MOST_SHARDS % MOST_SHARDS;
@@ -61,12 +65,12 @@ impl Mailbag {
         }
         self.bounds.push(total);
         // Zeros in order take the lines back from other cores sooner than scattered writes would.
-        self.letters.clear();
-        self.letters.resize(self.keys.len(), 0);
-        let letters = &mut self.letters[..];
+        self.sorted.clear();
+        self.sorted.resize(self.keys.len(), 0);
+        let sorted = &mut self.sorted[..];
         for (number, &key) in self.keys.iter().enumerate() {
             let cursor = &mut cursors[shard_of(key)];
-            letters[usize::from(*cursor)] = key & !PARENT | number as u64;
+            sorted[usize::from(*cursor)] = key & !PARENT | number as u64;
             *cursor += 1;
         }
         self.offsets.clear();
@@ -75,19 +79,19 @@ impl Mailbag {
         *self.repeats.get_mut() = 0;
     }
 
-    /// In the chunk's order.
+    /// The numbered keys of `shard`, in the chunk's order.
     #[inline]
-    pub(super) fn letters(&self, shard: usize) -> &[u64] {
-        &self.letters[self.bounds[shard].into()..self.bounds[shard + 1].into()]
+    pub(super) fn of_shard(&self, shard: usize) -> &[u64] {
+        &self.sorted[self.bounds[shard].into()..self.bounds[shard + 1].into()]
     }
 
-    /// Marks the letters of `shard` that `is_repeat` picks.
+    /// Marks the keys of `shard` that `is_repeat` picks.
     #[inline(always)]
     pub(super) fn mark_repeats(&self, shard: usize, mut is_repeat: impl FnMut(u64) -> bool) {
         let mut count = 0;
-        for &letter in self.letters(shard) {
-            if is_repeat(letter) {
-                self.is_repeat[usize::from(letter as u16)].store(true, Relaxed);
+        for &key in self.of_shard(shard) {
+            if is_repeat(key) {
+                self.is_repeat[usize::from(key as u16)].store(true, Relaxed);
                 count += 1;
             }
         }
@@ -96,9 +100,9 @@ impl Mailbag {
         }
     }
 
-    /// The candidates that are no repeats.
+    /// The number of candidates that are no repeats.
     pub(super) fn new_states(&self) -> usize {
-        self.letters.len() - self.repeats.load(Relaxed)
+        self.sorted.len() - self.repeats.load(Relaxed)
     }
 
     /// Gives the new states their positions, once all repeats are marked. Returns which those are.
@@ -114,31 +118,31 @@ impl Mailbag {
     }
 }
 
-/// The bags of a round, which are sorted, and the threads that deliver them.
+/// The sorted keys of a round's chunks, and the threads that deliver them to their shards.
 #[derive(Debug)]
-pub struct Mailbags<'a> {
-    pub(super) bags: &'a [Mailbag],
+pub struct Delivery<'a> {
+    pub(super) key_lists: &'a [ShardedKeys],
     pub(super) pool: &'a Pool,
 }
 
-impl Mailbags<'_> {
+impl Delivery<'_> {
     pub(super) fn shards(&self) -> usize {
-        self.bags[0].bounds.len() - 1
+        self.key_lists[0].bounds.len() - 1
     }
 
     /// The position after the last new state.
     pub(super) fn end(&self) -> usize {
-        self.bags.last().map_or(0, |bag| bag.first + bag.new_states())
+        self.key_lists.last().map_or(0, |key_list| key_list.first + key_list.new_states())
     }
 
-    /// The new states of `shard`, from each bag.
+    /// The new states of `shard`, from each chunk.
     #[inline(always)]
     pub(super) fn entries(&self, shard: usize) -> impl Iterator<Item: Iterator<Item = Entry>> {
-        self.bags.iter().map(move |bag| {
-            let (first, offsets) = (bag.first, &bag.offsets[..]);
-            bag.letters(shard).iter().filter_map(move |&letter| {
-                let offset = *offsets.get(usize::from(letter as u16)).unwrap_or(&(letter as u16));
-                (offset != REPEAT).then_some((letter, first + usize::from(offset)))
+        self.key_lists.iter().map(move |key_list| {
+            let (first, offsets) = (key_list.first, &key_list.offsets[..]);
+            key_list.of_shard(shard).iter().filter_map(move |&key| {
+                let offset = *offsets.get(usize::from(key as u16)).unwrap_or(&(key as u16));
+                (offset != REPEAT).then_some(Entry { key, position: first + usize::from(offset) })
             })
         })
     }
@@ -154,7 +158,7 @@ impl Mailbags<'_> {
         meter: &mut Meter<'_>,
         visit: impl Fn(usize, T) + Sync,
     ) -> Result<(), Stop> {
-        let workers = 0..self.pool.threads().min(self.bags.len());
+        let workers = 0..self.pool.threads().min(self.key_lists.len());
         self.pool.deal(workers, parts.enumerate(), meter, |_, (shard, part), _| {
             visit(shard, part);
             Ok(())

@@ -1,0 +1,127 @@
+//! One cheapest path: a best-first search that stops at the first goal.
+
+use std::hash::Hash;
+use std::ops::ControlFlow::Break;
+
+use super::audit::{Extent, SAMPLED_ONE_IN, Work};
+use super::best_first::BestFirst;
+use super::frame::{Frame, Query};
+use super::goal::Goal;
+use crate::answer::{Chain, Outcome, PaidMove, Path};
+use crate::error::Stop;
+use crate::limits::{List, Meter};
+use crate::space::{Cost, CostOf, KeyOf, MoveCost, Moves, Symmetry, cheapest_move};
+use crate::store::{Hashing, Nodes, Position, Tree};
+
+/// Returns the outcome, and the cost of its path.
+pub(crate) fn cheapest<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    query: Query<'_, S>,
+    goal: &mut impl Goal<S>,
+    lower_bound: impl FnMut(&S) -> CostOf<M>,
+    nodes: &mut Nodes<S, KeyOf<M>, impl Hashing>,
+    moves: &M,
+    meter: &mut Meter<'_>,
+) -> Result<(Outcome<S>, Option<CostOf<M>>), Stop> {
+    let frame = &mut Frame::new(moves, goal, query.sizer);
+    let search = &mut BestFirst::new(nodes, moves, lower_bound, query.sizer, meter);
+    frame.take_starts(query.starts, meter, |form, _, meter| search.add_start(form, meter))?;
+    let end = search.run(|form| frame.goal.accepts(form), meter)?;
+    meter.counts.depth = search.layer().to_depth();
+
+    let outcome = match end {
+        Some(end) => {
+            frame.confirm_bound(search.layer(), search.cost(end))?;
+            Outcome::Found(path_to(end, search, frame, meter)?)
+        }
+        None if !search.is_cut_short => Outcome::Unreachable,
+        None if meter.limits.max_depth < usize::MAX => {
+            confirm_moves_repeat(search)?;
+            Outcome::BeyondDepth
+        }
+        None => return Err(Stop::CostOverflow),
+    };
+    audit(search, end, matches!(outcome, Outcome::Unreachable), frame, meter)?;
+    Ok((outcome, end.map(|end| search.cost(end))))
+}
+
+/// The real path to the goal at `end`. Each step is looked for among the moves again, which finds the one that
+/// was paid for, and shows up a closure that leaves out what it has returned before.
+fn path_to<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    end: Position,
+    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
+    meter: &Meter<'_>,
+) -> Result<Path<S>, Stop> {
+    let moves = search.moves;
+    let chain = Chain::in_tree(&*search.nodes, end, moves.rules(), frame.sizer(), meter)?;
+    let mut steps = 0;
+    let mut sum = Some(CostOf::<M>::ZERO);
+    let mut paid_moves = List::default();
+    let step = |from: &S, form: &S| {
+        let real = cheapest_move(moves, from, form, meter).map_err(|stop| match stop {
+            stop if M::IS_CLOSURE && stop == Stop::NO_SUCH_MOVE => Stop::MOVES_DIFFER,
+            stop => stop,
+        })?;
+        if real.has_rival {
+            paid_moves.add(PaidMove::new(steps, real.index, from, moves, meter)?, meter)?;
+        }
+        sum = sum.and_then(|sum| sum.checked_add(real.cost));
+        steps += 1;
+        Ok(real.to)
+    };
+    let path = frame.path_to_goal(chain, step, meter)?;
+    match sum == Some(search.cost(end)) {
+        true => Ok(path.paid_for(paid_moves.into_vec())),
+        // A node of the path has become cheaper since it was expanded, and a right bound would have had it
+        // expanded again before the goal.
+        false if M::Cost::IS_UNIFORM || has_open_ancestor(search, end) => Err(Stop::BOUND_TOO_HIGH),
+        false => Err(Stop::NO_SUCH_COST),
+    }
+}
+
+fn has_open_ancestor<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    end: Position,
+) -> bool {
+    let parent = |&position: &Position| Tree::<S, M::Rules>::parent(&*search.nodes, position);
+    std::iter::successors(Some(end), parent).any(|position| search.nodes.is_open(position))
+}
+
+/// Fails if a closure has no move for a state that had one. It has then left out the cheaper ways to states that
+/// it had returned before, and those may have led to a goal within the limit.
+fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+) -> Result<(), Stop> {
+    let last = search.nodes.len().checked_sub(1).filter(|_| M::IS_CLOSURE).map(Position::at);
+    let Some(parent) = last.and_then(|last| Tree::<S, M::Rules>::parent(&*search.nodes, last))
+    else {
+        return Ok(());
+    };
+    let mut has_move = false;
+    search.moves.each(search.nodes.form(parent), |_| Break(has_move = true))?;
+    if has_move { Ok(()) } else { Err(Stop::MOVES_DIFFER) }
+}
+
+/// Has the `frame` examine the states that the search has expanded. `end` is the goal, if one was found.
+fn audit<S: Clone + Eq + Hash, M: Moves<State = S>>(
+    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    end: Option<Position>,
+    is_proof: bool,
+    frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
+    meter: &Meter<'_>,
+) -> Result<(), Stop> {
+    if !frame.audit.is_needed() || meter.counts.expanded == 0 {
+        return Ok(());
+    }
+    let (nodes, rules) = (&*search.nodes, search.moves.rules());
+    let was_expanded = |&position: &Position| {
+        !nodes.is_open(position) && Some(position) != end && !search.is_at_limit(position)
+    };
+    let keeps = &|state: &S, _| {
+        nodes.position(&rules.canonical(state.clone()), rules).as_ref().is_some_and(was_expanded)
+    };
+    let work = Work { visited: meter.counts.visited, expanded: meter.counts.expanded };
+    let sample = (0..nodes.len()).step_by(SAMPLED_ONE_IN as usize).map(Position::at);
+    frame.audit_forms(sample.filter(was_expanded).map(|it| nodes.form(it)), work, keeps, meter)?;
+    frame.audit_answer(Extent { is_proof, horizon: usize::MAX }, work, Some(keeps), meter)
+}
