@@ -224,7 +224,7 @@ pub enum Stop {
     Cancelled,
     OutOfMemory,
     StoreFull,
-    /// A state takes more than so many bytes, once it is encoded.
+    /// An encoded state is longer than this limit, in bytes.
     StateTooLong(usize),
     /// The states on disk are too long for the buffers that `max_memory` allows.
     StatesOutgrowMemory,

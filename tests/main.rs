@@ -12,6 +12,7 @@ mod disk;
 mod encoded;
 mod engines;
 mod examples;
+mod optimised;
 mod programs;
 mod puzzles;
 mod rank;

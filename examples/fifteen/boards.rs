@@ -1,6 +1,6 @@
 //! Reads boards in the forms in which people post them.
 
-/// A line has at most so many columns beside its board.
+/// The most columns that a line has beside its board.
 const MOST_OTHER_COLUMNS: usize = 8;
 
 pub struct Board {

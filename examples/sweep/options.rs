@@ -86,7 +86,7 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60")]
     pub connect_timeout: Duration,
 
-    /// Try a cluster on this machine, with so many processes. Each has a folder within --disk's
+    /// Try a cluster on this machine, with this number of processes. Each has a folder within --disk's
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..=64))]
     pub processes: Option<u8>,
 

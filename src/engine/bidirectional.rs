@@ -9,11 +9,11 @@ use super::wave::{Layer, Wave};
 use crate::answer::{Outcome, Path};
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::space::{Moves, Retrace, first_move};
+use crate::space::{Moves, Retrace, RulesOf, first_move};
 use crate::store::{OtherSide, StopAt, Trace};
 use crate::threads::Executor;
 
-pub(crate) fn bidirectional<S, R: Retrace<S>, V: Trace<S, R>>(
+pub(crate) fn bidirectional<S, R, V>(
     query: Query<'_, S>,
     goals: Ends<'_, S>,
     [from_starts, from_goals]: &mut [V; 2],
@@ -23,7 +23,8 @@ pub(crate) fn bidirectional<S, R: Retrace<S>, V: Trace<S, R>>(
 ) -> Result<Outcome<S>, Stop>
 where
     S: Clone + Eq + Hash,
-    R: crate::space::Symmetry<S> + crate::space::HeapSize<S>,
+    R: RulesOf<S>,
+    V: Trace<S, R>,
 {
     let [no_goal, no_start] = &mut [NoGoal, NoGoal];
     let forward = &mut Side {

@@ -110,7 +110,7 @@ fn audit<S: Clone + Eq + Hash, M: Moves<State = S>>(
     frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
     meter: &Meter<'_>,
 ) -> Result<(), Stop> {
-    if !frame.audit.is_needed() || meter.counts.expanded == 0 {
+    if !frame.audit.is_needed() {
         return Ok(());
     }
     let (nodes, rules) = (&*search.nodes, search.moves.rules());

@@ -16,6 +16,9 @@ use crate::limits::{Call, List, Meter};
 use crate::space::{Moves, Retrace, Sizer, Symmetry};
 use crate::store::{Hashing, Trail};
 
+/// Once this many neighbours of one state wait, those that repeat each other are dropped.
+const LEAST_SIFTED: usize = 256;
+
 /// What a pass, or a part of one, has found out.
 pub(crate) struct Findings<S> {
     /// The canonical forms on the way to a goal.
@@ -173,6 +176,7 @@ where
         let (rules, mut forms) = (self.moves.rules(), path.forms());
         let (Some(state), parent) = (forms.next_back(), forms.next_back()) else { return Ok(()) };
         let first = waiting.len();
+        let mut sifted_at = first + LEAST_SIFTED;
         let is_watched = meter.is_watched();
         let mut stop = None;
         meter.count_expanded(1);
@@ -204,6 +208,10 @@ where
                     }
                     let heap = self.sizer.heap_of(&form, rules);
                     meter.count_visited(1)?;
+                    if waiting.len() == sifted_at {
+                        waiting.drop_repeats_from(first, meter)?;
+                        sifted_at = waiting.len() + (waiting.len() - first).max(LEAST_SIFTED);
+                    }
                     waiting.push(form, hash, depth, heap)
                 };
                 match consider() {

@@ -96,7 +96,7 @@ pub(crate) fn push_if<T>(list: &mut Vec<T>, item: T, is_wanted: bool) {
     }
 }
 
-/// Whether the system would give the process so many more `bytes`, which are neither touched nor kept.
+/// Whether the system would give the process this number of further `bytes`, which are neither touched nor kept.
 pub(crate) fn has_room_for(bytes: usize) -> bool {
     Layout::from_size_align(bytes.max(1), 1).is_ok_and(|layout| {
         // SAFETY: the layout's size is not zero.

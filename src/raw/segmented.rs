@@ -224,7 +224,7 @@ impl<T> Segmented<T> {
     /// Drops the first `count` items, and moves the others up.
     pub(crate) fn remove_first(&mut self, count: usize) {
         let (kept, bases) =
-            (self.len.checked_sub(count).expect("the list has so many"), self.bases());
+            (self.len.checked_sub(count).expect("the list has that many items"), self.bases());
         for to in 0..kept {
             // SAFETY: both positions hold items.
             unsafe { ptr::swap(Self::address(bases, to), Self::address(bases, to + count)) }
@@ -239,7 +239,7 @@ impl<T> Drop for Segmented<T> {
         self.truncate(0);
         let mut span = 0..self.capacity.min(Self::HEAD);
         while span.start < self.capacity {
-            // SAFETY: `allocate` gave this block for so many items, which have been dropped.
+            // SAFETY: `allocate` gave this block for the items of `span`, which have been dropped.
             unsafe {
                 let start = Self::address(self.bases(), span.start).cast();
                 alloc::dealloc(start, Self::layout(span.len()).unwrap_unchecked());
@@ -300,7 +300,7 @@ mod tests {
     }
 
     #[test]
-    fn it_behaves_as_a_vec_and_wastes_a_quarter_at_most() {
+    fn the_list_behaves_as_a_vec_and_wastes_a_quarter_at_most() {
         // So large an item makes the segments short.
         type Item = ([usize; 2047], Rc<()>);
         let (mut list, mut model, owners) = (Segmented::<Item>::default(), Vec::new(), Rc::new(()));

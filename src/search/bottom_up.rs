@@ -15,8 +15,8 @@ use crate::store::{ByRank, Sweep, TwoWay};
 /// # From the bottom up
 impl<S, Sp: Deref, T, K, P> Search<S, Sp, ByRank, T, K, P> {
     /// Once a layer has more states than there are unknown ranks, makes the next by asking each unknown
-    /// rank whether it has a known predecessor. The answers are the same, in about half the time where
-    /// nearly every rank is reached and a few layers hold most of them.
+    /// rank whether it has a known predecessor. That predecessor's move is then confirmed. The answers are
+    /// the same, and come sooner where nearly every rank is reached and a few layers hold most of them.
     ///
     /// [`unrank`](Ranked::unrank) must take every rank below [`size`](Ranked::size), and
     /// [`predecessors`](Reversible::predecessors) must be right for whatever it returns. Only

@@ -35,8 +35,9 @@ impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     /// | a field that `Eq` ignores | reset it in [`canonical`](crate::State::canonical) |
     /// | `skip`, `skip_serializing_if`, `flatten`, `untagged` or `tag` | remove the attribute |
     ///
-    /// A query that sees one of those fails as [`Inconsistent`](crate::ErrorKind::Inconsistent). It tests
-    /// every move of the first 10,000 states, and then a sample.
+    /// A query that sees one of those fails as [`Inconsistent`](crate::ErrorKind::Inconsistent). It reads
+    /// back every state. It compares the bytes of equal states, and the moves of a state and its copy, for the first
+    /// 10,000 states and then for a sample.
     /// [`Check::encoded`](crate::Check::encoded) shows the states at fault.
     ///
     /// A state of more than 1 MiB is refused, as [`StoreFull`](crate::ErrorKind::StoreFull). A closure is
@@ -59,8 +60,8 @@ impl<S, Sp, T, K, P> Search<S, Sp, Encoded, T, K, P> {
     /// - A quarter of it holds the states that are being read and written. A state of more than about a
     ///   500th of a thread's memory may be too long for that, which is a
     ///   [`MemoryLimit`](crate::ErrorKind::MemoryLimit).
-    /// - A folder of another type of state is refused: one whose starts show serde other names or other
-    ///   types, or whose layers do not agree with the moves.
+    /// - A folder of another type of state is refused: one with other fields or variants, or with those in
+    ///   another order, one whose starts show serde other types, or one whose layers do not agree with the moves.
     ///
     /// ```
     /// # let temporary = tempfile::tempdir()?;

@@ -51,7 +51,7 @@ pub trait ForWidth {
     type Of<W: Width>;
 }
 
-#[expect(missing_debug_implementations, reason = "no user can name it")]
+#[allow(missing_debug_implementations, reason = "no user can name it")]
 pub enum AnyWidth<F: ForWidth> {
     Narrow(F::Of<u32>),
     Wide(F::Of<u64>),

@@ -3,8 +3,11 @@
 //! The path is also a chained hash set. States leave it in the reverse of their order, so the one that
 //! leaves is always first in its chain.
 
+use std::hash::Hash;
+
+use super::ordered::Numbering;
 use crate::error::Stop;
-use crate::limits::Claim;
+use crate::limits::{Claim, Meter};
 
 /// The end of a chain.
 const NONE: usize = usize::MAX;
@@ -91,6 +94,25 @@ impl<S> Waiting<S> {
     ) -> Result<(), Stop> {
         self.claim.add(heap)?;
         self.claim.push(&mut self.entries, Entry { form, hash, link: depth, heap })
+    }
+
+    /// Drops each state from `first` on that equals an earlier one of those.
+    #[cold]
+    pub(crate) fn drop_repeats_from(&mut self, first: usize, meter: &Meter<'_>) -> Result<(), Stop>
+    where
+        S: Eq + Hash,
+    {
+        let (mut numbering, mut kept) = (Numbering::default(), 0);
+        let entries = &mut self.entries[first..];
+        for at in 0..entries.len() {
+            numbering.catch_up::<S, _>(kept, |at| &entries[at].form, meter)?;
+            if numbering.find(&entries[at].form, |at| &entries[at].form).is_none() {
+                entries.swap(kept, at);
+                kept += 1;
+            }
+        }
+        self.entries.drain(first + kept..).for_each(|entry| self.claim.release(entry.heap));
+        Ok(())
     }
 
     /// Has those from `first` on entered in the order in which they were pushed.

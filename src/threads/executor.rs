@@ -32,7 +32,7 @@ impl<M> Executor<M> {
         Self { moves, team: Some((Arc::clone(pool), |moves| moves)) }
     }
 
-    /// Whether a layer of so many states is worth waking other threads for.
+    /// Whether a layer with this number of `states` is worth waking other threads for.
     #[inline(always)]
     pub(crate) fn is_worth_sharing(&self, states: u64, meter: &Meter<'_>) -> bool {
         self.team().is_some_and(|(pool, _)| pool.threads() > 1)
@@ -69,7 +69,7 @@ impl<K: ?Sized> Workers<'_, K> {
         self.pool.map_or(1, Pool::threads)
     }
 
-    /// The number of workers that a layer of so many states is worth.
+    /// The number of workers that a layer with this number of `states` is worth.
     pub(crate) fn count_for(&self, states: u64, meter: &Meter<'_>) -> usize {
         if states >= meter.thresholds.shared_layer { self.threads() } else { 1 }
     }

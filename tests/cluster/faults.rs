@@ -27,12 +27,14 @@ fn ask(question: Question, folder: &Path, cluster: &Cluster, depth: usize) -> Re
     Ok(search.statistics().expanded)
 }
 
-/// Harms each change that one process makes, and then each of the first when it resumes.
-/// Returns the kinds of change that were harmed.
+/// Harms each change that the `victim` makes from the depth `resumed_at` on, and then one of the next process's
+/// first changes. Returns the kinds of change that were harmed.
 fn harm_each_change(
     harm: fn(usize) -> Harm,
     question: Question,
-    (victim, processes): (usize, usize),
+    resumed_at: Option<usize>,
+    victim: usize,
+    processes: usize,
 ) -> HashSet<Act> {
     let mut harmed = HashSet::new();
     for change in 0.. {
@@ -49,8 +51,8 @@ fn harm_each_change(
                 });
                 (error.is_some(), log.failed)
             };
-            let spared = if change % 2 == 0 { ask(2).unwrap() } else { 0 };
-            let (has_failed, failed) = ask_harmed(victim, change / 2);
+            let spared = resumed_at.map_or(0, |depth| ask(depth).unwrap());
+            let (has_failed, failed) = ask_harmed(victim, change);
             ask_harmed((victim + 1) % processes, change % 5);
             let expanded = ask(9).unwrap_or_else(|error| panic!("change {change}: {error}"));
             assert!(expanded <= if has_failed { 64 - spared } else { 0 }, "layers were lost");
@@ -58,8 +60,7 @@ fn harm_each_change(
         });
         match failed[victim] {
             Some(act) => _ = harmed.insert(act),
-            None if change % 2 == 1 => break,
-            None => {}
+            None => break,
         }
     }
     harmed
@@ -67,15 +68,18 @@ fn harm_each_change(
 
 #[test]
 fn a_cluster_resumes_after_a_kill_at_any_change() {
-    assert_eq!(harm_each_change(Harm::Kill, Question::SizesOfFrontier, (0, 3)), ACTS.into());
+    assert_eq!(harm_each_change(Harm::Kill, Question::SizesOfFrontier, Some(2), 0, 3), ACTS.into());
 }
 
 #[test]
-fn so_does_its_bidirectional_search() {
-    assert!(harm_each_change(Harm::Kill, Question::BothWays, (1, 2)).contains(&Act::Rename));
+fn a_bidirectional_search_across_processes_resumes_after_a_kill_at_any_change() {
+    assert!(harm_each_change(Harm::Kill, Question::BothWays, Some(2), 1, 2).contains(&Act::Rename));
 }
 
 #[test]
 fn a_cluster_resumes_after_a_loss_of_power_at_any_change() {
-    assert_eq!(harm_each_change(Harm::PowerLoss, Question::SizesOfFrontier, (1, 2)), ACTS.into());
+    assert_eq!(
+        harm_each_change(Harm::PowerLoss, Question::SizesOfFrontier, None, 1, 2),
+        ACTS.into()
+    );
 }

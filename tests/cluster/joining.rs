@@ -95,7 +95,7 @@ fn a_process_that_never_comes_is_named() {
 }
 
 #[test]
-fn the_wait_for_it_can_be_cancelled() {
+fn the_wait_for_a_process_can_be_cancelled() {
     let cluster = Cluster::new(addresses(2), 0, SECRET).connect_timeout(Duration::MAX);
     let mut search = CUBE.search().packed().across(cluster).cancel_flag(Arc::new(true.into()));
     assert_error(&search.layer_sizes([0]), Cancelled, None, "cancelled");

@@ -95,7 +95,7 @@ fn a_process_that_is_only_busy_is_not_lost() {
 }
 
 #[test]
-fn one_that_is_stuck_does_not_keep_another_from_its_limit() {
+fn a_process_that_is_stuck_does_not_keep_another_from_its_limit() {
     let (flag, released, once) = (Arc::new(AtomicBool::new(false)), Barrier::new(2), Once::new());
     let results = together(2, |cluster, index| {
         let wait = || {
@@ -119,7 +119,7 @@ fn one_that_is_stuck_does_not_keep_another_from_its_limit() {
 }
 
 #[test]
-fn nor_from_one_that_it_reaches_once_it_has_its_answer() {
+fn a_process_that_is_stuck_does_not_keep_another_from_a_limit_after_its_answer() {
     let (cube, released, once) = (Cube::of(6), Barrier::new(2), Once::new());
     let flag = Arc::new(AtomicBool::new(false));
     let results = together(2, |cluster, index| {
@@ -172,7 +172,7 @@ fn whole_layers_are_committed_at_a_limit() {
 }
 
 #[test]
-fn so_they_are_when_a_peer_is_slow_to_learn_of_it() {
+fn whole_layers_are_committed_when_a_peer_is_slow_to_learn_of_a_limit() {
     let cube = Cube::of(10);
     together(2, |cluster, index| {
         let (folder, flag) = (temporary(), Arc::new(AtomicBool::new(false)));

@@ -18,7 +18,7 @@ fn meet(folder: &Path, ends: [u32; 2], max_depth: usize) -> Result<(Outcome<u32>
 }
 
 #[test]
-fn it_resumes_from_any_depth_and_repeats_no_expansion() {
+fn a_bidirectional_search_resumes_from_any_depth_and_repeats_no_expansion() {
     let (whole, expanded) = meet(temporary().path(), [0, FAR], 12).unwrap();
     assert_eq!(whole.distance(), Some(12));
     for depth in 0..12 {

@@ -205,7 +205,7 @@ fn a_file_or_lock_that_is_deleted_during_a_query_is_never_committed() {
 }
 
 #[test]
-fn nor_is_a_file_that_something_else_has_written_to() {
+fn a_file_that_something_else_has_written_to_is_never_committed() {
     let (before, folder) = (half_done(), temporary());
     fill(&folder, &before);
     let lengthen = |so_far: &statewave::Statistics| {

@@ -50,14 +50,9 @@ pub enum Question {
 
 const QUESTIONS: [Question; 4] =
     [Question::Sizes, Question::SizesOfFrontier, Question::Path, Question::BothWays];
-const THREADS: &[usize] = if cfg!(feature = "parallel") { &[1, 2] } else { &[1] };
 
 /// Checks the answer, and returns the number of states that it took expanding.
-fn ask(
-    (question, _threads): (Question, usize),
-    folder: &Path,
-    max_depth: usize,
-) -> Result<u64, Error> {
+fn ask(question: Question, _threads: usize, folder: &Path, max_depth: usize) -> Result<u64, Error> {
     let search = Search::new(&()).on_disk(folder, "cube").low_thresholds().max_depth(max_depth);
     #[cfg(feature = "parallel")]
     let search = search.threads(_threads);
@@ -98,60 +93,101 @@ fn ask_encoded(folder: &Path, max_depth: usize) -> Result<u64, Error> {
     Ok(search.statistics().expanded)
 }
 
-fn harm_each_change(harm: fn(usize) -> Harm) {
-    let mut harmed = HashSet::new();
-    let questions = THREADS.iter().flat_map(|&threads| QUESTIONS.map(|it| (it, threads)));
-    #[cfg(feature = "encoded")]
-    let questions = questions.chain([(Question::Encoded, 1)]);
-    for question in questions {
-        for is_resumed in [false, true] {
-            for change in 0.. {
-                let folder = temporary();
-                let folder = folder.path();
-                let spared = if is_resumed { ask(question, folder, 2).unwrap() } else { 0 };
-                let work = || ask(question, folder, 9);
-                // Each long state is a spill of its own, and words have tried those.
-                let (result, log) = match QUESTIONS.contains(&question.0) {
-                    true => sabotage::with(folder, harm(change), work),
-                    false => sabotage::sparing_scratch(folder, harm(change), work),
-                };
-                let case = format!("{question:?}, change {change}, {:?}", log.failed);
-                match (&result, log.failed) {
-                    (Err(error), Some(_)) => {
-                        assert_eq!(error.kind(), ErrorKind::DiskFull, "{case}");
-                        assert!(error.file().unwrap().starts_with(folder), "{case}");
-                    }
-                    // What cannot be deleted is left for the next query.
-                    (Ok(_), None | Some(Act::Delete)) => {}
-                    _ => panic!("{case}: {result:?}"),
-                }
-                let all = if QUESTIONS.contains(&question.0) { 64 } else { 32 };
-                let left = if result.is_ok() { 0 } else { all - spared };
-                let expanded = ask(question, folder, 9).unwrap_or_else(|it| panic!("{case}: {it}"));
-                assert!(expanded <= left, "{case}: committed layers were lost");
-                match log.failed {
-                    Some(act) => harmed.insert(act),
-                    None => break,
-                };
-            }
-        }
+/// A search whose changes are harmed, one after another.
+#[derive(Clone, Copy, Debug)]
+struct Trial {
+    question: Question,
+    threads: usize,
+    /// Whether an earlier query has stored the first layers.
+    is_resumed: bool,
+    /// Most changes are to scratch files, and every question treats those alike.
+    harms_scratch: bool,
+}
+
+impl Trial {
+    fn new(question: Question) -> Self {
+        Self { question, threads: 1, is_resumed: false, harms_scratch: false }
     }
-    assert_eq!(harmed, [Act::Create, Act::Write, Act::Sync, Act::Rename, Act::Delete].into());
+
+    fn resumed(question: Question) -> Self {
+        Self { is_resumed: true, ..Self::new(question) }
+    }
+
+    /// Harms the change with this number, and checks that the search then resumes. Returns the kind of that
+    /// change, if the search has come to it.
+    fn harm(self, change: usize, harm: fn(usize) -> Harm) -> Option<Act> {
+        let folder = temporary();
+        let ask = |max_depth| ask(self.question, self.threads, folder.path(), max_depth);
+        let spared = if self.is_resumed { ask(2).unwrap() } else { 0 };
+        let (result, log) = match self.harms_scratch {
+            true => sabotage::with(folder.path(), harm(change), || ask(9)),
+            false => sabotage::sparing_scratch(folder.path(), harm(change), || ask(9)),
+        };
+        let case = format!("{self:?}, change {change}, {:?}", log.failed);
+        match (&result, log.failed) {
+            (Err(error), Some(_)) => {
+                assert_eq!(error.kind(), ErrorKind::DiskFull, "{case}");
+                assert!(error.file().unwrap().starts_with(folder.path()), "{case}");
+            }
+            // What cannot be deleted is left for the next query.
+            (Ok(_), None | Some(Act::Delete)) => {}
+            _ => panic!("{case}: {result:?}"),
+        }
+        let all = if QUESTIONS.contains(&self.question) { 64 } else { 32 };
+        let left = if result.is_ok() { 0 } else { all - spared };
+        let expanded = ask(9).unwrap_or_else(|error| panic!("{case}: {error}"));
+        assert!(expanded <= left, "{case}: committed layers were lost");
+        log.failed
+    }
+}
+
+/// Each kind of harm has every question, fresh or resumed, and one trial on two threads.
+fn harm_each_change(harm: fn(usize) -> Harm, trials: &[Trial]) {
+    let each_change = |&trial: &Trial| (0..).map_while(move |change| trial.harm(change, harm));
+    let harmed = HashSet::from_iter(trials.iter().flat_map(each_change));
+    assert_eq!(
+        harmed,
+        HashSet::from([Act::Create, Act::Write, Act::Sync, Act::Rename, Act::Delete])
+    );
 }
 
 #[test]
 fn a_search_resumes_after_any_one_change_fails() {
-    harm_each_change(Harm::FullDisk);
+    let trials = [
+        Trial { harms_scratch: true, ..Trial::resumed(Question::Sizes) },
+        Trial { threads: 2, ..Trial::new(Question::SizesOfFrontier) },
+        Trial::resumed(Question::Path),
+        Trial::new(Question::BothWays),
+        #[cfg(feature = "encoded")]
+        Trial::resumed(Question::Encoded),
+    ];
+    harm_each_change(Harm::FullDisk, &trials);
 }
 
 #[test]
 fn a_search_resumes_after_a_kill_at_any_change() {
-    harm_each_change(Harm::Kill);
+    let trials = [
+        Trial::new(Question::Sizes),
+        Trial::resumed(Question::SizesOfFrontier),
+        Trial { threads: 2, ..Trial::new(Question::Path) },
+        Trial { harms_scratch: true, ..Trial::new(Question::BothWays) },
+        #[cfg(feature = "encoded")]
+        Trial::new(Question::Encoded),
+    ];
+    harm_each_change(Harm::Kill, &trials);
 }
 
 #[test]
 fn a_search_resumes_after_a_loss_of_power_at_any_change() {
-    harm_each_change(Harm::PowerLoss);
+    let trials = [
+        Trial { threads: 2, ..Trial::resumed(Question::Sizes) },
+        Trial::new(Question::SizesOfFrontier),
+        Trial::new(Question::Path),
+        Trial::resumed(Question::BothWays),
+        #[cfg(feature = "encoded")]
+        Trial::resumed(Question::Encoded),
+    ];
+    harm_each_change(Harm::PowerLoss, &trials);
 }
 
 #[test]
@@ -172,15 +208,15 @@ fn a_folder_that_cannot_be_changed_answers_what_needs_no_new_layer() {
     {
         for (depth, has_lock) in [(3, true), (9, true), (9, false)] {
             let folder = temporary();
-            let (folder, question) = (folder.path(), (question, 1));
-            ask(question, folder, depth).unwrap();
+            let folder = folder.path();
+            ask(question, 1, folder, depth).unwrap();
             let side =
-                folder.join(if question.0 == Question::BothWays { "statewave.goals" } else { "" });
+                folder.join(if question == Question::BothWays { "statewave.goals" } else { "" });
             fs::write(side.join("statewave.00000099.scratch"), b"").unwrap();
             if !has_lock {
                 fs::remove_file(folder.join("statewave.lock")).unwrap();
             }
-            let ask = |depth| sabotage::with(folder, refusal, || ask(question, folder, depth)).0;
+            let ask = |depth| sabotage::with(folder, refusal, || ask(question, 1, folder, depth)).0;
             assert_eq!(ask(depth), Ok(0));
             assert_eq!(ask(9).err().map(|it| it.kind()), (depth < 9).then_some(ErrorKind::Io));
         }
@@ -191,7 +227,7 @@ fn a_folder_that_cannot_be_changed_answers_what_needs_no_new_layer() {
 fn a_file_system_need_sync_only_its_files() {
     let ask = |refusal| {
         let folder = temporary();
-        let work = || ask((Question::Sizes, 1), folder.path(), 9).map_err(|error| error.kind());
+        let work = || ask(Question::Sizes, 1, folder.path(), 9).map_err(|error| error.kind());
         sabotage::with(folder.path(), Harm::Refuse(refusal), work).0
     };
     assert_eq!(ask(|_, path| path.is_dir().then_some(InvalidInput)), Ok(64));

@@ -67,7 +67,7 @@ impl Packed for Point {
     }
 }
 
-/// So many that a segment takes several blocks.
+/// There are enough for a segment to take several blocks.
 fn points() -> Vec<Point> {
     (0..1 << 14).step_by(11).map(Point).collect()
 }

@@ -1,13 +1,16 @@
 //! Folders and tables that were stored under other rules, with the same label.
 
 use std::fmt::Debug;
+use std::io::ErrorKind::ReadOnlyFilesystem;
 use std::path::Path;
 
+use statewave::__hook::Act;
 use statewave::{Distances, Error, ErrorKind};
 
 use crate::support::files::contents;
 use crate::support::maze::Maze;
-use crate::support::model::Rules;
+use crate::support::model::{Model, Rules, search};
+use crate::support::sabotage::{self, Harm};
 use crate::support::temporary::temporary;
 
 /// Mazes before and after a change. A small one differs in one place, and a large one in many.
@@ -21,12 +24,10 @@ const CHANGES: [[Maze; 2]; 4] = [
     // A wall runs below each of the last rows, with a door at either end by turns.
     [
         Maze {
-            side: 400,
-            is_open: |from, to| {
-                from < 390 * 400 || to == from + 1 || [0, 799].contains(&(from % 800))
-            },
+            side: 40,
+            is_open: |from, to| from < 30 * 40 || to == from + 1 || [0, 79].contains(&(from % 80)),
         },
-        Maze::open(400),
+        Maze::open(40),
     ],
 ];
 
@@ -68,7 +69,7 @@ fn a_stored_path_that_is_no_longer_the_shortest_is_refused() {
 }
 
 #[test]
-fn so_are_the_sizes_that_frontier_only_has_kept() {
+fn sizes_that_frontier_only_has_kept_under_other_rules_are_refused() {
     for ([before, after], depth) in CHANGES[..3].iter().flat_map(|it| [(it, 25), (it, 99)]) {
         let folder = temporary();
         let search = |maze| Maze::search(maze).on_disk(&folder, "maze").frontier_only();
@@ -76,6 +77,56 @@ fn so_are_the_sizes_that_frontier_only_has_kept() {
         assert_refused(search(after).layer_sizes([0]));
         assert!(search(before).layer_sizes([0]).unwrap().is_complete());
     }
+}
+
+/// A binary tree of 140,000 nodes, from which one leaf may be banned.
+struct Tree {
+    banned: usize,
+}
+
+impl Model for Tree {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        let children = [2 * node + 1, 2 * node + 2].into_iter();
+        children.filter(|&child| child < 140_000 && child != self.banned).for_each(emit);
+    }
+
+    fn size(&self) -> u64 {
+        140_000
+    }
+}
+
+#[test]
+fn one_banned_state_of_a_large_space_shows_in_a_folder_and_in_a_table() {
+    let [before, after] = [0, 135_791].map(|banned| Tree { banned });
+    let (folder, tables) = (temporary(), temporary());
+    let count = |tree| search::<u32>(tree).on_disk(&folder, "tree").layer_sizes([0]);
+    assert_eq!(count(&before).unwrap().total(), 140_000);
+    assert_refused(count(&after));
+
+    let file = tables.path().join("table");
+    search::<u32>(&before).ranked().distances([0]).unwrap().save(&file, "tree").unwrap();
+    assert_refused(load(&file, "tree", &after));
+}
+
+#[test]
+fn a_read_only_folder_is_tested_against_the_moves_too() {
+    let ([before, after], folder) = (&CHANGES[2], temporary());
+    let count = |maze| Maze::search(maze).on_disk(&folder, "maze").layer_sizes([0]);
+    let layers = count(before).unwrap();
+    let read_only = Harm::Refuse(|act, _| (act != Act::Read).then_some(ReadOnlyFilesystem));
+    assert_refused(sabotage::with(folder.path(), read_only, || count(after)).0);
+    assert_eq!(sabotage::with(folder.path(), read_only, || count(before)).0, Ok(layers));
+}
+
+#[test]
+fn layers_past_those_that_are_made_again_are_sampled() {
+    let [before, after] = &CHANGES[3];
+    let folder = temporary();
+    let count =
+        |maze| Maze::search(maze).on_disk(&folder, "maze").low_thresholds().layer_sizes([0]);
+    let layers = count(before).unwrap();
+    assert_refused(count(after));
+    assert_eq!(count(before), Ok(layers));
 }
 
 #[test]

@@ -85,8 +85,9 @@ fn a_limit_commits_every_whole_layer() {
 
 #[test]
 fn a_panic_lets_go_of_the_folder_and_keeps_what_was_committed() {
+    let is_armed = AtomicBool::new(true);
     let on_expand = |corner: u32| {
-        if corner == 0x1ff {
+        if corner == 0x1ff && is_armed.swap(false, Relaxed) {
             resume_unwind(Box::new("on purpose"));
         }
     };

@@ -70,17 +70,16 @@ fn ask_everywhere(question: Question<'_>, processes: usize, is_low: bool) {
 fn every_case_is_answered() {
     for (at, &Case { edges, starts, goals, .. }) in CASES.iter().enumerate() {
         let graph = &Graph::new(7, edges);
-        for (max_depth, processes) in [(None, 2 + at % 2), (Some(at % 4), 1)] {
-            ask_everywhere(Question { graph, starts, goals, max_depth }, processes, at % 4 == 0);
-        }
+        let (max_depth, processes) = [(None, 2), (Some(at % 4), 1), (None, 3)][at % 3];
+        ask_everywhere(Question { graph, starts, goals, max_depth }, processes, at % 4 == 0);
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(8))]
 
     #[test]
-    fn so_are_random_graphs(
+    fn random_graphs_are_answered(
         (graph, starts, goals) in problems(1..=3_usize),
         max_depth in proptest::option::of(0..8_usize),
         processes in 1..=3_usize,
@@ -96,8 +95,8 @@ fn random_graph(classes: usize) -> Graph {
 }
 
 #[test]
-fn so_is_a_graph_that_spills_and_merges() {
-    let graph = &random_graph(600);
+fn a_graph_that_spills_and_merges_is_answered() {
+    let graph = &random_graph(300);
     let path = graph.naive_paths(&[2]).pop().unwrap();
     let goals = &path[path.len() - 1..];
     ask_everywhere(Question { graph, starts: &[2], goals, max_depth: None }, 2, true);

@@ -77,7 +77,7 @@ fn another_type_under_the_same_label_is_refused() {
 
 /// The starts show nothing of the type within.
 #[test]
-fn so_is_another_type_within_a_list() {
+fn another_type_within_a_list_is_refused() {
     let folder = temporary();
     let longer = |list: &Vec<u8>| [[&list[..], &[1]].concat()];
     Search::from_fn(longer)
@@ -91,25 +91,46 @@ fn so_is_another_type_within_a_list() {
     assert_refused(folder.path(), || search.layer_sizes([vec![]]), "rules have changed");
 }
 
-/// It has more bytes than are made again, so its states are looked up by bisection.
+/// Counts a chain whose last state holds `$ore::Gold`, of which its start shows nothing.
+macro_rules! count_ore {
+    ($folder:expr, $($ore:ident),*) => {{
+        #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        enum Ore { $($ore),* }
+
+        let next = |&(at, _): &(u8, Ore)| (at < 9).then(|| (at + 1, if at == 8 { Ore::Gold } else { Ore::No }));
+        Search::from_fn(next).encoded().on_disk($folder, "mine").layer_sizes([(0, Ore::No)])
+    }};
+}
+
+#[test]
+fn variants_in_another_order_are_refused() {
+    let count = |folder: &Path| count_ore!(folder, No, Gold, Tin);
+    let (new, stored) = (temporary(), temporary());
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/encoded/format-1/ore");
+    fill(&stored, &contents(fixture));
+    for folder in [new.path(), stored.path()] {
+        assert_eq!(count(folder).unwrap().total(), 10);
+        assert_refused(folder, || count_ore!(folder, No, Tin, Gold), "another type of state");
+    }
+}
+
+/// With low thresholds it has more states than are made again, so those of its last layers are looked up.
 #[test]
 fn a_large_folder_is_tested_against_the_moves() {
     let folder = temporary();
-    let count = |twist: u32, max_depth| {
+    let count = |twist: u32| {
         let next = move |&(_, node): &(String, u32)| {
-            let first = node * 40 + 1 + if node > 40 { twist } else { 0 };
-            Vec::from_iter(
-                (first..first + if node > 40 { 5 } else { 40 })
-                    .map(|it| (letters(it as usize * 997, 600), it)),
-            )
+            let (first, moves) =
+                if node > 16 { (node * 16 + 1 + twist, 2) } else { (node * 16 + 1, 16) };
+            Vec::from_iter((first..first + moves).map(|it| (letters(it as usize * 997, 60), it)))
         };
-        let mut search = Search::from_fn(next).encoded().on_disk(&folder, "").max_depth(max_depth);
-        search.layer_sizes([(String::new(), 0)])
+        let search = Search::from_fn(next).encoded().on_disk(&folder, "").low_thresholds();
+        search.max_depth(3).layer_sizes([(String::new(), 0)])
     };
     for _ in 0..2 {
-        assert_eq!(count(0, 3).unwrap().sizes(), [1, 40, 1600, 8000]);
+        assert_eq!(count(0).unwrap().sizes(), [1, 16, 256, 512]);
     }
-    assert_refused(folder.path(), || count(7, 3), "rules have changed");
+    assert_refused(folder.path(), || count(7), "rules have changed");
 }
 
 /// Part of a chunk's header is changed, and its block gets a checksum that passes.

@@ -90,7 +90,7 @@ fn a_form_that_postcard_cannot_read_or_write_is_refused() {
 }
 
 /// `Eq` and `Hash` ignore what it holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Ignored<T>(T);
 
 impl<T> PartialEq for Ignored<T> {
@@ -125,7 +125,7 @@ fn equal_states_with_other_bytes_are_refused() {
 
 /// The two have one parent each, and those may have different owners.
 #[test]
-fn so_are_they_across_processes() {
+fn equal_states_with_other_bytes_are_refused_across_processes() {
     for column in 0..6 {
         together(3, |cluster, _| {
             let grid = Grid { faulty_from: 0 };
@@ -152,4 +152,58 @@ fn states_that_only_hash_alike_are_counted() {
     let layers = Search::new(&grid).encoded().max_depth(4).layer_sizes(start()).unwrap();
     assert_eq!(layers.sizes(), [1, 2, 4, 6, 8]);
     assert_eq!(check(&grid, start()).encoded().sample_size(100).run().unwrap().states, 100);
+}
+
+#[test]
+fn a_skipped_field_that_only_one_state_sets_is_refused() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    struct Flagged(u32, #[serde(skip)] bool);
+
+    // The flagged state comes alone, or after an equal one without the flag.
+    for is_repeat in [false, true] {
+        let next = |&Flagged(at, _): &Flagged| {
+            let moves = [Flagged(at + 1, false), Flagged(at + 1, at + 1 == 12_345)];
+            moves.into_iter().skip(usize::from(!is_repeat)).filter(|it| it.0 < 15_000)
+        };
+        let starts = (0..15_000).step_by(100).map(|at| Flagged(at, false));
+        let error = Search::from_fn(next).encoded().bfs(starts, |it| it.1).unwrap_err();
+        assert!(error.to_string().contains("serde(skip)"), "{error}");
+    }
+}
+
+#[test]
+fn a_skipped_field_that_eq_ignores_and_the_moves_use_is_refused() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    struct Cached(u8, #[serde(skip)] Ignored<u8>);
+
+    impl State for Cached {
+        fn neighbours(&self, _: &(), mut emit: impl FnMut(Self)) {
+            let next = (self.1.0 + 1) % 9;
+            emit(Self(next, Ignored(next)));
+        }
+    }
+
+    let start = || [Cached(0, Ignored(0))];
+    let error = Search::new(&()).encoded().layer_sizes(start()).unwrap_err();
+    assert!(error.to_string().contains("a field that `Eq` ignores"), "{error}");
+    assert_eq!(check(&(), start()).encoded().run().unwrap_err().law(), Law::Encoding);
+}
+
+#[test]
+fn a_state_may_be_written_as_text_of_any_length() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+    struct Shown(String);
+
+    impl Serialize for Shown {
+        fn serialize<Out: serde::Serializer>(
+            &self,
+            serializer: Out,
+        ) -> Result<Out::Ok, Out::Error> {
+            serializer.collect_str(&self.0)
+        }
+    }
+
+    let mut search = Search::from_fn(|text: &Shown| [Shown(text.0.repeat(2))]).encoded();
+    let outcome = search.bfs([Shown("a".into())], |text| text.0.len() == 1 << 16);
+    assert_eq!(outcome.unwrap().distance(), Some(16));
 }

@@ -87,7 +87,7 @@ fn assert_refused(answers: impl IntoIterator<Item = Result<impl Debug, Error>>, 
     }
 }
 
-/// A binary tree of so many nodes.
+/// A binary tree with this number of `nodes`.
 fn tree(nodes: usize) -> Graph {
     Graph::twisted(nodes, 1, (1..nodes).map(|node| ((node - 1) / 2, node, 0)))
 }
@@ -106,6 +106,18 @@ fn one_collision_in_a_small_space_is_refused() {
         Err(ranked().walk([0]).find_map(Result::err).unwrap()),
     ]);
     assert_refused(answers, "leaves out part of the state");
+}
+
+#[test]
+fn a_proof_is_audited_whatever_came_before_it() {
+    let graph = &tree(7).colliding(5, 3);
+    let (mut ranked, mut packed) = (graph.search().ranked(), graph.search().packed());
+    for solver in [&mut ranked as &mut dyn Solver, &mut packed] {
+        for _ in 0..40 {
+            assert_eq!(solver.count(&[1]).unwrap().total(), 3);
+            assert_refused([solver.find(&[0], &|node| node == 5)], "leaves out part of the state");
+        }
+    }
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn an_endless_space_with_a_walled_in_end_ends() {
     // An endless ray has the smaller frontier for ever, beside a room of 1,000 cells.
     let step = |x: usize| match x {
         1000.. => vec![x + 1, (x - 1).max(1000)],
-        _ => (1..=5).map(|turn| (x * 5 + turn) % 1000).collect(),
+        _ => [1, 999, 30, 970].map(|stride| (x + stride) % 1000).into(),
     };
     let mut search = from_fns(step, step).max_states(100_000);
     assert_eq!(search.bidirectional([1000], [0]).unwrap(), Outcome::Unreachable);

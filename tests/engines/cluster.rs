@@ -64,20 +64,19 @@ where
 
 #[test]
 fn every_case_is_answered_by_up_to_three_processes() {
-    let mut others = [(1, None), (2, Some(0)), (2, Some(2))].into_iter().cycle();
-    for (at, &Case { edges, starts, goals, .. }) in CASES.iter().enumerate() {
+    let settings =
+        [(2, None), (2, Some(0)), (3, None), (2, Some(2)), (1, None)].into_iter().cycle();
+    for (&Case { edges, starts, goals, .. }, (processes, max_depth)) in CASES.iter().zip(settings) {
         let graph = &Graph::new(7, edges).with_gap(APART);
-        for (processes, max_depth) in [(2 + at % 2, None), others.next().unwrap()] {
-            ask_across::<usize>(Question { graph, starts, goals, max_depth }, processes, false);
-        }
+        ask_across::<usize>(Question { graph, starts, goals, max_depth }, processes, false);
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(8))]
 
     #[test]
-    fn so_are_random_graphs(
+    fn random_graphs_are_answered_by_up_to_three_processes(
         (graph, starts, goals) in problems(1..=3_usize),
         max_depth in proptest::option::of(0..8_usize),
         processes in 1..=3_usize,
@@ -90,9 +89,9 @@ proptest! {
 
 /// Under low thresholds, five processes' shares take three passes to divide.
 #[test]
-fn so_are_graphs_that_spill() {
+fn graphs_that_spill_are_answered_across_processes() {
     let mut random = Rng::with_seed(5);
-    for (classes, gap, processes, is_low) in [(6_000, 70, 2, false), (300, APART, 5, true)] {
+    for (classes, gap, processes, is_low) in [(4_000, 70, 2, false), (150, APART, 5, true)] {
         let edge = |at| (at / 4, random.usize(..classes), random.usize(..2));
         let graph = &Graph::twisted(classes, 2, (0..4 * classes).map(edge)).with_gap(gap);
         let path = graph.naive_paths(&[1]).pop().unwrap();

@@ -1,4 +1,4 @@
-//! Spaces that break their contracts. They may give an error, and never an illegal path.
+//! Spaces that break their contracts. They may give an error, and never a wrong answer.
 
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -20,14 +20,17 @@ proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
-    fn predecessors_that_do_not_undo_the_moves_give_no_illegal_path(
+    fn predecessors_that_do_not_undo_the_moves_give_the_right_answer_or_an_error(
         (graph, starts, goals) in problems(Just(1)),
         shift in 1..60_usize,
     ) {
         let wrong = |node| graph.previous((node + shift) % graph.nodes());
+        let distance = graph.naive_path(&starts, &goals).map(|path| path.len() - 1);
         match from_fns(|node| graph.next(node), wrong).bidirectional(starts, goals) {
-            Ok(Outcome::Found(path)) => prop_assert!(graph.is_path(path.states())),
-            Ok(_) => {}
+            Ok(outcome) => {
+                prop_assert_eq!(outcome.distance(), distance);
+                prop_assert!(outcome.path().is_none_or(|path| graph.is_path(path.states())));
+            }
             Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Inconsistent),
         }
     }
@@ -57,17 +60,6 @@ fn a_step_without_a_name_is_an_error() {
     let path = |end| bfs(chain.rules(), 0_u32, |&at| at == end).unwrap().into_path().unwrap();
     assert_eq!(path(1).moves(chain.rules()).unwrap(), [()]);
     assert_eq!(path(2).moves(chain.rules()).unwrap_err().kind(), ErrorKind::Inconsistent);
-}
-
-#[test]
-fn a_goal_test_that_tells_equivalent_states_apart_is_an_error() {
-    // Node 0 moves to node 3, whose canonical form is 2.
-    let graph = Graph::twisted(2, 2, [(0, 1, 1)]);
-    for start in [0, 3] {
-        let error = bfs(graph.rules(), start, |&node: &usize| node == 2).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Inconsistent);
-        assert!(error.to_string().contains("goal test"), "{error}");
-    }
 }
 
 #[test]
@@ -101,6 +93,21 @@ fn a_closure_may_keep_its_own_record_of_what_it_has_returned() {
     let returned = Mutex::new(HashSet::new());
     let mut search = from_fn(|n| Some(n + 1).filter(|&next| returned.lock().unwrap().insert(next)));
     assert_eq!(search.bfs([0], |&n| n == 9).unwrap().distance(), Some(9));
+
+    let [forwards, backwards] = [(); 2].map(|()| Mutex::new(HashSet::new()));
+    let next = |n| Some(n + 1).filter(|&next| forwards.lock().unwrap().insert(next));
+    let previous = |n: usize| n.checked_sub(1).filter(|&it| backwards.lock().unwrap().insert(it));
+    assert_eq!(from_fns(next, previous).bidirectional([0], [9]).unwrap().distance(), Some(9));
+}
+
+#[test]
+fn a_previous_closure_that_forgets_a_move_is_an_error() {
+    let previous = |n: usize| n.is_multiple_of(2).then_some(n / 2);
+    for goal in [7, 14, 1001] {
+        let error = from_fns(|n| [n + 1, n * 2], previous).bidirectional([1], [goal]).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Inconsistent);
+        assert!(error.to_string().contains("the closure `previous`"), "{error}");
+    }
 }
 
 #[test]
@@ -214,19 +221,17 @@ impl Packed<dyn Model + '_> for Unruly {
 #[test]
 fn a_lying_hash_gives_a_legal_path_or_an_error_even_after_a_panic() {
     let trap = Trap { is_armed: false.into() };
-    let spring = |bfs: &mut dyn FnMut(usize) -> Result<Outcome<Unruly>, statewave::Error>| {
-        trap.is_armed.store(true, Relaxed);
-        assert!(catch_unwind(AssertUnwindSafe(|| bfs(TRAP_NODES))).is_err());
-        match bfs(5000) {
-            Ok(outcome) => assert!(outcome.path().unwrap().is_legal(&trap as Rules)),
-            Err(error) => assert_eq!(error.kind(), ErrorKind::Inconsistent),
-        }
+    let assert_legal = |answer: Result<Outcome<Unruly>, statewave::Error>| match answer {
+        Ok(outcome) => assert!(outcome.path().unwrap().is_legal(&trap as Rules)),
+        Err(error) => assert_eq!(error.kind(), ErrorKind::Inconsistent),
     };
     for sharing in SHARINGS {
         let mut hashed = shared(&trap, sharing);
-        spring(&mut |goal| hashed.bfs([Unruly::of(1)], |node| *node.0 == goal));
+        let mut bfs = |goal| hashed.bfs([Unruly::of(1)], |node| *node.0 == goal);
+        trap.is_armed.store(true, Relaxed);
+        assert!(catch_unwind(AssertUnwindSafe(|| bfs(TRAP_NODES))).is_err());
+        assert_legal(bfs(5000));
     }
     // The stores of numbers hash a state only in the audit.
-    let mut packed = search(&trap).packed();
-    spring(&mut |goal| packed.bfs([Unruly::of(1)], |node| *node.0 == goal));
+    assert_legal(search(&trap).packed().bfs([Unruly::of(1)], |node| *node.0 == 5000));
 }

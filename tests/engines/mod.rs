@@ -2,9 +2,11 @@
 
 mod all_paths;
 mod audit;
+mod audit_budget;
 pub mod cases;
 #[cfg(all(feature = "cluster", feature = "disk", feature = "parallel"))]
 mod cluster;
+mod frame;
 mod hostile;
 mod limits;
 mod one_expansion;

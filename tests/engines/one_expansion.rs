@@ -53,13 +53,15 @@ fn a_goal_stops_an_endless_iterator() {
 
 #[test]
 fn a_meeting_stops_an_endless_iterator_on_either_side() {
+    /// The audit gives up each of its examinations at the first list that has no end.
+    const AUDIT: u64 = 32 * BATCH;
     let (drawn, far) = (Cell::new(0), [node(u64::MAX), node(5000)]);
     let mut search = endless(&drawn, &|count| count);
     assert_eq!(search.bidirectional([node(0)], far.clone()).unwrap().distance(), Some(1));
-    assert!(drawn.take() <= 5000 + BATCH);
+    assert!(drawn.take() <= 5000 + BATCH + AUDIT);
     // The goal's side goes first here, and its step is then looked for among the start's neighbours.
     assert_eq!(search.bidirectional(far, [node(7000)]).unwrap().distance(), Some(1));
-    assert!(drawn.take() <= 5000 + BATCH + 7001);
+    assert!(drawn.take() <= 5000 + BATCH + 7001 + AUDIT);
 }
 
 /// The kind of each query's error. `after` is called after each.

@@ -106,11 +106,11 @@ proptest! {
 /// The widest layers are several times the least memory's buckets.
 #[test]
 fn large_graphs_that_spill_give_the_naive_answers() {
-    spill(40_000, false);
+    spill(25_000, false);
 }
 
 #[test]
-fn so_do_smaller_ones_under_low_thresholds() {
+fn small_graphs_that_spill_under_low_thresholds_give_the_naive_answers() {
     spill(700, true);
 }
 

@@ -128,10 +128,33 @@ fn cancelling_stops_every_thread_before_its_next_expansion() {
     let cube = cube_with(&cancel);
     on_every_sharing!(cube.search().threads(3).cancel_flag(Arc::clone(&flag)), |total| {
         let error = total().unwrap_err();
-        assert_eq!((error.kind(), error.complete_depth()), (ErrorKind::Cancelled, Some(8)));
+        // The audit of a ranked store expands a few states one layer ahead.
+        assert!(matches!(
+            (error.kind(), error.complete_depth()),
+            (ErrorKind::Cancelled, Some(7 | 8))
+        ));
         assert!(late.swap(0, Relaxed) < 3);
         flag.store(false, Relaxed);
     });
+}
+
+#[test]
+fn a_helper_has_the_stack_of_a_main_thread() {
+    let on_helper = AtomicBool::new(false);
+    let use_stack = |_| {
+        #[inline(never)]
+        fn take_6_mib() {
+            std::hint::black_box(&mut [0_u8; 6 << 20]);
+        }
+        if thread::current().name() == Some("statewave") && !on_helper.swap(true, Relaxed) {
+            take_6_mib();
+        }
+    };
+    // On busy cores the caller may do all the work of a query itself.
+    while !on_helper.load(Relaxed) {
+        let layers = cube_with(&use_stack).search().threads(2).layer_sizes([0]).unwrap();
+        assert_eq!(layers.total(), CORNERS);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::cargo::optimised;
 use crate::support::program::{output, refusal, run};
 
 /// Slides the tiles of a line of output, and returns their number and the board that is left.
@@ -20,9 +21,11 @@ fn play(board: &str, line: &str) -> (usize, Vec<u8>) {
 
 /// The board is the second of Korf's hundred (Artificial Intelligence 27, 1985), and takes 55 moves.
 #[test]
-fn it_finds_shortest_solutions_and_keeps_its_tables() {
+fn fifteen_finds_shortest_solutions_and_keeps_its_tables() {
     let folder = tempfile::tempdir().unwrap();
-    let command = format!("fifteen --tables {}/new", folder.path().display());
+    // Its tables have too many states for the usual build.
+    let program = optimised("fifteen", folder.path());
+    let command = format!("{} --tables {}/new", program.display(), folder.path().display());
     let korf = "13 5 4 10 9 12 8 14 2 3 7 1 0 15 11 6";
     assert_eq!(
         play(korf, &output(&format!("{command} --blank first {korf}"), "")),

@@ -109,7 +109,7 @@ mod process {
 
     use crate::support::cargo::built;
 
-    /// Gives it so many MiB of address space, and room for its code, which fills about half of its file.
+    /// Gives the program this number of MiB of address space, and room for its code, which fills about half of its file.
     fn under_ulimit(mebibytes: u64, flags: &str) -> String {
         let program = built("sweep");
         let kibibytes = (mebibytes << 10) + program.metadata().unwrap().len() / 2 / 1024;

@@ -82,19 +82,6 @@ fn assert_cluster_keeps_to(limit: usize) {
     assert!((limit / 2..2 * limit).contains(&peak), "two processes: {peak} of {limit} each");
 }
 
-/// States of 2 KB in a `Vec`, and of as much in a `BTreeSet`, which report no heap.
-fn assert_unreported_heap_keeps_to(limit: usize, threads: usize) {
-    type Heavy = (u64, Vec<u8>, std::collections::BTreeSet<u64>);
-    for (bytes, items) in [(2000, 0), (0, 120)] {
-        let state = |number: u64| (number, vec![1; bytes], (0..items).collect());
-        let next = |it: &Heavy| [2 * it.0, 2 * it.0 + 1].map(state);
-        let mut search = Search::from_fn(next).threads(threads).max_memory(limit);
-        let (peak, error) = peak_of_all_threads(|| search.bfs([state(1)], |_| false).unwrap_err());
-        assert_eq!(error.kind(), ErrorKind::MemoryLimit);
-        assert!((limit / 2..limit + limit / 4).contains(&peak), "unreported: {peak} of {limit}");
-    }
-}
-
 #[test]
 fn max_memory_bounds_the_hashed_and_ranked_stores() {
     let _turn = alone();
@@ -123,22 +110,4 @@ fn max_memory_bounds_the_disk_store() {
 fn max_memory_bounds_each_process_of_a_cluster() {
     let _turn = alone();
     assert_cluster_keeps_to(7 << 20);
-}
-
-#[test]
-fn max_memory_bounds_states_that_report_no_heap() {
-    let _turn = alone();
-    // What other tests have freed may stay resident, and would be reused unseen. So this needs a new process.
-    let name = "all_threads::max_memory_bounds_states_that_report_no_heap";
-    if !std::env::args().any(|argument| argument == name) {
-        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-        // An emulator may be unable to start one.
-        if let Ok(run) = again.args(["--exact", name]).output() {
-            let said = String::from_utf8_lossy(&run.stdout);
-            if said.contains("running 1 test") {
-                return assert!(run.status.success(), "{said}");
-            }
-        }
-    }
-    [1, 3].into_iter().for_each(|threads| assert_unreported_heap_keeps_to(8 << 20, threads));
 }

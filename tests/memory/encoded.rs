@@ -9,7 +9,7 @@ use crate::{alone, beside_others};
 
 type Node = (String, u32);
 
-/// A tree with so many nodes, in which each has six children and a text of this length.
+/// A tree with this number of nodes, in which each has six children and a text of this length.
 fn tree(nodes: u32, length: usize) -> impl Fn(&Node) -> Vec<Node> + Sync {
     move |&(_, node)| {
         let children = (6 * node + 1..nodes).take(6);

@@ -14,6 +14,8 @@ mod one_thread;
 #[path = "../support/mod.rs"]
 mod support;
 mod trees;
+#[cfg(feature = "parallel")]
+mod unreported;
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 

@@ -189,12 +189,13 @@ fn one_huge_expansion_is_sifted_as_it_comes_and_dropped_at_a_limit() {
     let _turn = beside_others();
     let (fan, root) = (Trees { fan: 1_000_000 }, || [Node(1, [])]);
     let search = || Search::new(&fan).max_states(1000);
-    let queries: [&dyn Fn() -> Option<Error>; 3] = [
+    let queries: [&dyn Fn() -> Option<Error>; 4] = [
         &|| search().bfs(root(), |_| false).err(),
+        &|| search().astar(root(), |_| false, |_| 0).err(),
         &|| search().ranked().bfs(root(), |_| false).err(),
         &|| search().ranked().layer_sizes(root()).err(),
     ];
-    for (query, bitmap) in queries.into_iter().zip([0, 1 << 20, 1 << 20]) {
+    for (query, bitmap) in queries.into_iter().zip([0, 0, 1 << 20, 1 << 20]) {
         let (peak, error) = peak_of(query);
         assert_eq!(error.unwrap().kind(), ErrorKind::StateLimit);
         assert!(peak < bitmap + 200_000, "{peak}");
@@ -254,7 +255,7 @@ fn a_query_that_fits_a_limit_fits_every_larger_one_on_any_threads() {
 }
 
 #[test]
-fn so_does_every_other_query_and_store() {
+fn every_other_query_and_store_that_fits_a_limit_fits_every_larger_one() {
     let _turn = beside_others();
     let (root, goal) = (|| [Node(0, [])], Node(30_000, []));
     type Ask<'a> = &'a dyn Fn(&mut Search<Node<[u8; 0]>, &Trees>) -> bool;

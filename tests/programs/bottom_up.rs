@@ -90,3 +90,29 @@ fn predecessors_that_do_not_undo_the_moves_are_refused() {
         assert_eq!(refused.unwrap_err().kind(), ErrorKind::Inconsistent);
     }
 }
+
+#[test]
+fn a_state_that_no_move_enters_is_not_counted() {
+    /// A lock of four wheels, which jams rather than show 4444.
+    struct Lock;
+
+    impl Model for Lock {
+        fn neighbours(&self, code: usize, emit: &mut dyn FnMut(usize)) {
+            for (place, turn) in [1, 10, 100, 1000].into_iter().flat_map(|it| [(it, 1), (it, 9)]) {
+                let digit = code / place % 10;
+                let next = code - digit * place + (digit + turn) % 10 * place;
+                (next != 4444).then(|| emit(next));
+            }
+        }
+
+        fn size(&self) -> u64 {
+            10_000
+        }
+    }
+
+    for sharing in [(1, true), (2, true)] {
+        let mut search = shared::<usize>(&Lock, sharing).ranked().bottom_up();
+        assert_eq!(search.layer_sizes([0]).unwrap().total(), 9999);
+        assert_eq!(search.distances([0]).unwrap().at(4444), None);
+    }
+}

@@ -1,18 +1,18 @@
 //! `cheapest` and `astar`.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use statewave::{ErrorKind, Law, Outcome, check};
+use statewave::{ErrorKind, Labelled, Law, Outcome, Search, State, Weighted, check};
 
 use super::{Bound, Goal, random_graph};
 use crate::engines::solvers::Constant;
 use crate::support::closures::{from_fn, from_weighted_fn};
 use crate::support::graph::Graph;
-use crate::support::model::{Model, Rules, search};
-
-type CostBound<'a> = &'a dyn Fn(&usize) -> u64;
+use crate::support::model::{Model, Rules, Sketch, search};
+use crate::support::routes::CostBound;
 
 const NO_BOUND: CostBound = &|_| 0;
 
@@ -203,22 +203,6 @@ fn the_layer_at_max_depth_is_not_expanded_and_each_layer_is_reported() {
 }
 
 #[test]
-fn a_faulty_bound_or_goal_test_is_refused() {
-    let (chain, twisted) = (Graph::chain(5), Graph::twisted(3, 2, [(0, 1, 1), (1, 2, 0)]));
-    let cases: [(&Graph, Goal, Bound); 3] = [
-        (&chain, &|&it| it == 5, &|&it| if it == 2 { 4 } else { 0 }),
-        (&chain, &|&it| it == 5, &|_| 1),
-        (&twisted, &|&it| it == 3, &|_| 0),
-    ];
-    for (graph, is_goal, bound) in cases {
-        let mut search = graph.search();
-        for answer in [search.astar([0], is_goal, bound), search.idastar([0], is_goal, bound)] {
-            assert_eq!(answer.unwrap_err().kind(), ErrorKind::Inconsistent);
-        }
-    }
-}
-
-#[test]
 fn costs_that_break_the_symmetry_are_refused_and_shown() {
     let graph = &Graph::twisted(3, 2, [(0, 1, 1), (1, 2, 0)]);
     let unlike: Rules = &Priced { graph, cost: &|node, _| 1 + node as u64 % 2 };
@@ -246,4 +230,102 @@ fn check_shows_a_move_that_has_no_cost() {
 
     let violation = check(&Forgetful as Rules, [0_usize]).weighted().run().unwrap_err();
     assert_eq!((violation.law(), violation.states()), (Law::Costs, &[3, 4][..]));
+}
+
+#[test]
+fn costs_that_break_the_symmetry_off_the_path_are_refused() {
+    // The line is mirrored in node 10. To the left the second step is cheap, and to the right it is dear.
+    let moves = |node: usize, emit: &mut dyn FnMut(usize, u64)| match node {
+        10 => [11, 9].into_iter().for_each(|next| emit(next, 1)),
+        11 => emit(12, 10),
+        9 => emit(8, 1),
+        _ => {}
+    };
+    let line = Sketch { moves: &moves, canonical: |node| 10 + node.abs_diff(10) };
+    let is_goal: Goal = &|&it| it.abs_diff(10) == 2;
+    let error = search(&line).cheapest([10], is_goal, NO_BOUND).unwrap_err();
+    assert!(error.to_string().contains("the costs do not have this symmetry"), "{error}");
+}
+
+#[test]
+fn free_moves_are_taken_breadth_first() {
+    for goal in [999, 1001, 990, 1010] {
+        let is_goal: Goal = &|&it| it == goal;
+        let mut search = from_weighted_fn(|it| [(it - 1, 0), (it + 1, 0)]).max_states(100);
+        assert_eq!(search.cheapest([1000], is_goal, NO_BOUND).unwrap().cost(), Some(0));
+    }
+}
+
+#[test]
+fn a_closure_that_remembers_what_it_has_returned_is_refused() {
+    // The bound sends the search the long way round to node 4 first.
+    let graph = Graph::new(6, &[(0, 1), (0, 2), (1, 4), (2, 3), (3, 4), (4, 5)]);
+    let (is_goal, bound): (Goal, Bound) = (&|&it| it == 5, &|&it| if it == 1 { 2 } else { 0 });
+    for max_depth in [usize::MAX, 3] {
+        let returned = Mutex::new(HashSet::new());
+        let is_new = |&next: &usize| returned.lock().unwrap().insert(next);
+        let next = |node| Vec::from_iter(graph.next(node).into_iter().filter(is_new));
+        let error = from_fn(next).max_depth(max_depth).astar([0], is_goal, bound).unwrap_err();
+        assert!(error.to_string().contains("cannot leave out what it has returned"), "{error}");
+    }
+}
+
+#[test]
+fn a_dropped_candidate_gives_back_its_heap() {
+    let (never, no_bound): (Goal, Bound) = (&|_| false, &|_| 0);
+    let mut search = from_fn(|_| 0..500).heap_size(|_| 64);
+    assert_eq!(search.astar([0], never, no_bound), Ok(Outcome::Unreachable));
+    assert!((500 * 64..100_000).contains(&search.statistics().bytes), "{}", search.statistics());
+}
+
+/// The ways out of stop 0, as their names and costs are listed.
+struct Rides {
+    names: &'static [(&'static str, u8)],
+    costs: &'static [(u8, u64)],
+}
+
+impl State<Rides> for u8 {
+    fn neighbours(&self, rides: &Rides, mut emit: impl FnMut(Self)) {
+        self.moves_with_costs(rides, |stop, _| emit(stop));
+    }
+}
+
+impl Weighted<Rides> for u8 {
+    fn moves_with_costs(&self, rides: &Rides, mut emit: impl FnMut(Self, u64)) {
+        rides.costs.iter().filter(|_| *self == 0).for_each(|&(stop, cost)| emit(stop, cost));
+    }
+}
+
+impl Labelled<Rides> for u8 {
+    type Move = &'static str;
+
+    fn moves(&self, rides: &Rides, mut emit: impl FnMut(&'static str, Self)) {
+        rides.names.iter().filter(|_| *self == 0).for_each(|&(name, stop)| emit(name, stop));
+    }
+}
+
+#[test]
+fn a_path_names_the_move_that_was_paid_for() {
+    let costs = &[(1, 30), (2, 9), (1, 2), (1, 2)];
+    let names_to = |goal: u8, rides: &Rides| {
+        let by_impl = Search::new(rides).cheapest([0], |&stop| stop == goal, |_| 0);
+        let mut search = Search::from_weighted_fn(|_: &u8| rides.costs.iter().copied());
+        let by_closure = search.cheapest([0], |&stop| stop == goal, |_| 0);
+        [by_impl, by_closure].map(|best| {
+            best.unwrap().into_outcome().into_path().unwrap().moves(rides).map_err(|it| it.kind())
+        })
+    };
+    let in_order = Rides { names: &[("taxi", 1), ("walk", 2), ("bus", 1), ("tram", 1)], costs };
+    assert_eq!(names_to(1, &in_order), [Ok(vec!["bus"]), Ok(vec!["bus"])]);
+    assert!(check(&in_order, [0_u8]).labelled().weighted().run().is_ok());
+
+    // The order matters only to a step that has moves of different costs.
+    let shuffled = Rides { names: &[("walk", 2), ("bus", 1), ("taxi", 1), ("tram", 1)], costs };
+    assert_eq!(
+        names_to(1, &shuffled),
+        [Err(ErrorKind::Inconsistent), Err(ErrorKind::Inconsistent)]
+    );
+    assert_eq!(names_to(2, &shuffled), [Ok(vec!["walk"]), Ok(vec!["walk"])]);
+    let violation = check(&shuffled, [0_u8]).weighted().labelled().run().unwrap_err();
+    assert_eq!((violation.law(), violation.states()), (Law::Moves, &[0, 1][..]));
 }

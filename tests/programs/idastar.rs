@@ -48,7 +48,28 @@ fn a_long_pass_is_shared_and_ends_at_the_first_of_many_goals() {
     };
     let mut search = from_fn(|it| [2 * it, 2 * it + 1]).threads(3);
     assert_eq!(search.idastar([1], is_goal, NO_BOUND).unwrap().path().unwrap().end(), &25_999);
-    assert_eq!(threads.lock().unwrap().len(), 3);
+    // On busy cores the caller takes back the work that a helper has not begun.
+    assert!((2..=3).contains(&threads.lock().unwrap().len()));
+}
+
+#[test]
+#[cfg(feature = "parallel")]
+fn a_panic_on_one_thread_stops_the_others() {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+    use std::sync::atomic::AtomicU64;
+
+    // The only pass has 2^40 leaves. The first subtree panics, once it has been searched for a while.
+    let (calls, bound): (_, Bound) = (AtomicU64::new(0), &|it| 40 - it.ilog2() as usize);
+    let is_goal: Goal = &|&it| {
+        assert!(calls.fetch_add(1, Relaxed) < 10_000_000, "the other threads went on");
+        if it == (1 << 40) + 20_000 {
+            resume_unwind(Box::new("on purpose"));
+        }
+        false
+    };
+    let mut search = from_fn(|it| [2 * it, 2 * it + 1]).threads(3);
+    assert!(catch_unwind(AssertUnwindSafe(|| search.idastar([1], is_goal, bound))).is_err());
+    assert!(calls.load(Relaxed) < 10_000_000);
 }
 
 #[test]
@@ -59,7 +80,7 @@ fn a_very_long_path_needs_no_stack_and_no_quadratic_time() {
 }
 
 #[test]
-fn it_ends_on_a_ring_and_reports_each_pass() {
+fn idastar_ends_on_a_ring_and_reports_each_pass() {
     let mut depths = Vec::new();
     let mut search =
         from_fn(|it| [(it + 1) % 4, (it + 3) % 4]).progress(|it| depths.push(it.depth));

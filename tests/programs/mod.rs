@@ -17,10 +17,7 @@ mod threads;
 use fastrand::Rng;
 
 use crate::support::graph::Graph;
-
-/// One type for each kind of closure, so that the engines are compiled for it once.
-type Goal<'a> = &'a (dyn Fn(&usize) -> bool + Sync);
-type Bound<'a> = &'a (dyn Fn(&usize) -> usize + Sync);
+use crate::support::routes::{Bound, Goal};
 
 /// A graph with loops, repeated edges and dead ends, and two starts.
 fn random_graph(seed: u64, classes: usize, copies: usize) -> (Graph, [usize; 2]) {

@@ -51,7 +51,7 @@ pub fn rationed<T>(bytes: usize, work: impl FnOnce() -> T) -> (usize, T) {
     (tally.peak as usize, result)
 }
 
-/// Refuses one allocation of 8 KiB or more, after so many. Returns whether it came to that.
+/// Refuses one allocation of 8 KiB or more, after sparing this number of them. Returns whether it came to that.
 pub fn refusing_after<T>(allowed: usize, work: impl FnOnce() -> T) -> (bool, T) {
     let (tally, result) = Tally { refused: allowed, ..Tally::UNLIMITED }.over(work);
     (tally.large > allowed, result)

@@ -46,11 +46,10 @@ pub fn rustc(libraries: &[&str]) -> Command {
     rustc
 }
 
-/// An optimised build of an example that has too much to do for the usual one.
-pub fn optimised(name: &str) -> PathBuf {
+/// Makes an optimised build of an example in `folder`.
+pub fn optimised(name: &str, folder: &Path) -> PathBuf {
     let mut rustc = rustc(&["statewave", "clap", "encoding_rs_io", "indicatif"]);
     rustc.args(FEATURES.iter().filter(|it| it.1).map(|it| format!("--cfg=feature=\"{}\"", it.0)));
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     rustc
         .args([
             &format!("examples/{name}/main.rs"),

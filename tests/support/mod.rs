@@ -12,6 +12,7 @@ pub mod graph;
 pub mod maze;
 pub mod model;
 pub mod program;
+pub mod routes;
 #[cfg(feature = "disk")]
 pub mod sabotage;
 pub mod solver;

@@ -211,3 +211,29 @@ numbered!(Box<usize>, u128, |word| u128::from(word).rotate_right(3), |word| word
     as u64);
 // These are at the very top of theirs.
 numbered!(TwoWay, u32, |word| !(word as u32), |word| u64::from(!word));
+
+/// A model that is written in place, with a closure for its moves and a function for its symmetry.
+pub struct Sketch<'a> {
+    pub moves: &'a (dyn Fn(usize, &mut dyn FnMut(usize, u64)) + Send + Sync),
+    pub canonical: fn(usize) -> usize,
+}
+
+impl<'a> Sketch<'a> {
+    pub fn of(moves: &'a (dyn Fn(usize, &mut dyn FnMut(usize, u64)) + Send + Sync)) -> Self {
+        Self { moves, canonical: |node| node }
+    }
+}
+
+impl Model for Sketch<'_> {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        (self.moves)(node, &mut |next, _| emit(next));
+    }
+
+    fn moves_with_costs(&self, node: usize, emit: &mut dyn FnMut(usize, u64)) {
+        (self.moves)(node, emit);
+    }
+
+    fn canonical(&self, node: usize) -> usize {
+        (self.canonical)(node)
+    }
+}

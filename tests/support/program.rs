@@ -1,19 +1,15 @@
 //! Runs an example.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
-use super::cargo::{built, optimised};
+use super::cargo::built;
 
-static FIFTEEN: LazyLock<PathBuf> = LazyLock::new(|| optimised("fifteen"));
-
-/// `line` is the example's name and its arguments.
+/// `line` is the example's name, or the path of a program, and its arguments.
 pub fn command(line: &str) -> Command {
     let mut words = line.split_whitespace();
     let mut command = Command::new(match words.next().unwrap() {
-        "fifteen" => FIFTEEN.clone(),
+        path if path.contains(std::path::is_separator) => path.into(),
         name => built(name),
     });
     command.env_remove("STATEWAVE_SECRET");

@@ -9,7 +9,7 @@ use statewave::__hook::{Act, INTERCEPT};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Harm {
-    /// The change after so many fails, as on a full disk, and later ones succeed.
+    /// This number of changes succeed. The next fails, as on a full disk, and later ones succeed.
     FullDisk(usize),
     /// It fails, and so does every later one, the deletions too.
     Kill(usize),

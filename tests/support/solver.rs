@@ -18,7 +18,7 @@ pub type Shared = OneThread;
 /// shared.
 pub const SHARINGS: [(usize, bool); 4] = [(1, false), (2, false), (2, true), (5, true)];
 
-/// A search on so many threads, or on one without the feature `parallel`.
+/// A search on this number of threads, or on one without the feature `parallel`.
 pub fn shared<S: Node>(
     model: Rules<'_>,
     (_threads, is_low): (usize, bool),

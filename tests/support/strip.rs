@@ -20,7 +20,7 @@ pub const UNEVENLY: Scatter = [
 ];
 
 /// Rows of 10 places, with moves in four directions. Each row has a move back to a far earlier one.
-/// With `fan`, place 0 also has moves to so many places past the last row, which have none.
+/// With `fan`, place 0 also has moves to that number of places past the last row, which have none.
 pub struct Strip<'a> {
     pub rows: usize,
     pub fan: usize,

@@ -78,6 +78,11 @@ impl Budget {
         Ok(())
     }
 
+    /// For an expansion that has had more moves than could be listed. It stands for very many calls.
+    pub(super) fn spend_all_expansions(&mut self) {
+        self.expansions = 0;
+    }
+
     pub(super) fn spend_calls(&mut self, calls: u64) -> Result<(), Halt> {
         self.others = self.others.checked_sub(4 * calls).ok_or(Halt::Enough)?;
         Ok(())

@@ -99,6 +99,10 @@ impl<S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Examiner<'_, S, R> {
     ) -> Result<(List<NodeId>, usize), Halt> {
         let mut queue = List::default();
         for start in starts {
+            self.graph.pay_for(self.keeps.is_some().into())?;
+            if self.keeps.is_some_and(|keeps| !keeps(start, 0)) {
+                continue;
+            }
             let start = self.graph.add(start.clone())?;
             self.enqueue(start, follow, &mut queue)?;
         }

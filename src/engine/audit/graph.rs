@@ -16,8 +16,9 @@ use crate::store::Numbering;
 /// The most memory that an examination takes, where no limit is set.
 const MOST_BYTES: usize = 256 << 20;
 
-/// The most moves of one state that are listed.
-const MOST_LISTED: usize = 1 << 14;
+/// The bounds on the number of one state's moves that are listed.
+const LEAST_LISTED: u64 = 1 << 8;
+const MOST_LISTED: u64 = 1 << 14;
 
 /// A state of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +65,8 @@ pub(super) struct Graph<'a, S, R> {
     /// It has the query's limits, and a ledger of its own for the memory that the query has left free.
     pub(super) meter: WorkerMeter,
     has_symmetry: bool,
+    /// A list of moves is cut short at this length. A closure's may have no end.
+    most_listed: usize,
     nodes: List<Node<S>>,
     numbering: Numbering,
     edges: List<Edge>,
@@ -73,9 +76,11 @@ pub(super) struct Graph<'a, S, R> {
 }
 
 impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
+    /// For a search that may have seen this number of `moves` of one state.
     pub(super) fn new(
         laws: &'a Laws<'a, S, R>,
         has_symmetry: bool,
+        moves: u64,
         budget: &'a mut Budget,
         meter: &Meter<'_>,
     ) -> Self {
@@ -85,6 +90,7 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
             budget,
             meter: meter.fork_within(free_bytes.min(MOST_BYTES)),
             has_symmetry,
+            most_listed: moves.clamp(LEAST_LISTED, MOST_LISTED) as usize,
             nodes: List::default(),
             numbering: Numbering::default(),
             edges: List::default(),
@@ -182,9 +188,9 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
         self.add_emitted_to(form, Direction::Along).map(drop)
     }
 
-    /// A query calls `canonical` for each move, and then makes a rank, a word or bytes of it.
+    /// A query calls `canonical` for each move, or makes a rank, a word or bytes of it, or does both.
     fn earn_by_moves(&mut self, moves: usize) {
-        let each = u64::from(self.has_symmetry) + u64::from(self.laws.round_trip.is_some());
+        let each = u64::from(self.has_symmetry || self.laws.round_trip.is_some());
         self.budget.earn(Calls { expansions: 0, others: moves as u64 * each });
     }
 
@@ -209,7 +215,7 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
     fn emit(&mut self, source: Source<'_, S>, direction: Direction) -> Result<(), Halt> {
         self.budget.spend_expansion()?;
         self.meter.poll_before(Call::Expansion)?;
-        let Self { laws, nodes, emitted, meter, .. } = self;
+        let Self { laws, nodes, emitted, meter, most_listed, .. } = self;
         let state = match source {
             Source::Node(id) => &nodes[id.0 as usize].state,
             Source::Copy(copy) => copy,
@@ -221,7 +227,7 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
         let mut heap = meter.ledger.empty();
         let mut listed = Ok(());
         let replayed = moves.replay(state, &mut |next, cost| {
-            if listed.is_err() || emitted.len() == MOST_LISTED {
+            if listed.is_err() || emitted.len() == *most_listed {
                 return Break(());
             }
             listed = heap
@@ -229,6 +235,9 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
                 .and_then(|()| emitted.add((next, cost), meter));
             Continue(())
         });
+        if self.emitted.len() == self.most_listed {
+            self.budget.spend_all_expansions();
+        }
         listed?;
         replayed.map_err(|_| Halt::Enough)
     }
@@ -248,7 +257,7 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
 
     /// Whether one of these `edges` leads to the class of `form`. A list that was cut short may have one.
     pub(super) fn may_lead_to(&self, edges: Range<usize>, form: NodeId) -> bool {
-        edges.len() == MOST_LISTED
+        edges.len() == self.most_listed
             || self.edges[edges].binary_search_by_key(&form, |edge| edge.form).is_ok()
     }
 
@@ -258,7 +267,7 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
         these: Range<usize>,
         those: Range<usize>,
     ) -> Option<Difference> {
-        if these.len().max(those.len()) == MOST_LISTED {
+        if these.len().max(those.len()) == self.most_listed {
             return None;
         }
         let cheapest = |edges: &Range<usize>| {

@@ -229,7 +229,7 @@ impl<S: Clone + Eq + Hash> Audit<S> {
             return Ok(());
         }
         let Subject { laws, goal, keeps } = subject;
-        let graph = Graph::new(laws, self.has_symmetry, &mut self.budget, meter);
+        let graph = Graph::new(laws, self.has_symmetry, work.visited, &mut self.budget, meter);
         let mut examiner = Examiner { graph, goal, keeps };
         let mut examined = Ok(());
         let shown = show(&mut |form| {
@@ -265,7 +265,7 @@ impl<S: Clone + Eq + Hash> Audit<S> {
         // The goal test and the lower bound are each called at least once for a visited state.
         let calls_each = u64::from(goal.exists()) + u64::from(keeps.is_some());
         budget.earn(Calls { expansions: work.expanded, others: work.visited * calls_each });
-        let graph = Graph::new(laws, self.has_symmetry, &mut budget, meter);
+        let graph = Graph::new(laws, self.has_symmetry, u64::MAX, &mut budget, meter);
         let horizon = extent.horizon.min(meter.limits.max_depth);
         verdict(Examiner { graph, goal, keeps }.walk(&self.starts, horizon, work.expanded))
     }

@@ -17,12 +17,12 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// The bits of a cell in a table of so many layers.
+    /// The bits of a cell in a table with this number of `layers`.
     pub(crate) fn bits_for(layers: u64) -> u32 {
         (layers.max(8).ilog2() + 1).next_power_of_two()
     }
 
-    /// The bytes that the cells of so many ranks take.
+    /// The bytes that the cells of `size` ranks take.
     pub(crate) fn bytes_for(size: u64, bits: u32) -> Option<usize> {
         (u128::from(size) * u128::from(bits)).div_ceil(8).try_into().ok()
     }
@@ -177,7 +177,7 @@ fn span(at: usize, width: usize) -> Range<usize> {
     at * width..(at + 1) * width
 }
 
-/// For each byte, its bits at so many places apart.
+/// For each byte, its bits, `apart` places from each other.
 const fn spread(apart: usize) -> [u64; 256] {
     let (mut table, mut byte) = ([0; 256], 1);
     while byte < 256 {

@@ -16,7 +16,7 @@ use crate::store::rank_set::{LINE, WORD_BITS, fill, locate};
 /// The words of a worker's window: half of a small first-level cache.
 const WINDOW: usize = (16 << 10) / size_of::<usize>();
 
-/// Each worker gets so many parts, so that one who finishes early finds more.
+/// The number of parts for each worker. It is large, so that a worker that finishes early finds more.
 const PARTS: usize = 64;
 
 /// The most bytes that workers take for bitmaps of their own.

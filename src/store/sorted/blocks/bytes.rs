@@ -4,8 +4,8 @@ use crate::state::Word;
 
 const MORE_BITS: u64 = 0x8080_8080_8080_8080;
 
-/// Three steps turn 56 bits into eight groups of seven. Each leaves what a mask covers in place,
-/// and moves the rest up by so many bits.
+/// Three steps turn 56 bits into eight groups of seven. Each leaves what its mask covers in place,
+/// and moves the rest up by its number of bits.
 const SPREAD: [(u64, u32); 3] =
     [(0x0000_0000_0fff_ffff, 4), (0x0000_3fff_0000_3fff, 2), (0x007f_007f_007f_007f, 1)];
 

@@ -17,7 +17,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// An empty filter for about so many `keys`, of 8 to `most` bytes.
+    /// An empty filter for about this number of `keys`, of 8 to `most` bytes.
     pub(crate) fn new(keys: u64, most: usize, meter: &Meter<'_>) -> Result<Self, Stop> {
         let wanted = usize::try_from(keys * BITS_PER_KEY / 64).unwrap_or(usize::MAX);
         let mut words = List::with_capacity(wanted.min(most / 8).max(1), meter)?;

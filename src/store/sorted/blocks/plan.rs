@@ -30,7 +30,7 @@ pub(crate) const MAX_INLINE: usize = 4;
 pub(crate) const MAX_BATCH: usize = u8::MAX as usize;
 
 /// In memory the workers get as much as the runs take, or four times that up to this, since each
-/// spill costs more than so little memory does.
+/// spill costs more than that small amount of memory does.
 const AMPLE_MEMORY: usize = 32 << 20;
 
 /// What a reader or writer of blocks holds besides its buffer and its batch: part of a block.
@@ -90,7 +90,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Takes over the meter's `max_memory`, and plans for one thread on one of so many `sides`.
+    /// Takes over the meter's `max_memory`, and plans for one thread on one of a search's `sides`.
     /// The connections to other processes have taken `reserved` of it.
     pub(crate) fn on_disk(
         sizes: Sizes,
@@ -115,15 +115,15 @@ impl Plan {
         let set_aside = if sizes.are_varied { memory / sides / 4 + MIN_MEMORY } else { 0 };
         let (allowance, items) =
             (Allowance::of(set_aside, &meter.ledger), meter.thresholds.sorted_items);
-        Ok(Self::divide((sizes, allowance), (memory / sides - set_aside, 1), true, items))
+        Ok(Self::divide(sizes, allowance, memory / sides - set_aside, 1, true, items))
     }
 
     pub(crate) fn in_memory(sizes: Sizes, meter: &Meter<'_>) -> Self {
         let allowance = Allowance::of(usize::MAX, &meter.ledger);
-        Self::divide((sizes, allowance), (sizes.worker(), 1), false, meter.thresholds.sorted_items)
+        Self::divide(sizes, allowance, sizes.worker(), 1, false, meter.thresholds.sorted_items)
     }
 
-    /// The plan for so many threads and so many bytes of runs, unless this one will do.
+    /// The plan for this number of `threads`, and for runs that take `run_bytes`, unless this one will do.
     pub(crate) fn revise(&self, threads: usize, run_bytes: u64) -> Option<Self> {
         let threads = threads.min(SHARDS);
         let runs = usize::try_from(run_bytes).unwrap_or(usize::MAX / 8);
@@ -136,8 +136,10 @@ impl Plan {
         let workers = threads.min(memory / self.sizes.worker()).max(1);
         ((memory, workers) != (self.memory, self.workers)).then(|| {
             Self::divide(
-                (self.sizes, Arc::clone(&self.allowance)),
-                (memory, workers),
+                self.sizes,
+                Arc::clone(&self.allowance),
+                memory,
+                workers,
                 self.is_on_disk,
                 self.items,
             )
@@ -145,8 +147,10 @@ impl Plan {
     }
 
     fn divide(
-        (sizes, allowance): (Sizes, Arc<Allowance>),
-        (memory, workers): (usize, usize),
+        sizes: Sizes,
+        allowance: Arc<Allowance>,
+        memory: usize,
+        workers: usize,
         is_on_disk: bool,
         items: Option<usize>,
     ) -> Self {
@@ -199,7 +203,7 @@ impl Plan {
         Self { buffer: self.buffer.min(4 << 10), batch: self.batch.min(64), ..self.clone() }
     }
 
-    /// The number of workers that so many states or records are worth.
+    /// The number of workers that are worth waking for `work`, which counts states or records.
     pub(crate) fn workers_for<K: ?Sized>(
         &self,
         work: u64,

@@ -205,7 +205,7 @@ impl Dataflow {
     }
 }
 
-/// Fails unless so many more threads can run at once. Timely's own panic if only some of them start.
+/// Fails unless `count` more threads can run at once. Timely's own panic if only some of them start.
 fn try_threads(count: usize) -> io::Result<()> {
     let done = OnceLock::new();
     thread::scope(|scope| {

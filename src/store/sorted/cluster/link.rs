@@ -24,7 +24,7 @@ use crate::raw::lock;
 /// the buffers of the guard and the cipher.
 const PEER_BYTES: usize = 6 << 20;
 
-/// The times of conclusions are multiples of this. No query has so many steps.
+/// The times of conclusions are multiples of this. No query has as many steps.
 const EPOCH: u64 = 1 << 56;
 
 const POLL_EVERY: Duration = Duration::from_millis(10);

@@ -45,7 +45,7 @@ impl<F: RecordFormat> Peers<F> for Link {
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Inbox<'a, F>>, Stop> {
-        let shares = sorter.split(inboxes, (0..self.count(), self.count()), workers, meter)?;
+        let shares = sorter.split(inboxes, 0..self.count(), self.count(), workers, meter)?;
         sorter.transfer(shares, self, meter).map(of_spills)
     }
 

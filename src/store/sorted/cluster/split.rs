@@ -13,25 +13,26 @@ pub(super) type Share<F> = Vec<(usize, Segment<F>)>;
 
 impl<F: RecordFormat> Sorter<F> {
     /// Merges `inboxes`, which hold only records of `owners` out of `count` processes, and returns the
-    /// share of each. The plan allows a worker few writers, so many owners take several passes.
+    /// share of each. The plan allows a worker few writers. With many owners it therefore takes several passes.
     pub(super) fn split(
         &mut self,
         inboxes: Vec<Inbox<'_, F>>,
-        (owners, count): (Range<usize>, usize),
+        owners: Range<usize>,
+        count: usize,
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Share<F>>, Stop> {
         let width = owners.len().div_ceil(self.plan.runs);
         let way_of = Vec::from_iter((0..count).map(|it| it.saturating_sub(owners.start) / width));
         let ways = way_of[owners.end - 1] + 1;
-        let divided = self.divide(inboxes, (ways, &way_of), workers, meter)?;
+        let divided = self.divide(inboxes, ways, &way_of, workers, meter)?;
         let mut shares = Vec::new();
         for (share, first) in divided.into_iter().zip(owners.clone().step_by(width)) {
             match first..owners.end.min(first + width) {
                 one if one.len() == 1 => shares.push(share),
                 several => {
                     let inboxes = of_spills(share);
-                    shares.extend(self.split(inboxes, (several, count), workers, meter)?);
+                    shares.extend(self.split(inboxes, several, count, workers, meter)?);
                 }
             }
         }
@@ -42,7 +43,8 @@ impl<F: RecordFormat> Sorter<F> {
     fn divide(
         &mut self,
         mut inboxes: Vec<Inbox<'_, F>>,
-        (ways, way_of): (usize, &[usize]),
+        ways: usize,
+        way_of: &[usize],
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Share<F>>, Stop> {

@@ -26,7 +26,7 @@ use crate::store::sorted::runs::{RecordFormat, Run, Segment};
 /// least and this at most. So syncs grow with the logarithm of the states, and never with the layers.
 const MAX_COMMIT: u64 = 1 << 26;
 
-/// No folder holds more, and sums of so many cannot overflow.
+/// No folder holds more states, and sums of such counts cannot overflow.
 const MAX_STATES: u64 = 1 << 60;
 
 const VERIFY_BYTES: u64 = 128 << 10;
@@ -86,7 +86,7 @@ impl<F: RecordFormat> Archive<F> {
         }
         let (mut is_new, mut manifest) = (found.is_none(), found.unwrap_or_else(Manifest::empty));
         if !peers.is_alone() {
-            (is_new, manifest) = catch_up((&folder, &identity), (is_new, manifest), &**peers)?;
+            (is_new, manifest) = catch_up(&folder, &identity, is_new, manifest, &**peers)?;
             names = names_in(&folder.path)?;
         }
         let (journal, has_journal) = (Journal::new(&folder), manifest.journal.bytes > 0);

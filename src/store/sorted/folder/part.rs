@@ -17,8 +17,10 @@ use crate::store::sorted::runs::RecordFormat;
 /// Takes the folder's manifest and whether that is new, and returns the same for the latest commit
 /// that any process has made. No folder changes unless they all fit.
 pub(super) fn catch_up<F: RecordFormat>(
-    (folder, identity): (&Arc<Folder>, &Identity),
-    (is_new, found): (bool, Manifest<F>),
+    folder: &Arc<Folder>,
+    identity: &Identity,
+    is_new: bool,
+    found: Manifest<F>,
     peers: &dyn Peers<F>,
 ) -> Result<(bool, Manifest<F>), Stop> {
     // A new folder proposes a run, in case all are new.

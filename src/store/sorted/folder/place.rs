@@ -47,7 +47,7 @@ impl Place {
         let label = format!("{}{suffix}{part}", self.label).into();
         let identity = Identity { label, word_bytes: F::WORD_BYTES, is_frontier_only };
         let archive = Archive::open(folder, identity, side, peers, meter)?;
-        Ok(Pipeline::new((Box::new(archive), plan), is_frontier_only, peers, meter))
+        Ok(Pipeline::new(Box::new(archive), plan, is_frontier_only, peers, meter))
     }
 
     fn open_outer(&self) -> Result<Box<Folder>, Stop> {

@@ -2,12 +2,12 @@
 //!
 //! The first layers are made again in temporary files, and compared as they are loaded. Up to some four
 //! million states that is all of them. Of each later layer a sample is expanded, and its neighbours are
-//! looked up.
+//! looked up. A folder that takes no new file has its layers made again in memory, for as long as they fit.
 
 use std::slice;
 use std::sync::Arc;
 
-use crate::error::Stop;
+use crate::error::{Error, ErrorKind, Stop};
 use crate::limits::Meter;
 use crate::store::hasher::scatter;
 use crate::store::sorted::blocks::Plan;
@@ -26,6 +26,8 @@ const LOOKUPS: usize = 2;
 pub(crate) struct Resumed<F: RecordFormat> {
     /// A pipeline that has made all the layers so far again, unless they have too many states.
     remake: Option<Box<Pipeline<F>>>,
+    /// The bytes that its layers may still take.
+    bytes_left: u64,
     /// Searching every earlier layer is quadratic in the depth, so it is not done before this layer.
     next_deep_search: u64,
 }
@@ -48,9 +50,17 @@ impl<F: RecordFormat> Resumed<F> {
             Some(resumed) => resumed.load_and_verify(pipeline, workers, meter)?,
             none => {
                 let starts = pipeline.sort_starts(meter)?;
+                let (scratch, bytes_left) = match takes_new_files(pipeline)? {
+                    true => (pipeline.home.scratch(), u64::MAX),
+                    // The last layer may pass this many times over, and still fit in the idle buffers' share.
+                    false => {
+                        (Arc::clone(&meter.ledger) as _, pipeline.sorter.plan.batch_bytes as u64)
+                    }
+                };
                 // The statistics leave this work out, so it is counted on a fork of the meter.
-                let remake = pipeline.twin(starts, workers, &mut meter.fork())?;
-                *none = Some(Self { remake: Some(Box::new(remake)), next_deep_search: 0 });
+                let remake = pipeline.twin(starts, scratch, workers, &mut meter.fork())?;
+                *none =
+                    Some(Self { remake: Some(Box::new(remake)), bytes_left, next_deep_search: 0 });
                 pipeline.home.load_layer()?;
             }
         }
@@ -65,9 +75,10 @@ impl<F: RecordFormat> Resumed<F> {
         meter: &Meter<'_>,
     ) -> Result<Option<&Arc<Run<F>>>, Stop> {
         let states = pipeline.states + pipeline.newest().states;
-        self.remake.take_if(|_| states > meter.thresholds.verified_states);
+        self.remake.take_if(|_| states > meter.thresholds.verified_states || self.bytes_left == 0);
         let Some(remake) = &mut self.remake else { return Ok(None) };
         pipeline.lend_sorter(remake, |remake| remake.next_layer(workers, &mut meter.fork()))?;
+        self.bytes_left = self.bytes_left.saturating_sub(remake.newest().bytes());
         Ok(Some(remake.newest()))
     }
 
@@ -150,6 +161,15 @@ impl<F: RecordFormat> Resumed<F> {
     }
 }
 
+/// Only trying can tell, since a folder may be protected while its files are not.
+fn takes_new_files<F: RecordFormat>(pipeline: &Pipeline<F>) -> Result<bool, Stop> {
+    match pipeline.home.scratch().writer(0).position() {
+        Ok(_) => Ok(true),
+        Err(stop) if Error::new(stop.clone(), None).kind() == ErrorKind::Io => Ok(false),
+        Err(stop) => Err(stop),
+    }
+}
+
 fn verdict<F: RecordFormat>(agrees: bool, pipeline: &Pipeline<F>) -> Result<(), Stop> {
     if agrees { Ok(()) } else { Err(pipeline.home.made_by_other_rules()) }
 }
@@ -187,7 +207,7 @@ fn is_within<F: RecordFormat>(
     let known = Known::of(slice::from_ref(whole));
     for (shard, segment) in part.iter() {
         let input = &mut [Input::Segment(segment)].into_iter();
-        if F::merge(input, (known, shard), plan, meter, &mut |_| Ok(()))? > 0 {
+        if F::merge(input, known, shard, plan, meter, &mut |_| Ok(()))? > 0 {
             return Ok(false);
         }
     }

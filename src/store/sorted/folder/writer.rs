@@ -27,7 +27,8 @@ pub(super) struct FileWriter {
     written: u64,
     checksum: XxHash64,
     /// The same two at the last [`mark`](Self::mark).
-    marked: (u64, XxHash64),
+    marked_bytes: u64,
+    marked_checksum: XxHash64,
 }
 
 impl FileWriter {
@@ -41,8 +42,15 @@ impl FileWriter {
         buffer.extend(header());
         let handle = folder.attempt(Act::Create, name, |path| File::create_new(path))?;
         let file = DataFile::new(folder, name, false);
-        let (checksum, marked) = Default::default();
-        Ok(Self { handle, file, buffer, written: 0, checksum, marked })
+        Ok(Self {
+            handle,
+            file,
+            buffer,
+            written: 0,
+            checksum: XxHash64::default(),
+            marked_bytes: 0,
+            marked_checksum: XxHash64::default(),
+        })
     }
 
     /// Replaces `file` with a copy of the part that `digest` covers, and goes on from there. The
@@ -96,15 +104,17 @@ impl FileWriter {
 
     /// Notes that all that has been flushed belongs to whole layers.
     pub(super) fn mark(&mut self) {
-        self.marked = (self.written, self.checksum.clone());
+        self.marked_bytes = self.written;
+        self.marked_checksum = self.checksum.clone();
     }
 
     /// Drops all that came after the last mark, and returns whether anything is left. The file gets
     /// no more blocks.
     pub(super) fn truncate_to_mark(&mut self) -> Result<bool, Stop> {
         self.buffer = Vec::new();
-        if self.written > self.marked.0 {
-            (self.written, self.checksum) = self.marked.clone();
+        if self.written > self.marked_bytes {
+            self.written = self.marked_bytes;
+            self.checksum = self.marked_checksum.clone();
             let DataFile { folder, name, .. } = &*self.file;
             folder.attempt(Act::Write, *name, |_| self.handle.set_len(self.written))?;
         }

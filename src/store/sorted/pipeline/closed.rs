@@ -25,7 +25,7 @@ const MIN_RATIO: u64 = 4;
 /// tail of thin layers does not read it again and again, it is copied within this many layers.
 pub(crate) const COPY_EVERY: u64 = 32;
 
-/// A layer that has one byte in so many of the closed set leaves hardly a block of it unread.
+/// A layer that has one byte for every `READS_ALL` of the closed set leaves hardly a block of that unread.
 const READS_ALL: u64 = 64;
 
 /// Costs, as bytes that are read: for each byte of a narrow layer in each run that is searched for it,

@@ -48,7 +48,7 @@ impl<F: RecordFormat> Inbox<'_, F> {
             let first = (self.spills.len() - plan.fan_in).max(plan.fan_in - 1);
             let mut output = Arc::clone(scratch).writer(plan.buffer);
             let inputs = self.spills[first..].iter().map(Input::Segment);
-            let merged = spill(inputs, (Known::NONE, self.shard), &mut *output, plan, meter)?;
+            let merged = spill(inputs, Known::NONE, self.shard, &mut *output, plan, meter)?;
             output.flush()?;
             self.spills.truncate(first);
             self.spills.extend(merged);
@@ -66,7 +66,7 @@ impl<F: RecordFormat> Inbox<'_, F> {
     ) -> Result<u64, Stop> {
         let buffers = self.buffers.iter().map(|(_, buffer)| Input::Buffer(&buffer.records));
         let inputs = &mut self.segments().map(Input::Segment).chain(buffers);
-        F::merge(inputs, (known, self.shard), plan, meter, output)
+        F::merge(inputs, known, self.shard, plan, meter, output)
     }
 
     /// About how many records there are.

@@ -13,7 +13,7 @@ use super::peers::{Alone, Peers, order};
 use super::sorter::Sorter;
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::store::sorted::blocks::Plan;
+use crate::store::sorted::blocks::{Plan, Scratch};
 use crate::store::sorted::runs::{
     Kernel, Known, RecordFormat, Records, Run, Segment, Stored, Workers, for_each_batch,
     for_each_sampled,
@@ -59,11 +59,12 @@ impl<F: RecordFormat> Pipeline<F> {
     ) -> Self {
         let home = Transient::new(Arc::clone(&meter.ledger) as _, keeps_layers, &meter.ledger);
         let plan = Plan::in_memory(Sorter::<F>::SIZES, meter);
-        Self::new((Box::new(home), plan), is_frontier_only, peers, meter)
+        Self::new(Box::new(home), plan, is_frontier_only, peers, meter)
     }
 
     pub(crate) fn new(
-        (home, plan): (Box<dyn Home<F>>, Plan),
+        home: Box<dyn Home<F>>,
+        plan: Plan,
         is_frontier_only: bool,
         peers: &Arc<dyn Peers<F>>,
         meter: &Meter<'_>,
@@ -84,17 +85,18 @@ impl<F: RecordFormat> Pipeline<F> {
     }
 
     /// A pipeline that has reached the `starts`, which this one has sorted. It makes the same layers again,
-    /// in scratch volumes and with no other process.
+    /// in volumes of `scratch` and with no other process.
     pub(crate) fn twin(
         &mut self,
         starts: Vec<Inbox<'_, F>>,
+        scratch: Arc<dyn Scratch>,
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Stop> {
-        let home = Box::new(Transient::new(self.home.scratch(), false, &meter.ledger));
+        let home = Box::new(Transient::new(scratch, false, &meter.ledger));
         let alone = Arc::new(Alone) as _;
         let mut twin =
-            Self::new((home, self.sorter.plan.clone()), self.is_frontier_only, &alone, meter);
+            Self::new(home, self.sorter.plan.clone(), self.is_frontier_only, &alone, meter);
         self.lend_sorter(&mut twin, |twin| twin.add_layer(starts, 0, workers, meter))?;
         twin.count_layer();
         Ok(twin)
@@ -107,8 +109,10 @@ impl<F: RecordFormat> Pipeline<F> {
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
         mem::swap(&mut self.sorter, &mut twin.sorter);
+        twin.sorter.spill_to(twin.home.scratch());
         let outcome = work(twin);
         mem::swap(&mut self.sorter, &mut twin.sorter);
+        self.sorter.spill_to(self.home.scratch());
         outcome
     }
 
@@ -276,14 +280,14 @@ impl<F: RecordFormat> Pipeline<F> {
             self.close_frontier(workers, meter)?;
         }
         let (last, before) = (self.home.last_layers(), meter.counts.expanded);
-        self.sorter.gather((&last[1], self.states), known(&self.closed, last), workers, meter)?;
+        self.sorter.gather(&last[1], self.states, known(&self.closed, last), workers, meter)?;
         let inboxes = self.sorter.exchange(&[], meter)?;
         self.add_layer(inboxes, meter.counts.expanded - before, workers, meter)?;
         self.has_advanced = true;
         Ok(())
     }
 
-    /// Merges what this process has gathered from so many `expanded` states, with what the others have.
+    /// Merges what this process has gathered from this number of `expanded` states, with what the others have.
     fn add_layer(
         &mut self,
         inboxes: Vec<Inbox<'_, F>>,

@@ -54,6 +54,14 @@ impl<F: RecordFormat> Sorter<F> {
         }
     }
 
+    /// Has all later spills go to `scratch`.
+    pub(crate) fn spill_to(&mut self, scratch: Arc<dyn Scratch>) {
+        for gatherer in &mut self.gatherers {
+            partitions::<F>(gatherer).scratch = Arc::clone(&scratch);
+        }
+        self.scratch = scratch;
+    }
+
     /// Gathers a batch, on the calling thread.
     pub(crate) fn add(&mut self, batch: &[F::Item], meter: &Meter<'_>) -> Result<(), Stop> {
         self.add_gatherers(1)?;
@@ -65,11 +73,12 @@ impl<F: RecordFormat> Sorter<F> {
         )
     }
 
-    /// Gathers the neighbours of `frontier`, with which so many states are `visited`. Some that are
+    /// Gathers the neighbours of `frontier`. `visited` counts the states up to that layer. Some that are
     /// `known` may be left out.
     pub(crate) fn gather(
         &mut self,
-        (frontier, visited): (&Run<F>, u64),
+        frontier: &Run<F>,
+        visited: u64,
         known: Known<'_, F>,
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
@@ -135,7 +144,7 @@ impl<F: RecordFormat> Sorter<F> {
     ) -> Result<Run<F>, Stop> {
         let count = self.plan.workers_for(inboxes.iter().map(Inbox::records).sum(), workers, meter);
         let outputs = home.writers(count, self.plan.buffer);
-        self.merge(inboxes, known, (outputs, Layout::Layer), workers, meter)
+        self.merge(inboxes, known, outputs, Layout::Layer, workers, meter)
     }
 
     /// Merges all that was gathered, and `runs`, into a searchable run that owns its volumes.
@@ -150,8 +159,7 @@ impl<F: RecordFormat> Sorter<F> {
         let mut outputs: Vec<_> =
             (0..count).map(|_| Arc::clone(&self.scratch).writer(self.plan.buffer)).collect();
         let outputs = outputs.iter_mut().map(|output| &mut **output as _).collect();
-        let run =
-            self.merge(inboxes, Known::NONE, (outputs, Layout::Searchable), workers, meter)?;
+        let run = self.merge(inboxes, Known::NONE, outputs, Layout::Searchable, workers, meter)?;
         Ok(Arc::new(run))
     }
 
@@ -160,7 +168,8 @@ impl<F: RecordFormat> Sorter<F> {
         &mut self,
         mut inboxes: Vec<Inbox<'_, F>>,
         known: Known<'_, F>,
-        (mut outputs, layout): (Vec<&mut dyn BlockWriter>, Layout),
+        mut outputs: Vec<&mut dyn BlockWriter>,
+        layout: Layout,
         workers: &Workers<'_, F>,
         meter: &mut Meter<'_>,
     ) -> Result<Run<F>, Stop> {
@@ -191,7 +200,7 @@ impl<F: RecordFormat> Sorter<F> {
         Ok(run)
     }
 
-    /// Claims what so many workers hold at most, apart from their partition buffers and caches.
+    /// Claims what this number of `workers` hold at most, apart from their partition buffers and caches.
     pub(crate) fn make_room(&mut self, workers: usize) -> Result<(), Stop> {
         let each = size_of::<F::Gatherer>() + self.plan.stream_bytes();
         self.claim.set(self.claim.bytes().max(workers * each + SHARDS * Self::SHARD_BYTES))

@@ -8,7 +8,7 @@ use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::store::sorted::blocks::{Bits, BlockWriter, Plan, SHARDS, Scratch};
 
-/// A spill leaves out what is known, if reading that costs no more than so many times its buffer.
+/// A spill leaves out what is known, if reading that costs no more than `MAX_KNOWN` times its buffer.
 const MAX_KNOWN: u64 = 3;
 
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub struct Partitions<F: Records> {
     /// Once closed, the shards that have any states.
     pub(crate) used: Bits,
     pub(crate) plan: Plan,
-    scratch: Arc<dyn Scratch>,
+    pub(crate) scratch: Arc<dyn Scratch>,
     /// Where the spills go, from the first of a layer on.
     output: Option<Box<dyn BlockWriter>>,
     /// For the lists of spills.
@@ -76,10 +76,16 @@ impl<F: Records> Partitions<F> {
         let known_bytes: u64 = known.segments(shard).map(Segment::bytes).sum();
         let is_worth_it =
             known.filter.is_none() && known_bytes <= MAX_KNOWN * buffer.claim.bytes() as u64;
-        let known = (if is_worth_it { *known } else { Known::NONE }, shard);
+        let known = if is_worth_it { *known } else { Known::NONE };
         let output = self.output.get_or_insert_with(|| Arc::clone(scratch).writer(plan.buffer));
-        let segment =
-            spill([Input::Buffer(&buffer.records)].into_iter(), known, &mut **output, plan, meter)?;
+        let segment = spill(
+            [Input::Buffer(&buffer.records)].into_iter(),
+            known,
+            shard,
+            &mut **output,
+            plan,
+            meter,
+        )?;
         F::clear(&mut buffer.records);
         spills.try_reserve_exact(1)?;
         spills.extend(segment.map(|segment| Spill { segment, level: 0 }));
@@ -94,7 +100,7 @@ impl<F: Records> Partitions<F> {
                 *output = Arc::clone(scratch).writer(plan.buffer);
             }
             let inputs = spills[first..].iter().map(|it| Input::Segment(&it.segment));
-            let merged = spill(inputs, (Known::NONE, shard), &mut **output, plan, meter)?;
+            let merged = spill(inputs, Known::NONE, shard, &mut **output, plan, meter)?;
             spills.truncate(first);
             spills.extend(merged.map(|segment| Spill { segment, level: level.saturating_add(1) }));
         }

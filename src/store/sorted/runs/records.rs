@@ -67,7 +67,8 @@ pub trait Records: Stored {
     /// how many it gave.
     fn merge<'a>(
         inputs: &mut dyn Iterator<Item = Input<'a, Self>>,
-        known: (Known<'_, Self>, usize),
+        known: Known<'_, Self>,
+        shard: usize,
         plan: &Plan,
         meter: &Meter<'_>,
         output: &mut Output<'_, Self>,
@@ -205,13 +206,14 @@ impl<'a, F: Records> Known<'a, F> {
 /// Merges `inputs`, less what is known of their shard, into a spill at the end of `output`.
 pub(crate) fn spill<'a, F: Records>(
     mut inputs: impl Iterator<Item = Input<'a, F>>,
-    known: (Known<'_, F>, usize),
+    known: Known<'_, F>,
+    shard: usize,
     output: &mut dyn BlockWriter,
     plan: &Plan,
     meter: &Meter<'_>,
 ) -> Result<Option<Segment<F>>, Stop> {
     let mut writer = F::writer(output, Layout::Spill, plan);
-    F::merge(&mut inputs, known, plan, meter, &mut |batch| F::write(&mut writer, batch))?;
+    F::merge(&mut inputs, known, shard, plan, meter, &mut |batch| F::write(&mut writer, batch))?;
     F::finish(writer)
 }
 

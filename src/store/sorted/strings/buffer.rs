@@ -16,7 +16,7 @@ const OFFSET: u32 = (1 << 24) - 1;
 /// The most bytes of a buffer's records.
 pub(super) const MOST_BYTES: usize = OFFSET as usize;
 
-/// A buffer has a slot for so many bytes of records.
+/// A buffer has a slot for every `BYTES_PER_SLOT` bytes of records.
 const BYTES_PER_SLOT: usize = 24;
 
 /// Some bits of the `Hash` of a record's state. Two states with one record and different marks cannot both
@@ -76,7 +76,7 @@ impl Entry {
 }
 
 impl Gathered {
-    /// The bytes of records that a buffer of so many bytes in all has room for.
+    /// The bytes of records that fit a buffer whose total size is `bytes`.
     pub(super) fn room_in(bytes: usize) -> usize {
         (bytes / (BYTES_PER_SLOT + size_of::<u32>()) * BYTES_PER_SLOT).min(MOST_BYTES)
     }
@@ -142,7 +142,7 @@ impl Gathered {
         None
     }
 
-    /// Makes room for so many `bytes` of records in all. `claim` covers the buffer.
+    /// Makes room for a total of `bytes` of records. `claim` covers the buffer.
     pub(super) fn grow(&mut self, bytes: usize, claim: &mut Claim) -> Result<(), Stop> {
         claim.reserve(&mut self.bytes, bytes)?;
         claim.free(&mut self.slots);
@@ -198,7 +198,7 @@ impl Gathered {
 /// Sorts records that agree before the byte `at`. States mostly begin alike, so each pass compares only
 /// eight bytes, and leaves the records that agree in those to the next.
 fn sort_from(at: usize, entries: &mut [Entry], bytes: &[u8]) {
-    /// Past so many bytes the passes would recurse too deep.
+    /// Past the byte `DEEPEST` the passes would recurse too deep.
     const DEEPEST: usize = 512;
     if entries.len() <= 2 || at >= DEEPEST {
         return entries.sort_unstable_by_key(|entry| entry.record(bytes));

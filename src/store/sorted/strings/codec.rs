@@ -63,7 +63,8 @@ fn scratch_for(length: usize) -> Scratch {
 #[inline]
 fn expand<S: Eq + Hash + Serialize + DeserializeOwned>(
     moves: &impl Moves<State = S>,
-    (state, bytes): (&S, &[u8]),
+    state: &S,
+    bytes: &[u8],
     witness: Option<&Witness>,
     meter: &Meter<'_>,
     mut visit: impl FnMut(S, &[u8]) -> Result<(), Stop>,
@@ -120,7 +121,7 @@ impl<S: Eq + Hash + Serialize + DeserializeOwned, R> Codec<S, R> for Encoded {
         meter: &Meter<'_>,
         mut visit: impl FnMut(&[u8]),
     ) -> Result<(), Stop> {
-        expand(moves, (&decode(record)?, record), witness, meter, |_, next| {
+        expand(moves, &decode(record)?, record, witness, meter, |_, next| {
             visit(next);
             Ok(())
         })
@@ -143,7 +144,7 @@ impl<S: Eq + Hash + Serialize + DeserializeOwned, R> Codec<S, R> for Encoded {
             let is_examined = visited <= SMALL || hash(record).is_multiple_of(EXAMINED_ONE_IN);
             let add =
                 |form, next: &[u8]| waiting.push(form, next, partitions, &Context { known, meter });
-            expand(moves, (&state, record), is_examined.then_some(witness), meter, add)?;
+            expand(moves, &state, record, is_examined.then_some(witness), meter, add)?;
             meter.count_expanded(1);
             Ok(None::<()>)
         };

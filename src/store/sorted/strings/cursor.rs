@@ -10,8 +10,8 @@ use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockReader, Lent, Plan};
 use crate::store::sorted::runs::{Fence, Segment};
 
-/// The lengths of the records' own bytes are as good as random. So up to this many are copied as if they
-/// were just so many, which takes no branch.
+/// The lengths of the records' own bytes are as good as random. So any length up to `SHORT` is copied as if it
+/// were exactly that, which takes no branch.
 const SHORT: usize = 32;
 
 /// Cursors compare as their records do.
@@ -138,7 +138,7 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn catch_up(&mut self, wanted: Key<'_>) -> Result<bool, Stop> {
         if !self.has_record || self.key() < wanted {
-            // A wide layer is always near. Others pass so many records that a look at the fences is cheap.
+            // A wide layer is always near. A thin one skips enough records to pay for a look at the fences.
             for passed in usize::from(self.has_record).. {
                 if passed % 8 == 0 {
                     self.skip_towards(wanted.1);

@@ -109,7 +109,8 @@ impl Records for Encoded {
 
     fn merge<'a>(
         inputs: &mut dyn Iterator<Item = Input<'a, Self>>,
-        (known, shard): (Known<'_, Self>, usize),
+        known: Known<'_, Self>,
+        shard: usize,
         plan: &Plan,
         meter: &Meter<'_>,
         output: &mut Output<'_, Self>,

@@ -10,10 +10,10 @@ use crate::error::Stop;
 use crate::store::sorted::blocks::{BlockWriter, Lent, Plan, Volume};
 use crate::store::sorted::runs::{Fence, Index, Layout, Segment};
 
-/// An inline segment has so many bytes for each record that the plan allows it.
+/// An inline segment has `INLINE_RECORD` bytes for each record that the plan allows it.
 const INLINE_RECORD: usize = 64;
 
-/// The fences of a segment take one byte in so many of its own at most, however long their keys are.
+/// The fences of a segment take at most one in `FENCE_SHARE` of its bytes, however long their keys are.
 const FENCE_SHARE: u64 = 16;
 
 #[derive(Debug)]

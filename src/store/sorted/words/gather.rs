@@ -80,7 +80,7 @@ impl<W: Word> BorrowMut<Partitions<W>> for Gatherer<W> {
 }
 
 impl<W: Word> Gatherer<W> {
-    /// Allows a cache that suits a frontier of so many `states`. A thin layer must not pay for emptying
+    /// Allows a cache that suits a frontier with this number of `states`. A thin layer must not pay for emptying
     /// a large one.
     pub(crate) fn open(&mut self, states: u64) {
         self.slots =

@@ -13,7 +13,8 @@ use crate::store::sorted::runs::{Known, Output};
 
 pub(crate) fn merge<W: Word>(
     mut input: Reader<'_, W>,
-    (known, shard): (Known<'_, W>, usize),
+    known: Known<'_, W>,
+    shard: usize,
     plan: &Plan,
     meter: &Meter<'_>,
     output: &mut Output<'_, W>,

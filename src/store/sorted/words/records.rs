@@ -97,7 +97,8 @@ impl<W: Word> Records for W {
 
     fn merge<'a>(
         inputs: &mut dyn Iterator<Item = Input<'a, W>>,
-        known: (Known<'_, W>, usize),
+        known: Known<'_, W>,
+        shard: usize,
         plan: &Plan,
         meter: &Meter<'_>,
         output: &mut Output<'_, W>,
@@ -106,7 +107,7 @@ impl<W: Word> Records for W {
             Input::Segment(segment) => [Some(Reader::new(segment, plan)), None],
             Input::Buffer(gathered) => gathered.readers(plan),
         });
-        merge(Reader::union(readers.flatten(), plan), known, plan, meter, output)
+        merge(Reader::union(readers.flatten(), plan), known, shard, plan, meter, output)
     }
 
     fn writer<'a>(
