@@ -98,7 +98,10 @@ fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
         return Ok(());
     };
     let mut has_move = false;
-    search.moves.each(search.nodes.form(parent), |_| Break(has_move = true))?;
+    search.moves.each(search.nodes.form(parent), |_| {
+        has_move = true;
+        Break(())
+    })?;
     if has_move { Ok(()) } else { Err(Stop::MOVES_DIFFER) }
 }
 

@@ -216,7 +216,10 @@ where
                 };
                 match consider() {
                     Ok(()) => Continue(()),
-                    Err(error) => Break(stop = Some(error)),
+                    Err(error) => {
+                        stop = Some(error);
+                        Break(())
+                    }
                 }
             },
         );

@@ -212,14 +212,17 @@ numbered!(Box<usize>, u128, |word| u128::from(word).rotate_right(3), |word| word
 // These are at the very top of theirs.
 numbered!(TwoWay, u32, |word| !(word as u32), |word| u64::from(!word));
 
+/// Emits a node's moves, with their costs.
+type Costed<'a> = &'a (dyn Fn(usize, &mut dyn FnMut(usize, u64)) + Send + Sync);
+
 /// A model that is written in place, with a closure for its moves and a function for its symmetry.
 pub struct Sketch<'a> {
-    pub moves: &'a (dyn Fn(usize, &mut dyn FnMut(usize, u64)) + Send + Sync),
+    pub moves: Costed<'a>,
     pub canonical: fn(usize) -> usize,
 }
 
 impl<'a> Sketch<'a> {
-    pub fn of(moves: &'a (dyn Fn(usize, &mut dyn FnMut(usize, u64)) + Send + Sync)) -> Self {
+    pub fn of(moves: Costed<'a>) -> Self {
         Self { moves, canonical: |node| node }
     }
 }

@@ -48,6 +48,9 @@ const POOLED: u64 = SAMPLED_ONE_IN / 2;
 /// The starts that are kept for the walk take at most this many bytes.
 const KEPT_BYTES: usize = 32 << 10;
 
+/// Shows the states of a sample of a layer.
+type ShowSample<'a, S> = dyn Fn(Sample, &mut Sampled<'_, S>) -> Result<(), Stop> + 'a;
+
 /// What one side of a search has done so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Work {
@@ -176,7 +179,7 @@ impl<S: Clone + Eq + Hash> Audit<S> {
         subject: Subject<'_, S, R>,
         depth: usize,
         work: Work,
-        show: &dyn Fn(Sample, &mut Sampled<'_, S>) -> Result<(), Stop>,
+        show: &ShowSample<'_, S>,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         // A sample grows with the layers up to a million states, and then with their square root.

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::nodes::Way;
+use super::way::Way;
 use crate::error::Stop;
 use crate::limits::Claim;
 use crate::raw;

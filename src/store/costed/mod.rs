@@ -4,5 +4,7 @@
 mod batch;
 mod nodes;
 mod queue;
+mod way;
 
-pub(crate) use self::nodes::{KeptNodes, Nodes, Way};
+pub(crate) use self::nodes::{KeptNodes, Nodes};
+pub(crate) use self::way::Way;

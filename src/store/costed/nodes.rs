@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::batch::{Batch, Candidate};
 use super::queue::Queue;
+use super::way::{NO_PARENT, Way};
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::{self, Segmented};
@@ -20,37 +21,12 @@ use crate::store::ordered::{HashTable, is_cheap, retain};
 use crate::store::traits::Reusable;
 use crate::store::tree::{Position, Tree};
 
-/// The parent of a start.
-const NO_PARENT: u32 = u32::MAX;
-
 /// Fewer candidates are not worth sifting, and fewer nodes are not worth sorting.
 const LEAST_SIFTED: usize = 8;
 const LEAST_SORTED: u64 = 16;
 
 /// Nodes up to this size in all are taken to be in cache.
 const CACHE_BYTES: usize = 1 << 20;
-
-/// The last move of a path to a state.
-#[derive(Clone, Copy)]
-pub(crate) struct Way<W> {
-    /// The key of the whole path's cost.
-    pub(crate) cost: W,
-    parent: u32,
-    /// Whether the move has added nothing to the cost.
-    is_free: bool,
-}
-
-impl<W: Width> Way<W> {
-    #[inline(always)]
-    pub(crate) fn to_start(cost: W) -> Self {
-        Self { cost, parent: NO_PARENT, is_free: false }
-    }
-
-    #[inline(always)]
-    pub(crate) fn from(parent: Position, cost: W, is_free: bool) -> Self {
-        Self { cost, parent: parent.index() as u32, is_free }
-    }
-}
 
 struct Node<S, W> {
     form: S,

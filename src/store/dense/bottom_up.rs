@@ -10,15 +10,13 @@
 use std::ops::Deref;
 
 use super::bitmap::Drain;
-use super::frontier::Frontier;
-use super::sweep::Sweep;
+use super::seen::Seen;
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
 use crate::space::Moves;
 use crate::state::{Ranked, Reversible};
 use crate::store::rank_set::{WORD_BITS, locate};
-use crate::store::traits::{Layered, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt};
-use crate::threads::{Executor, Workers};
+use crate::threads::Workers;
 
 /// The words that a worker scans at a time.
 const PART: usize = 1 << 10;
@@ -115,79 +113,32 @@ where
     }
 }
 
-impl Frontier {
-    /// Whether it is wide, and has more ranks than are unknown. A scan then makes fewer moves even if it
-    /// finds nothing.
-    pub(super) fn suits_scan(&self, meter: &Meter<'_>) -> bool {
-        let unknown = self.seen.set.size - meter.counts.visited;
-        !self.bitmap.is_empty() && self.len > unknown.max(meter.thresholds.shared_layer)
-    }
-
-    /// Marks the next layer in `seen`, and empties the frontier's bitmap.
-    pub(super) fn scan(
-        &mut self,
-        scanners: &Scanners<'_>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        let (size, known) = (self.seen.set.size, &self.seen.before[..]);
-        let parts = self.seen.set.bitmap.chunks_mut(PART).zip(self.bitmap.chunks_mut(PART));
-        let (workers, parts) = (&mut vec![(); scanners.threads()], parts.zip((0..).step_by(PART)));
-        scanners.share(workers, parts, meter, |(), parts, kernel, meter| {
-            let mut drain = Drain::new();
-            for ((seen, unknown), first) in parts {
-                let base = first as u64 * WORD_BITS;
-                for ((unknown, seen), base) in
-                    unknown.iter_mut().zip(&*seen).zip((base..).step_by(WORD_BITS as usize))
-                {
-                    let past_size =
-                        usize::MAX.unbounded_shl(size.saturating_sub(base).min(WORD_BITS) as u32);
-                    *unknown = !(seen | past_size);
-                }
-                let mut cursor = 0;
-                while let ranks @ [_, ..] = drain.take(unknown, &mut cursor, base) {
-                    kernel.scan(ranks, known, seen, first, meter)?;
-                }
+/// Marks the next layer in `seen`, and empties the bitmap of the `frontier`.
+pub(super) fn scan(
+    seen: &mut Seen,
+    frontier: &mut [usize],
+    scanners: &Scanners<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<(), Stop> {
+    let (size, known) = (seen.set.size, &seen.before[..]);
+    let parts = seen.set.bitmap.chunks_mut(PART).zip(frontier.chunks_mut(PART));
+    let (workers, parts) = (&mut vec![(); scanners.threads()], parts.zip((0..).step_by(PART)));
+    scanners.share(workers, parts, meter, |(), parts, kernel, meter| {
+        let mut drain = Drain::new();
+        for ((seen, unknown), first) in parts {
+            let base = first as u64 * WORD_BITS;
+            for ((unknown, seen), base) in
+                unknown.iter_mut().zip(&*seen).zip((base..).step_by(WORD_BITS as usize))
+            {
+                let past_size =
+                    usize::MAX.unbounded_shl(size.saturating_sub(base).min(WORD_BITS) as u32);
+                *unknown = !(seen | past_size);
             }
-            Ok(())
-        })
-    }
-}
-
-/// A sweep that may make a layer from the bottom up.
-pub(crate) struct TwoWay<'a>(pub(crate) &'a mut Sweep);
-
-impl<S: Ranked<R::Target> + Reversible<R::Target>, R: Deref> Layered<S, R> for TwoWay<'_> {
-    const ROUND_TRIP: Option<RoundTrip<S, R>> = <Sweep as Layered<S, R>>::ROUND_TRIP;
-
-    fn add_start(
-        &mut self,
-        form: S,
-        rules: &R,
-        _: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Start<S>, Stop> {
-        self.0.add_start(form, rules, &mut StopAt::Nothing, meter)
-    }
-
-    fn expand(
-        &mut self,
-        executor: &Executor<impl Moves<State = S, Rules = R>>,
-        _: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Step<S>, Stop> {
-        let scanners = executor.workers(|moves| moves as &dyn Scan);
-        self.0
-            .advance(&executor.workers(|moves| moves as _), Some(&scanners), meter)
-            .map(|states| Step::Whole { states })
-    }
-
-    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
-        self.0.sample(sample, rules, visit)
-    }
-}
-
-impl Reusable for TwoWay<'_> {
-    fn clear(&mut self) {
-        self.0.clear();
-    }
+            let mut cursor = 0;
+            while let ranks @ [_, ..] = drain.take(unknown, &mut cursor, base) {
+                kernel.scan(ranks, known, seen, first, meter)?;
+            }
+        }
+        Ok(())
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::bitmap::{Drain, publish, subtract};
-use super::bottom_up::Scanners;
+use super::bottom_up::{Scanners, scan};
 use super::kernel::{BATCH, Marker, RankMoves, Workers, is_in_cache};
 use super::seen::Seen;
 use crate::error::Stop;
@@ -34,6 +34,13 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
+    /// Whether the frontier is wide, and has more ranks than are unknown. A scan then makes fewer moves even if it
+    /// finds nothing.
+    fn suits_scan(&self, meter: &Meter<'_>) -> bool {
+        let unknown = self.seen.set.size - meter.counts.visited;
+        !self.bitmap.is_empty() && self.len > unknown.max(meter.thresholds.shared_layer)
+    }
+
     /// Expands it, and puts the next layer in its place.
     pub(super) fn advance(
         &mut self,
@@ -42,7 +49,7 @@ impl Frontier {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
         if let Some(scanners) = scanners.filter(|_| self.suits_scan(meter)) {
-            self.scan(scanners, meter)?;
+            scan(&mut self.seen, &mut self.bitmap, scanners, meter)?;
         } else if self.bitmap.is_empty() {
             self.expand_list(executor, meter)?;
         } else {

@@ -12,6 +12,6 @@ mod kernel;
 mod seen;
 mod sweep;
 
-pub(crate) use self::bottom_up::TwoWay;
 pub(crate) use self::cells::Cells;
 pub(crate) use self::sweep::Sweep;
+pub(crate) use self::sweep::TwoWay;

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Deref;
 
 use super::bitmap;
-use super::bottom_up::Scanners;
+use super::bottom_up::{Scan, Scanners};
 use super::cells::{Cells, Stamp};
 use super::frontier::Frontier;
 use super::kernel::{RankMoves, Workers};
@@ -12,7 +12,7 @@ use crate::check::laws;
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::space::Moves;
-use crate::state::Ranked;
+use crate::state::{Ranked, Reversible};
 use crate::store::traits::{Layered, Reusable, RoundTrip, Sample, Sampled, Start, Step, StopAt};
 use crate::threads::Executor;
 
@@ -114,6 +114,45 @@ impl Reusable for Sweep {
 }
 
 impl crate::store::traits::SyncStore for Sweep {}
+
+/// A sweep that may make a layer from the bottom up.
+pub(crate) struct TwoWay<'a>(pub(crate) &'a mut Sweep);
+
+impl<S: Ranked<R::Target> + Reversible<R::Target>, R: Deref> Layered<S, R> for TwoWay<'_> {
+    const ROUND_TRIP: Option<RoundTrip<S, R>> = <Sweep as Layered<S, R>>::ROUND_TRIP;
+
+    fn add_start(
+        &mut self,
+        form: S,
+        rules: &R,
+        _: &mut StopAt<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Start<S>, Stop> {
+        self.0.add_start(form, rules, &mut StopAt::Nothing, meter)
+    }
+
+    fn expand(
+        &mut self,
+        executor: &Executor<impl Moves<State = S, Rules = R>>,
+        _: &mut StopAt<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Step<S>, Stop> {
+        let scanners = executor.workers(|moves| moves as &dyn Scan);
+        self.0
+            .advance(&executor.workers(|moves| moves as _), Some(&scanners), meter)
+            .map(|states| Step::Whole { states })
+    }
+
+    fn sample(&self, sample: Sample, rules: &R, visit: &mut Sampled<'_, S>) -> Result<(), Stop> {
+        self.0.sample(sample, rules, visit)
+    }
+}
+
+impl Reusable for TwoWay<'_> {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+}
 
 #[cfg(test)]
 mod tests {
