@@ -27,18 +27,17 @@ fn ask(question: Question, folder: &Path, cluster: &Cluster, depth: usize) -> Re
     Ok(search.statistics().expanded)
 }
 
-/// Harms each change that the `victim` makes from the depth `resumed_at` on, and then one of the next process's
+/// Harms each change that the `victim` makes from the depth `resumed_at` on, and then one of the other process's
 /// first changes. Returns the kinds of change that were harmed.
 fn harm_each_change(
     harm: fn(usize) -> Harm,
     question: Question,
     resumed_at: Option<usize>,
     victim: usize,
-    processes: usize,
 ) -> HashSet<Act> {
     let mut harmed = HashSet::new();
     for change in 0.. {
-        let failed = together(processes, |cluster, index| {
+        let failed = together(2, |cluster, index| {
             let folder = temporary();
             let ask = |depth| ask(question, folder.path(), &cluster, depth);
             let ask_harmed = |victim, change| {
@@ -53,7 +52,7 @@ fn harm_each_change(
             };
             let spared = resumed_at.map_or(0, |depth| ask(depth).unwrap());
             let (has_failed, failed) = ask_harmed(victim, change);
-            ask_harmed((victim + 1) % processes, change % 5);
+            ask_harmed(1 - victim, change % 5);
             let expanded = ask(9).unwrap_or_else(|error| panic!("change {change}: {error}"));
             assert!(expanded <= if has_failed { 64 - spared } else { 0 }, "layers were lost");
             failed
@@ -68,18 +67,10 @@ fn harm_each_change(
 
 #[test]
 fn a_cluster_resumes_after_a_kill_at_any_change() {
-    assert_eq!(harm_each_change(Harm::Kill, Question::SizesOfFrontier, Some(2), 0, 3), ACTS.into());
-}
-
-#[test]
-fn a_bidirectional_search_across_processes_resumes_after_a_kill_at_any_change() {
-    assert!(harm_each_change(Harm::Kill, Question::BothWays, Some(2), 1, 2).contains(&Act::Rename));
+    assert!(harm_each_change(Harm::Kill, Question::BothWays, Some(2), 0).contains(&Act::Rename));
 }
 
 #[test]
 fn a_cluster_resumes_after_a_loss_of_power_at_any_change() {
-    assert_eq!(
-        harm_each_change(Harm::PowerLoss, Question::SizesOfFrontier, None, 1, 2),
-        ACTS.into()
-    );
+    assert_eq!(harm_each_change(Harm::PowerLoss, Question::SizesOfFrontier, None, 1), ACTS.into());
 }

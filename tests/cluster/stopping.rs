@@ -193,10 +193,10 @@ fn whole_layers_are_committed_when_a_peer_is_slow_to_learn_of_a_limit() {
 fn each_process_expands_its_share() {
     let shares = together(3, |cluster, _| {
         let expanded = AtomicU64::new(0);
-        count(&Cube { axes: 18, on_expand: &|_| _ = expanded.fetch_add(1, Relaxed) }, cluster)
+        count(&Cube { axes: 17, on_expand: &|_| _ = expanded.fetch_add(1, Relaxed) }, cluster)
             .unwrap();
         expanded.into_inner()
     });
-    // A third is 87,381. Each also expands the first states and a sample, to compare its moves.
-    assert!(shares.iter().all(|share| (87_000..115_000).contains(share)), "{shares:?}");
+    // A third is 43,691. Each also expands the first states and a sample, to compare its moves.
+    assert!(shares.iter().all(|share| (43_000..70_000).contains(share)), "{shares:?}");
 }

@@ -167,10 +167,10 @@ fn a_search_resumes_after_any_one_change_fails() {
 #[test]
 fn a_search_resumes_after_a_kill_at_any_change() {
     let trials = [
-        Trial::new(Question::Sizes),
+        Trial { harms_scratch: true, ..Trial::resumed(Question::Sizes) },
         Trial::resumed(Question::SizesOfFrontier),
         Trial { threads: 2, ..Trial::new(Question::Path) },
-        Trial { harms_scratch: true, ..Trial::new(Question::BothWays) },
+        Trial::new(Question::BothWays),
         #[cfg(feature = "encoded")]
         Trial::new(Question::Encoded),
     ];

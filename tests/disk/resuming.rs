@@ -16,7 +16,7 @@ const CUBE: Cube = Cube::of(14);
 #[test]
 fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
     let (sizes, folders) = (CUBE.sizes(), [temporary(), temporary()]);
-    for depth in 1..=14 {
+    for [before, depth] in [[0, 1], [1, 2], [2, 5], [5, 6], [6, 7], [7, 14]] {
         let search = |folder| {
             let search = CUBE.search().on_disk(folder, "cube").max_depth(depth);
             #[cfg(feature = "parallel")]
@@ -27,7 +27,7 @@ fn each_layer_is_expanded_once_whatever_the_memory_and_threads() {
         assert_eq!(all.layer_sizes([0]).unwrap().sizes(), &sizes[..=depth]);
         assert_eq!(frontier.layer_sizes([0]).unwrap().sizes(), &sizes[..=depth]);
         for statistics in [all.statistics(), frontier.statistics()] {
-            assert_eq!(statistics.expanded, sizes[depth - 1]);
+            assert_eq!(statistics.expanded, sizes[before..depth].iter().sum::<u64>());
             assert_eq!(statistics.visited, sizes[..=depth].iter().sum::<u64>());
         }
     }

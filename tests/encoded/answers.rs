@@ -69,9 +69,14 @@ fn ask_everywhere(question: Question<'_>, processes: usize, is_low: bool) {
 #[test]
 fn every_case_is_answered() {
     for (at, &Case { edges, starts, goals, .. }) in CASES.iter().enumerate() {
-        let graph = &Graph::new(7, edges);
+        // The state of node 4 is very long, so only every fourth case keeps that number.
+        let rename = |&node: &usize| if node == 4 && at % 4 != 1 { 7 } else { node };
+        let edges = Vec::from_iter(edges.iter().map(|(from, to)| (rename(from), rename(to))));
+        let [starts, goals] =
+            &[starts, goals].map(|nodes| Vec::from_iter(nodes.iter().map(rename)));
+        let graph = &Graph::new(8, &edges);
         let (max_depth, processes) = [(None, 2), (Some(at % 4), 1), (None, 3)][at % 3];
-        ask_everywhere(Question { graph, starts, goals, max_depth }, processes, at % 4 == 0);
+        ask_everywhere(Question { graph, starts, goals, max_depth }, processes, at % 8 == 1);
     }
 }
 

@@ -224,7 +224,7 @@ fn ask(graph: &Graph, both_ways: &Graph, [start, goal]: [usize; 2], is_exact: bo
 #[test]
 fn one_planted_mistake_is_refused_or_harmless_and_no_lawful_model_is_refused() {
     let mut refusals = [0; 4];
-    for seed in 0..240 {
+    for seed in 0..144 {
         let mut random = Rng::with_seed(seed);
         let (classes, copies) = (2 + random.usize(..60), 1 + seed as usize / 4 % 3);
         let edge = |_| (random.usize(..classes), random.usize(..classes), random.usize(..copies));

@@ -31,14 +31,21 @@ impl Model for Spiral {
     fn size(&self) -> u64 {
         self.classes as u64
     }
+
+    /// `pack` calls this too.
+    fn rank(&self, node: usize) -> u64 {
+        self.calls.fetch_add(1, Relaxed);
+        node as u64
+    }
 }
 
 #[test]
 fn the_audit_keeps_to_its_budget() {
     for (classes, moves) in [(2, 200), (1000, 6), (30, 30)] {
         let spiral = Spiral { classes, moves, calls: 0.into() };
-        let assert_within_budget = |name: &str, expanded: u64| {
-            let (calls, own) = (spiral.calls.swap(0, Relaxed), expanded * (1 + moves as u64));
+        let assert_within_budget = |name: &str, expanded: u64, calls_a_move: u64| {
+            let (calls, own) =
+                (spiral.calls.swap(0, Relaxed), expanded * (1 + calls_a_move * moves as u64));
             assert!(calls <= 5 * own + FEW_HUNDRED, "{name}, {classes} classes: {calls} for {own}");
         };
         // `idastar` would try each of the repeated moves at every depth.
@@ -48,12 +55,12 @@ fn the_audit_keeps_to_its_budget() {
             let (answer, statistics) =
                 Route::new(&spiral, &|_| false).ask_and_count(query, &mut (0..1));
             assert_eq!(answer, Ok(Outcome::Unreachable));
-            assert_within_budget(&format!("{query:?}"), statistics.expanded);
+            assert_within_budget(&format!("{query:?}"), statistics.expanded, 1);
         }
         let total = search::<usize>(&spiral).ranked().layer_sizes([0]).unwrap().total();
-        assert_within_budget("ranked", total);
+        assert_within_budget("ranked", total, 2);
         let total = search::<usize>(&spiral).packed().layer_sizes([0]).unwrap().total();
-        assert_within_budget("packed", total);
+        assert_within_budget("packed", total, 2);
     }
 }
 

@@ -91,7 +91,7 @@ proptest! {
 #[test]
 fn graphs_that_spill_are_answered_across_processes() {
     let mut random = Rng::with_seed(5);
-    for (classes, gap, processes, is_low) in [(4_000, 70, 2, false), (150, APART, 5, true)] {
+    for (classes, gap, processes, is_low) in [(2_500, 70, 2, false), (150, APART, 5, true)] {
         let edge = |at| (at / 4, random.usize(..classes), random.usize(..2));
         let graph = &Graph::twisted(classes, 2, (0..4 * classes).map(edge)).with_gap(gap);
         let path = graph.naive_paths(&[1]).pop().unwrap();

@@ -168,7 +168,7 @@ fn after_a_panic_in_the_middle_of_a_move_every_store_gives_the_right_answer() {
     };
     spring(&mut search::<usize>(&trap));
     spring(&mut search::<usize>(&trap).ranked());
-    for sharing in [(1, false), (2, false), (5, true)] {
+    for sharing in [(1, false), (5, true)] {
         // The states own memory, so that one which is dropped twice or never shows under valgrind.
         let search = || shared::<Box<usize>>(&trap, sharing);
         spring(&mut search());

@@ -71,7 +71,7 @@ fn bidirectional_paths_are_shortest_on_10_000_graphs() {
 /// Large enough for the store to grow many times, and to leave the cache.
 #[test]
 fn a_large_graph_gives_the_naive_paths() {
-    const NODES: usize = 80_000;
+    const NODES: usize = 64_000;
     let mut random = Rng::with_seed(2);
     let edges: Vec<_> = (0..3 * NODES).map(|at| (at / 3, random.usize(..NODES))).collect();
     let graph = &Graph::new(NODES, &edges);

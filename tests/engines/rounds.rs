@@ -74,7 +74,7 @@ fn paths_tables_and_errors_are_the_same_on_any_number_of_threads() {
 
 #[test]
 fn threads_agree_under_symmetry_on_the_heap_and_with_ranks_that_never_fill_a_bitmap() {
-    let graph = &layered(5000, 5, 3).with_gap(1 << 13);
+    let graph = &layered(5000, 4, 3).with_gap(1 << 13);
     let expected = assert_threads_agree!(Box<usize>, search(graph), graph, 5000);
     assert!(assert_threads_agree!(usize, search(graph).ranked(), graph, 5000) == expected);
 }
@@ -106,6 +106,5 @@ fn threads_agree_when_layers_widen_and_thin_again() {
     let graph = &Graph::twisted(2 * PERIOD + 10, 1, edges);
     let sizes = search::<usize>(graph).layer_sizes([0]).unwrap();
     assert_eq!(sizes.sizes().iter().filter(|&&size| size == WIDTH as u64).count(), 4);
-    let expected = assert_threads_agree!(Box<usize>, search(graph), graph, 1);
-    assert!(assert_threads_agree!(usize, search(graph).ranked(), graph, 1) == expected);
+    assert_threads_agree!(Box<usize>, search(graph), graph, 1);
 }

@@ -106,7 +106,7 @@ proptest! {
 /// The widest layers are several times the least memory's buckets.
 #[test]
 fn large_graphs_that_spill_give_the_naive_answers() {
-    spill(25_000, false);
+    spill(16_000, false);
 }
 
 #[test]

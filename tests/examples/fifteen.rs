@@ -21,6 +21,7 @@ fn play(board: &str, line: &str) -> (usize, Vec<u8>) {
 
 /// The board is the second of Korf's hundred (Artificial Intelligence 27, 1985), and takes 55 moves.
 #[test]
+#[ignore = "it compiles the example with optimisation, and builds large tables; `.ci/run` runs it"]
 fn fifteen_finds_shortest_solutions_and_keeps_its_tables() {
     let folder = tempfile::tempdir().unwrap();
     // Its tables have too many states for the usual build.

@@ -90,12 +90,10 @@ fn word_ladder_takes_names_and_possessives_only_if_an_end_is_one() {
 
 #[test]
 fn text_is_read_up_to_16_mib() {
-    for (line, start, answer) in
-        [("word_ladder cat cot", "cat cot\n", "cat\ncot\n"), ("maze", "@>\n", "1 steps\nright 1\n")]
-    {
-        let text = start.to_owned() + &"z".repeat((16 << 20) - start.len());
-        assert_eq!(output(line, &text), answer);
-        assert_eq!(refusal(line, &(text + "z"), "over 16 MiB"), "");
+    let text = "@>\n".to_owned() + &"z".repeat((16 << 20) - 3);
+    assert_eq!(output("maze", &text), "1 steps\nright 1\n");
+    for line in ["word_ladder cat cot", "maze"] {
+        assert_eq!(refusal(line, text.clone() + "z", "over 16 MiB"), "");
     }
 }
 

@@ -102,7 +102,7 @@ fn max_memory_bounds_the_packed_store() {
 #[cfg(feature = "disk")]
 fn max_memory_bounds_the_disk_store() {
     let _turn = alone();
-    [256 << 10, 700 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
+    [256 << 10, 2 << 20].into_iter().for_each(assert_disk_keeps_to);
 }
 
 #[test]

@@ -188,9 +188,9 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
         self.add_emitted_to(form, Direction::Along).map(drop)
     }
 
-    /// A query calls `canonical` for each move, or makes a rank, a word or bytes of it, or does both.
+    /// A query calls `canonical` for each move, and then makes a rank, a word or bytes of it.
     fn earn_by_moves(&mut self, moves: usize) {
-        let each = u64::from(self.has_symmetry || self.laws.round_trip.is_some());
+        let each = u64::from(self.has_symmetry) + u64::from(self.laws.round_trip.is_some());
         self.budget.earn(Calls { expansions: 0, others: moves as u64 * each });
     }
 
