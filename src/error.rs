@@ -44,7 +44,8 @@ pub enum ErrorKind {
     /// A hashed store or a table is at its ceiling: it numbers states with a `u32`. Or a state is too
     /// long for `encoded`.
     StoreFull,
-    /// A state's [`rank`](crate::Ranked::rank) is not below [`size`](crate::Ranked::size).
+    /// A state's [`rank`](crate::Ranked::rank) is not below [`size`](crate::Ranked::size), or its number is not
+    /// below the size that [`indexed`](crate::Search::indexed) was given.
     RankOutOfRange,
     /// The system would not start the threads that were asked for.
     NoThreads,
@@ -111,11 +112,13 @@ impl Error {
             Stop::Cancelled => ErrorKind::Cancelled,
             Stop::OutOfMemory | Stop::LayersTooLarge(None) => ErrorKind::OutOfMemory,
             Stop::StoreFull | Stop::StateTooLong(_) => ErrorKind::StoreFull,
-            Stop::RankOutOfRange { .. } => ErrorKind::RankOutOfRange,
+            Stop::RankOutOfRange { .. } | Stop::NumberOutOfRange { .. } => {
+                ErrorKind::RankOutOfRange
+            }
             Stop::NoThreads => ErrorKind::NoThreads,
             Stop::NoClock => ErrorKind::NoClock,
             Stop::CostOverflow => ErrorKind::CostOverflow,
-            Stop::Inconsistent(_) => ErrorKind::Inconsistent,
+            Stop::Inconsistent(_) | Stop::NumberShared(_) => ErrorKind::Inconsistent,
         }
     }
 
@@ -232,6 +235,13 @@ pub enum Stop {
         rank: u64,
         size: u64,
     },
+    /// The function of `indexed` has given a `number` that is too high.
+    NumberOutOfRange {
+        number: usize,
+        size: usize,
+    },
+    /// It has given two states this number.
+    NumberShared(usize),
     NoThreads,
     NoClock,
     CostOverflow,
@@ -274,6 +284,10 @@ impl Stop {
     pub(crate) const STATE_LOST: Self = Self::Inconsistent(
         "a visited state cannot be found again; a state must equal its clone, and equal \
          states must hash alike",
+    );
+    pub(crate) const NUMBER_CHANGES: Self = Self::Inconsistent(
+        "the function of `indexed` has given equal states different numbers; it must go by the state alone, \
+         and by nothing that `Eq` ignores",
     );
     pub(crate) const PASS_SHRANK: Self = Self::Inconsistent(
         "a later pass of the search found less than an earlier one; the space must give the \
@@ -372,6 +386,16 @@ impl fmt::Display for Stop {
             Self::RankOutOfRange { rank, size } => {
                 write!(f, "a state has rank {rank}, but ranks must be below `size` ({size})")
             }
+            Self::NumberOutOfRange { number, size } => write!(
+                f,
+                "a state has the number {number}, but `indexed` was told that all are below {size}; raise that \
+                 size, or keep the moves within the map"
+            ),
+            Self::NumberShared(number) => write!(
+                f,
+                "two unequal states share the number {number}; the function of `indexed` must take in every \
+                 part of the state"
+            ),
             Self::NoThreads => f.write_str("cannot start the threads; ask for fewer"),
             Self::CostOverflow => f.write_str(
                 "the costs along a path, with its lower bound, add up to more than `u64::MAX`; use \

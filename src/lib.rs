@@ -44,6 +44,7 @@
 //! | moves that can fail | [`Search::try_from_fn`] | |
 //! | what was found before a limit | [`Error::layers`], [`Walk::path`] | |
 //! | to find mistakes in your own impl | [`check()`] | |
+//! | more speed where states have numbers, as on a grid | [`Search::indexed`] | |
 //! | more speed in less memory | [`Search::ranked`] | [`Ranked`] |
 //! | any state in few bytes | `Search::encoded` | serde's traits |
 //! | billions of states in memory | [`Search::packed`] | [`Packed`] |
@@ -140,7 +141,7 @@ pub use store::OnDisk;
 pub use store::hook as __hook;
 #[cfg(feature = "cluster")]
 pub use store::{Across, Cluster};
-pub use store::{ByRank, ByWord, Hashed, HashedBy, LookupFor, Store, StoreFor};
+pub use store::{ByRank, ByWord, Hashed, HashedBy, Indexed, LookupFor, Store, StoreFor};
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]

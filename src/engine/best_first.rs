@@ -11,19 +11,27 @@ use std::ops::ControlFlow::{Break, Continue};
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
 use crate::space::{Cost, CostOf, KeyOf, MoveCost, Moves, Quota, Sizer, Symmetry};
-use crate::store::{Hashing, Nodes, Position, Start, Way, is_cheap};
+use crate::store::{Directory, Nodes, Position, Start, Way, is_cheap};
 
-/// A batch follows many ties at once, where one of them may lead straight to a goal. So a batch has at most one
-/// node for every `BATCHED_ONE_IN` that earlier layers have expanded, and batches end once the search has
-/// expanded `BATCHED_GROWTH` times as many as those layers did.
-const BATCHED_ONE_IN: u64 = 256;
-const BATCHED_GROWTH: u64 = 4;
+/// A large search closes several nodes of a layer as one *round*, and looks up their neighbours together. That
+/// follows many ties at once, where one of them may lead straight to a goal. So a round has at most one node for
+/// every `IN_ROUND_ONE_IN` that earlier layers have expanded, and rounds end once the search has expanded
+/// `ROUND_GROWTH` times as many as those layers did.
+///
+/// Rounds go by these counts alone, so every store expands the nodes in the same order.
+const IN_ROUND_ONE_IN: u64 = 1 << 12;
+const ROUND_GROWTH: u64 = 8;
 
-/// More nodes would seldom fit a batch.
-const MOST_BATCHED: u64 = 32;
+/// The neighbours of more nodes would seldom fit a batch.
+const MOST_IN_ROUND: usize = 32;
 
-pub(super) struct BestFirst<'a, M: Moves, H, B> {
-    pub(super) nodes: &'a mut Nodes<M::State, KeyOf<M>, H>,
+/// A layer is sorted if it has at least `LEAST_SORTED` nodes, and one for every `SORTED_ONE_IN` that have been
+/// expanded. The order of a smaller one can save little.
+const LEAST_SORTED: u64 = 32;
+const SORTED_ONE_IN: u64 = 4;
+
+pub(super) struct BestFirst<'a, M: Moves, D, B> {
+    pub(super) nodes: &'a mut Nodes<M::State, KeyOf<M>, D>,
     pub(super) moves: &'a M,
     lower_bound: B,
     sizer: Sizer<M::State>,
@@ -32,15 +40,19 @@ pub(super) struct BestFirst<'a, M: Moves, H, B> {
     /// Whether a state was left out because no path through it costs `max_cost` or less, or because the sum
     /// overflows.
     pub(super) is_cut_short: bool,
+    /// Whether a limit or a report of progress has to be looked at for each node.
+    is_attended: bool,
+    /// The number of nodes that earlier layers have expanded.
+    in_earlier_layers: u64,
 }
 
-impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, H: Hashing, B> BestFirst<'a, M, H, B>
+impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, D: Directory<S>, B> BestFirst<'a, M, D, B>
 where
     B: FnMut(&S) -> CostOf<M>,
 {
     #[inline]
     pub(super) fn new(
-        nodes: &'a mut Nodes<S, KeyOf<M>, H>,
+        nodes: &'a mut Nodes<S, KeyOf<M>, D>,
         moves: &'a M,
         lower_bound: B,
         sizer: Sizer<S>,
@@ -48,7 +60,17 @@ where
     ) -> Self {
         let max_depth = Some(meter.limits.max_depth).filter(|&depth| depth < usize::MAX);
         let max_cost = max_depth.map(Cost::from_depth);
-        Self { nodes, moves, lower_bound, sizer, max_cost, is_cut_short: false }
+        let is_attended = max_cost.is_some() || meter.is_watched() || meter.has_callback();
+        Self {
+            nodes,
+            moves,
+            lower_bound,
+            sizer,
+            max_cost,
+            is_cut_short: false,
+            is_attended,
+            in_earlier_layers: 0,
+        }
     }
 
     #[inline(always)]
@@ -71,8 +93,8 @@ where
     }
 
     pub(super) fn add_start(&mut self, form: S, meter: &mut Meter<'_>) -> Result<Start<S>, Stop> {
-        let (known, hash) = (self.nodes.len(), self.nodes.hash(&form));
-        self.relax(form, hash, Way::to_start(CostOf::<M>::ZERO.key()), meter)?;
+        let (known, key) = (self.nodes.len(), self.nodes.key(&form)?);
+        self.relax(form, key, Way::to_start(CostOf::<M>::ZERO.key()), meter)?;
         Ok(if self.nodes.len() > known { Start::Added } else { Start::Dropped })
     }
 
@@ -84,44 +106,121 @@ where
         mut stops_at: impl FnMut(&S) -> bool,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop> {
-        let mut layer = self.nodes.layer();
-        let mut in_earlier_layers = 0;
-        while self.nodes.find_layer()? {
-            if layer < self.nodes.layer() {
-                (layer, in_earlier_layers) = (self.nodes.layer(), meter.counts.expanded);
-                self.layer().depth_below().into_iter().for_each(|depth| meter.complete(depth));
-                self.nodes.order_layer(in_earlier_layers)?;
-            }
-            let is_small = self.nodes.is_in_cache();
-            // A copy of a state is cheap only if it owns nothing.
-            let is_direct = is_small && !mem::needs_drop::<S>();
-            let is_batched =
-                !is_small && meter.counts.expanded < BATCHED_GROWTH * in_earlier_layers;
-            let most =
-                if is_batched { MOST_BATCHED.min(in_earlier_layers / BATCHED_ONE_IN) } else { 1 };
-            for _ in 0..self.nodes.begin_batch(most as usize) {
-                let Some(position) = self.nodes.close_next() else { break };
-                if meter.is_watched() {
-                    meter.poll_before(Call::Expansion)?;
-                }
+        let stopped = self.run_small(&mut stops_at, meter).and_then(|stopped| match stopped {
+            None => self.run_large(&mut stops_at, meter),
+            stopped => Ok(stopped),
+        });
+        meter.complete_depth = self.layer().depth_below();
+        meter.counts.depth = self.layer().to_depth();
+        stopped
+    }
+
+    /// As [`run`](Self::run), for as long as a round has one node and a batch would not pay.
+    #[inline(always)]
+    fn run_small(
+        &mut self,
+        stops_at: &mut impl FnMut(&S) -> bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Position>, Stop> {
+        // A copy of a state is cheap only if it owns nothing.
+        while !mem::needs_drop::<S>() && self.in_earlier_layers < 2 * IN_ROUND_ONE_IN {
+            while let Some(position) = self.nodes.close_next() {
                 if stops_at(self.nodes.form(position)) {
                     return Ok(Some(position));
-                } else if self.is_at_limit(position) {
-                    self.is_cut_short = true;
-                    continue;
+                } else if self.begin_expansion(position, meter)? {
+                    self.expand_directly(position, None, meter)?;
                 }
-                meter.count_expanded(1);
-                if is_direct {
+            }
+            if !self.next_layer(meter)? {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// As [`run`](Self::run), a round at a time.
+    #[inline(never)]
+    fn run_large(
+        &mut self,
+        stops_at: &mut impl FnMut(&S) -> bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Position>, Stop> {
+        let mut round = [Position::FIRST; MOST_IN_ROUND];
+        loop {
+            let has_rounds = meter.counts.expanded < ROUND_GROWTH * self.in_earlier_layers;
+            let most = if has_rounds { self.in_earlier_layers / IN_ROUND_ONE_IN } else { 1 };
+            let most = self.nodes.upcoming().min(most.min(MOST_IN_ROUND as u64) as usize).max(1);
+            let is_direct = !mem::needs_drop::<S>() && self.nodes.is_in_cache();
+            if !is_direct {
+                self.nodes.prefetch_upcoming(most);
+            }
+            let mut count = 0;
+            while count < most
+                && let Some(position) = self.nodes.close_next()
+            {
+                if stops_at(self.nodes.form(position)) {
+                    return Ok(Some(position));
+                }
+                (round[count], count) = (position, count + 1);
+            }
+            if count == 0 && !self.next_layer(meter)? {
+                return Ok(None);
+            }
+            for &position in &round[..count] {
+                if !self.begin_expansion(position, meter)? {
+                } else if is_direct {
                     self.expand_directly(position, None, meter)?;
                 } else if !self.gather(position, meter)? {
-                    break;
+                    self.relax_batch(meter)?;
                 }
             }
             if !is_direct {
                 self.relax_batch(meter)?;
             }
         }
-        Ok(None)
+    }
+
+    /// Goes on once the layer has no more open nodes. Returns false if none is left.
+    #[inline(always)]
+    fn next_layer(&mut self, meter: &mut Meter<'_>) -> Result<bool, Stop> {
+        let before = self.nodes.layer();
+        if !self.nodes.advance()? {
+            return Ok(false);
+        } else if self.nodes.layer() == before {
+            return Ok(true);
+        }
+        self.in_earlier_layers = meter.counts.expanded;
+        if self.nodes.upcoming() as u64 >= LEAST_SORTED.max(self.in_earlier_layers / SORTED_ONE_IN)
+        {
+            self.nodes.sort_layer()?;
+        }
+        if self.is_attended {
+            self.layer().depth_below().into_iter().for_each(|depth| meter.complete(depth));
+        }
+        Ok(true)
+    }
+
+    /// Counts the expansion of a node, or returns false if it lies at the limit.
+    #[inline(always)]
+    fn begin_expansion(&mut self, position: Position, meter: &mut Meter<'_>) -> Result<bool, Stop> {
+        if !self.is_attended {
+            meter.counts.expanded += 1;
+            return Ok(true);
+        }
+        self.begin_attended_expansion(position, meter)
+    }
+
+    #[inline(never)]
+    fn begin_attended_expansion(
+        &mut self,
+        position: Position,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Stop> {
+        meter.poll_before(Call::Expansion)?;
+        let is_at_limit = self.is_at_limit(position);
+        self.is_cut_short |= is_at_limit;
+        meter.count_expanded(u64::from(!is_at_limit));
+        Ok(!is_at_limit)
     }
 
     /// The way through the node at `parent`, which costs `so_far`, and then one move. `None` if it overflows.
@@ -142,7 +241,6 @@ where
         let (moves, so_far) = (self.moves, self.cost(position));
         // The list of nodes may move as it grows.
         let state = self.nodes.form(position).clone();
-        let is_watched = meter.is_watched();
         // `emit` cannot fail, so an error waits here.
         let mut stop = None;
         let drawn = moves.draw(
@@ -155,16 +253,16 @@ where
                     return Break(());
                 }
                 let consider = || {
-                    if is_watched {
-                        meter.poll_before(Call::LowerBound)?;
+                    if self.is_attended {
+                        poll_before_bound(meter)?;
                     }
                     let Some(way) = Self::way(position, so_far, step) else {
                         self.is_cut_short = true;
                         return Ok(());
                     };
                     let form = moves.rules().canonical(next);
-                    let hash = self.nodes.hash(&form);
-                    self.relax(form, hash, way, meter)
+                    let key = self.nodes.key(&form)?;
+                    self.relax(form, key, way, meter)
                 };
                 match consider() {
                     Ok(()) => Continue(()),
@@ -227,17 +325,19 @@ where
     #[inline(never)]
     fn relax_batch(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
         let mut candidates = self.nodes.batch.take()?;
-        self.nodes.sift(&mut candidates);
-        let is_watched = meter.is_watched();
-        let relaxed = candidates.drain(..).try_for_each(
-            #[inline(always)]
-            |candidate| {
-                if is_watched {
-                    meter.poll_before(Call::LowerBound)?;
-                }
-                self.relax(candidate.form, candidate.hash, candidate.way, meter)
-            },
-        );
+        let sifted = self.nodes.sift(&mut candidates);
+        let relaxed = sifted.and_then(|()| {
+            candidates.drain(..).try_for_each(
+                #[inline(always)]
+                |candidate| {
+                    if self.is_attended {
+                        poll_before_bound(meter)?;
+                    }
+                    self.relax(candidate.form, candidate.key, candidate.way, meter)
+                },
+            )
+        });
+        candidates.clear();
         self.nodes.batch.give_back(candidates);
         relaxed
     }
@@ -247,11 +347,11 @@ where
     fn relax(
         &mut self,
         form: S,
-        hash: u64,
+        key: u64,
         way: Way<KeyOf<M>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let known = self.nodes.find(&form, hash);
+        let known = self.nodes.find(&form, key);
         if known.is_some_and(|position| self.nodes.cost(position) <= way.cost) {
             return Ok(());
         }
@@ -261,7 +361,7 @@ where
         }
         meter.count_visited(1)?;
         let heap = self.sizer.heap_of(&form, self.moves.rules());
-        self.nodes.add(form, hash, heap, way, estimate.key(), meter)
+        self.nodes.add(form, key, heap, way, estimate.key(), meter)
     }
 
     /// The least that a path to a goal can cost, if it reaches `form` at `cost`. `None` if no such path counts.
@@ -276,4 +376,9 @@ where
         self.is_cut_short |= estimate.is_none();
         estimate
     }
+}
+
+#[inline(never)]
+fn poll_before_bound(meter: &mut Meter<'_>) -> Result<(), Stop> {
+    meter.poll_before(Call::LowerBound)
 }

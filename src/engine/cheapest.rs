@@ -11,14 +11,14 @@ use crate::answer::{Chain, Outcome, PaidMove, Path};
 use crate::error::Stop;
 use crate::limits::{List, Meter};
 use crate::space::{Cost, CostOf, KeyOf, MoveCost, Moves, Symmetry, cheapest_move};
-use crate::store::{Hashing, Nodes, Position, Tree};
+use crate::store::{Directory, Nodes, Position, Tree};
 
 /// Returns the outcome, and the cost of its path.
 pub(crate) fn cheapest<S: Clone + Eq + Hash, M: Moves<State = S>>(
     query: Query<'_, S>,
     goal: &mut impl Goal<S>,
     lower_bound: impl FnMut(&S) -> CostOf<M>,
-    nodes: &mut Nodes<S, KeyOf<M>, impl Hashing>,
+    nodes: &mut Nodes<S, KeyOf<M>, impl Directory<S>>,
     moves: &M,
     meter: &mut Meter<'_>,
 ) -> Result<(Outcome<S>, Option<CostOf<M>>), Stop> {
@@ -26,7 +26,6 @@ pub(crate) fn cheapest<S: Clone + Eq + Hash, M: Moves<State = S>>(
     let search = &mut BestFirst::new(nodes, moves, lower_bound, query.sizer, meter);
     frame.take_starts(query.starts, meter, |form, _, meter| search.add_start(form, meter))?;
     let end = search.run(|form| frame.goal.accepts(form), meter)?;
-    meter.counts.depth = search.layer().to_depth();
 
     let outcome = match end {
         Some(end) => {
@@ -48,7 +47,7 @@ pub(crate) fn cheapest<S: Clone + Eq + Hash, M: Moves<State = S>>(
 /// was paid for, and shows up a closure that leaves out what it has returned before.
 fn path_to<S: Clone + Eq + Hash, M: Moves<State = S>>(
     end: Position,
-    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
     frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
     meter: &Meter<'_>,
 ) -> Result<Path<S>, Stop> {
@@ -80,7 +79,7 @@ fn path_to<S: Clone + Eq + Hash, M: Moves<State = S>>(
 }
 
 fn has_open_ancestor<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
     end: Position,
 ) -> bool {
     let parent = |&position: &Position| Tree::<S, M::Rules>::parent(&*search.nodes, position);
@@ -90,7 +89,7 @@ fn has_open_ancestor<S: Clone + Eq + Hash, M: Moves<State = S>>(
 /// Fails if a closure has no move for a state that had one. It has then left out the cheaper ways to states that
 /// it had returned before, and those may have led to a goal within the limit.
 fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
 ) -> Result<(), Stop> {
     let last = search.nodes.len().checked_sub(1).filter(|_| M::IS_CLOSURE).map(Position::at);
     let Some(parent) = last.and_then(|last| Tree::<S, M::Rules>::parent(&*search.nodes, last))
@@ -107,7 +106,7 @@ fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
 
 /// Has the `frame` examine the states that the search has expanded. `end` is the goal, if one was found.
 fn audit<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Hashing, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
     end: Option<Position>,
     is_proof: bool,
     frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,

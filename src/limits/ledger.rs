@@ -89,10 +89,6 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub(crate) fn ledger(&self) -> &Arc<Ledger> {
-        &self.ledger
-    }
-
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
@@ -182,7 +178,7 @@ impl Claim {
     }
 }
 
-/// Only a `Table` is cloned, and no query answers for the copy.
+/// A clone is an empty claim on the same ledger. No query answers for the copy of a `Table`.
 impl Clone for Claim {
     fn clone(&self) -> Self {
         self.ledger.empty()

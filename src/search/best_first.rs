@@ -7,11 +7,11 @@ use crate::counts::Statistics;
 use crate::engine::{self, GoalTest};
 use crate::error::Error;
 use crate::space::{Space, WeightedSpace};
-use crate::store::{Hashes, Store};
+use crate::store::{KeepsStates, Store};
 
 /// # Best first
 ///
-/// These run on one thread, with the hashed store.
+/// These run on one thread, with the hashed or the indexed store.
 impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers, P> {
     /// A shortest path by A*: it expands first the state whose depth and `lower_bound` add up to the
     /// least, and among those the newest.
@@ -41,7 +41,7 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
-        St: Hashes,
+        St: KeepsStates<S>,
         T: Alone,
     {
         let starts = &mut starts.into_iter();
@@ -93,7 +93,7 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
     ) -> Result<Cheapest<S>, Error>
     where
         Sp: WeightedSpace<S>,
-        St: Hashes,
+        St: KeepsStates<S>,
         T: Alone,
     {
         let starts = &mut starts.into_iter();

@@ -11,5 +11,5 @@ pub(super) enum Buffers<S, St: Store> {
     /// The side of the starts, and that of the goals.
     BothWays([St::Paths<S>; 2]),
     Counts([St::Counts<S>; 1]),
-    Nodes(KeptNodes<S, St::Hashing>),
+    Nodes(KeptNodes<S, St::Directory>),
 }

@@ -9,7 +9,7 @@ use crate::counts::Statistics;
 use crate::engine::{self, Deepening};
 use crate::error::Error;
 use crate::space::Space;
-use crate::store::{Hashes, Store};
+use crate::store::{KeepsStates, Store};
 
 /// # Depth first
 impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLayers, P> {
@@ -46,7 +46,7 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     ) -> Result<Outcome<S>, Error>
     where
         Sp: Space<S>,
-        St: Hashes,
+        St: KeepsStates<S>,
     {
         self.begin_without_store();
         let (is_goal, lower_bound) = (RefCell::new(is_goal), RefCell::new(lower_bound));
@@ -81,7 +81,7 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, Threads, AllLaye
     where
         S: Send + Sync,
         Sp: Space<S>,
-        St: Hashes<Hashing: Sync>,
+        St: KeepsStates<S, Hashing: Sync>,
         Threads: ThreadsFor<S, Sp, St>,
     {
         self.begin_without_store();

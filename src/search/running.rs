@@ -16,7 +16,7 @@ use crate::error::{Error, Stop};
 use crate::limits::{List, Meter};
 use crate::space::{ReversibleSpace, Space, Width};
 use crate::store::{
-    Hashes, Layered, Lookup, LookupFor, Nodes, Purpose, Reusable, Setup, Store, StoreFor,
+    KeepsStates, Layered, Lookup, LookupFor, Nodes, Purpose, Reusable, Setup, Store, StoreFor,
 };
 
 impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
@@ -72,18 +72,18 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
     pub(super) fn run_on_nodes<W: Width, Answer>(
         &mut self,
         engine: impl FnOnce(
-            &mut Nodes<S, W, St::Hashing>,
+            &mut Nodes<S, W, St::Directory>,
             &mut Sp,
             &mut Meter<'_>,
         ) -> Result<Answer, Stop>,
     ) -> Result<Answer, Error>
     where
         S: Clone + Eq + Hash,
-        St: Hashes,
+        St: KeepsStates<S>,
     {
         let nodes = self.begin(
             |kept| if let Buffers::Nodes(nodes) = kept { W::recover(nodes) } else { None },
-            |search| Nodes::new(search.store.hashing().clone(), &search.meter.ledger),
+            |search| Nodes::new(search.store.directory(), &search.meter.ledger),
         );
         let keep = |nodes| Buffers::Nodes(W::erase(nodes));
         self.run(nodes, keep, |nodes, space, _, meter| engine(nodes, space, meter))

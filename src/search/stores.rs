@@ -8,11 +8,11 @@ use std::sync::Arc;
 use super::builder::Search;
 use super::markers::{AllLayers, FrontierOnly};
 use crate::state::{Packed, Ranked, Undirected};
-use crate::store::{ByRank, ByWord, Hashed, HashedBy, Store};
+use crate::store::{ByRank, ByWord, Hashed, HashedBy, Indexed, Store};
 
 /// # Stores
 impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
-    /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
+    /// KeepsStates states with `hasher`. Whole states are compared, so a poor hasher costs time and
     /// never changes an answer.
     ///
     /// ```
@@ -30,6 +30,31 @@ impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
             self.sizer,
             self.meter,
         )
+    }
+
+    /// Finds states through an array in place of the hash table, which on a grid or a road map is up to twice
+    /// as fast. It serves closures and [`State`](crate::State) impls, and answers every query as the hashed
+    /// store does, with the same path. [`Indexed`] gives the sizes.
+    ///
+    /// `number_of` gives each state, in canonical form, a number of its own below `size`. Gaps are allowed.
+    ///
+    /// ```
+    /// let steps = |&(x, y): &(usize, usize)| [((x + 1) % 30, y), (x, (y + 1) % 20)];
+    /// let mut search = statewave::Search::from_fn(steps).indexed(30 * 20, |&(x, y)| 30 * y + x);
+    /// assert_eq!(search.bfs([(0, 0)], |&at| at == (7, 5))?.distance(), Some(12));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// A query fails with [`RankOutOfRange`](crate::ErrorKind::RankOutOfRange) if it meets a number that is not
+    /// below `size`, and with [`Inconsistent`](crate::ErrorKind::Inconsistent) if it would keep two unequal
+    /// states that have one number. [`idastar`](Self::idastar) keeps only its path, and asks for no numbers.
+    pub fn indexed<F: Fn(&S) -> usize>(
+        self,
+        size: usize,
+        number_of: F,
+    ) -> Search<S, Sp, Indexed<F>, T, K, P> {
+        let store = Indexed { size, number_of: Arc::new(number_of) };
+        Search::assemble(self.space, store, self.threads, self.sizer, self.meter)
     }
 }
 

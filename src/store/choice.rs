@@ -1,15 +1,16 @@
 //! The public types and traits by which a `Search` names its store.
 
 use std::fmt;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 #[cfg(feature = "disk")]
 use std::path::Path;
 use std::sync::Arc;
 
 use super::dense::Sweep;
+use super::directory::{ArrayDirectory, Directory, HashDirectory};
 use super::hasher::{DefaultHashing, Hashing};
-use super::ordered::{HashIndex, Ordered, RankIndex};
+use super::ordered::{Ordered, RankIndex, WholeIndex};
 #[cfg(feature = "cluster")]
 use super::sorted::Cluster;
 #[cfg(feature = "encoded")]
@@ -20,7 +21,7 @@ use super::sorted::{RecordFormat, Site, SortedStore};
 use super::traits::{Layered, Lookup, Setup, Trace};
 use crate::state::Word;
 
-/// A choice of store: [`Hashed`], [`HashedBy`], [`ByRank`], [`ByWord`], `Encoded`, `OnDisk` or
+/// A choice of store: [`Hashed`], [`HashedBy`], [`Indexed`], [`ByRank`], [`ByWord`], `Encoded`, `OnDisk` or
 /// `Across`.
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
@@ -29,9 +30,9 @@ pub trait Store {
     type Paths<S>;
     #[doc(hidden)]
     type Counts<S>;
-    /// How the nodes of a best-first search are hashed, in a store that has them.
+    /// How a best-first search finds its nodes, or `()` if the store has none.
     #[doc(hidden)]
-    type Hashing: Hashing;
+    type Directory;
 
     /// An empty store, which allocates nothing yet.
     #[doc(hidden)]
@@ -48,7 +49,7 @@ pub trait StoreFor<S, R>: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>
 
 impl<S, R, St: Store<Paths<S>: Trace<S, R>, Counts<S>: Layered<S, R>>> StoreFor<S, R> for St {}
 
-/// A [`StoreFor`] in which a state can be looked up: a hashed or a ranked one. Tables,
+/// A [`StoreFor`] in which a state can be looked up: a hashed, an indexed or a ranked one. Tables,
 /// walks and `all_shortest_paths` need one.
 ///
 /// This trait is sealed.
@@ -69,29 +70,62 @@ pub trait InMemory {}
 
 impl InMemory for Hashed {}
 impl<H> InMemory for HashedBy<H> {}
+impl<F> InMemory for Indexed<F> {}
 impl InMemory for ByRank {}
 impl<W> InMemory for ByWord<W> {}
 #[cfg(feature = "encoded")]
 impl InMemory for Encoded {}
 
-/// A choice of store that hashes whole states.
+/// A choice of store that keeps whole states of type `S`.
 #[diagnostic::on_unimplemented(
-    message = "this query runs only with the hashed store, which is the default",
+    message = "this query runs only with the hashed store, which is the default, or the indexed one",
     note = "`guided` searches under a lower bound in the ranked, the packed and the encoded store"
 )]
-pub trait Hashes: Store {
+pub trait KeepsStates<S>: Store<Directory: Directory<S>> {
+    /// How the few states of a depth-first search are hashed.
+    type Hashing: Hashing;
+
+    /// An empty directory.
+    fn directory(&self) -> Self::Directory;
+
     fn hashing(&self) -> &Self::Hashing;
 }
 
-impl Hashes for Hashed {
+impl<S: Eq + Hash> KeepsStates<S> for Hashed {
+    type Hashing = DefaultHashing;
+
+    #[inline]
+    fn directory(&self) -> Self::Directory {
+        HashDirectory::new(DefaultHashing)
+    }
+
     fn hashing(&self) -> &DefaultHashing {
         &DefaultHashing
     }
 }
 
-impl<H: BuildHasher> Hashes for HashedBy<H> {
+impl<S: Eq + Hash, H: BuildHasher> KeepsStates<S> for HashedBy<H> {
+    type Hashing = Arc<H>;
+
+    fn directory(&self) -> Self::Directory {
+        HashDirectory::new(Arc::clone(&self.0))
+    }
+
     fn hashing(&self) -> &Arc<H> {
         &self.0
+    }
+}
+
+impl<S: Eq, F: Fn(&S) -> usize> KeepsStates<S> for Indexed<F> {
+    type Hashing = DefaultHashing;
+
+    #[inline]
+    fn directory(&self) -> Self::Directory {
+        ArrayDirectory::new(self.size, Arc::clone(&self.number_of))
+    }
+
+    fn hashing(&self) -> &DefaultHashing {
+        &DefaultHashing
     }
 }
 
@@ -108,9 +142,9 @@ impl<H: BuildHasher> Hashes for HashedBy<H> {
 pub struct Hashed;
 
 impl Store for Hashed {
-    type Paths<S> = Ordered<S, HashIndex<DefaultHashing>>;
+    type Paths<S> = Ordered<S, WholeIndex<Self::Directory>>;
     type Counts<S> = Self::Paths<S>;
-    type Hashing = DefaultHashing;
+    type Directory = HashDirectory<DefaultHashing>;
 
     #[inline]
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
@@ -119,7 +153,7 @@ impl Store for Hashed {
 
     #[inline]
     fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
-        Ordered::new(HashIndex::new(DefaultHashing), setup)
+        Ordered::new(WholeIndex(HashDirectory::new(DefaultHashing)), setup)
     }
 }
 
@@ -127,22 +161,54 @@ impl Store for Hashed {
 pub struct HashedBy<H>(pub(crate) Arc<H>);
 
 impl<H: BuildHasher> Store for HashedBy<H> {
-    type Paths<S> = Ordered<S, HashIndex<Arc<H>>>;
+    type Paths<S> = Ordered<S, WholeIndex<Self::Directory>>;
     type Counts<S> = Self::Paths<S>;
-    type Hashing = Arc<H>;
+    type Directory = HashDirectory<Arc<H>>;
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
         self.for_counts(setup)
     }
 
     fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
-        Ordered::new(HashIndex::new(Arc::clone(&self.0)), setup)
+        Ordered::new(WholeIndex(HashDirectory::new(Arc::clone(&self.0))), setup)
     }
 }
 
 impl<H> fmt::Debug for HashedBy<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HashedBy").finish_non_exhaustive()
+    }
+}
+
+/// The store of [`Search::indexed`](crate::Search::indexed), whose function has the type `F`.
+///
+/// It is the [`Hashed`] store with an array in place of the hash table. The array takes 4 bytes for each number,
+/// on each side of a search, and all of it counts towards [`max_memory`](crate::Search::max_memory). A large one
+/// is not touched until about one number in 256 has been visited, so a short query in a huge space is cheap.
+pub struct Indexed<F> {
+    pub(crate) size: usize,
+    pub(crate) number_of: Arc<F>,
+}
+
+impl<F> Store for Indexed<F> {
+    type Paths<S> = Ordered<S, WholeIndex<Self::Directory>>;
+    type Counts<S> = Self::Paths<S>;
+    type Directory = ArrayDirectory<F>;
+
+    #[inline]
+    fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
+        self.for_counts(setup)
+    }
+
+    #[inline]
+    fn for_counts<S>(&self, setup: Setup<'_, S>) -> Self::Counts<S> {
+        Ordered::new(WholeIndex(ArrayDirectory::new(self.size, Arc::clone(&self.number_of))), setup)
+    }
+}
+
+impl<F> fmt::Debug for Indexed<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Indexed").field("size", &self.size).finish_non_exhaustive()
     }
 }
 
@@ -164,7 +230,7 @@ pub struct ByRank;
 impl Store for ByRank {
     type Paths<S> = Ordered<S, RankIndex>;
     type Counts<S> = Sweep;
-    type Hashing = DefaultHashing;
+    type Directory = ();
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
         Ordered::new(RankIndex::default(), setup)
@@ -183,7 +249,7 @@ pub struct ByWord<W>(pub(crate) PhantomData<W>);
 impl<W: Word> Store for ByWord<W> {
     type Paths<S> = SortedStore<W>;
     type Counts<S> = SortedStore<W>;
-    type Hashing = DefaultHashing;
+    type Directory = ();
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
         SortedStore::new(Site::Memory, setup.purpose)
@@ -198,7 +264,7 @@ impl<W: Word> Store for ByWord<W> {
 impl Store for Encoded {
     type Paths<S> = SortedStore<Self>;
     type Counts<S> = SortedStore<Self>;
-    type Hashing = DefaultHashing;
+    type Directory = ();
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<Self> {
         SortedStore::new(Site::Memory, setup.purpose)
@@ -226,7 +292,7 @@ impl<W> OnDisk<W> {
 impl<W: RecordFormat> Store for OnDisk<W> {
     type Paths<S> = SortedStore<W>;
     type Counts<S> = SortedStore<W>;
-    type Hashing = DefaultHashing;
+    type Directory = ();
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> SortedStore<W> {
         SortedStore::new(Site::Folder(self.0.clone()), setup.purpose)
@@ -284,7 +350,7 @@ impl<W: RecordFormat> Divisible for OnDisk<W> {
 impl<St: Divisible> Store for Across<St> {
     type Paths<S> = SortedStore<St::Format>;
     type Counts<S> = SortedStore<St::Format>;
-    type Hashing = DefaultHashing;
+    type Directory = ();
 
     fn for_paths<S>(&self, setup: Setup<'_, S>) -> Self::Paths<S> {
         SortedStore::new(self.store.site(), setup.purpose).across(&self.cluster)

@@ -7,11 +7,12 @@
 //! | `dense` | bitmaps | counts and distances |
 //! | `sorted` | compressed sorted runs, in memory or in a folder, in one process or several | counts, and paths by expanding again |
 //!
-//! A depth-first search keeps only its `trail`.
+//! The first two find whole states through a `directory`. A depth-first search keeps only its `trail`.
 
 mod choice;
 mod costed;
 mod dense;
+mod directory;
 mod hasher;
 mod ordered;
 mod rank_set;
@@ -25,12 +26,13 @@ pub use self::choice::Across;
 #[cfg(feature = "disk")]
 pub use self::choice::OnDisk;
 pub use self::choice::{
-    ByRank, ByWord, Hashed, HashedBy, Hashes, InMemory, LookupFor, Store, StoreFor,
+    ByRank, ByWord, Hashed, HashedBy, InMemory, Indexed, KeepsStates, LookupFor, Store, StoreFor,
 };
 pub(crate) use self::costed::{KeptNodes, Nodes, Way};
 pub(crate) use self::dense::{Cells, Sweep, TwoWay};
+pub(crate) use self::directory::{Directory, Numbering};
 pub(crate) use self::hasher::{Hashing, scatter};
-pub(crate) use self::ordered::{Numbering, is_cheap};
+pub(crate) use self::ordered::is_cheap;
 #[cfg(feature = "cluster")]
 pub use self::sorted::Cluster;
 #[cfg(feature = "encoded")]

@@ -6,6 +6,7 @@
 
 use std::collections::HashSet;
 
+use super::directory::KeyFault;
 use super::hasher::DefaultHashing;
 use crate::error::Stop;
 use crate::limits::{Claim, List, Meter};
@@ -48,19 +49,6 @@ pub(super) fn fill(
     Ok(())
 }
 
-/// Unlike a [`Stop`], it needs no dropping, so a hot loop can keep it in registers.
-#[derive(Clone, Copy, Debug)]
-pub struct OutOfRange {
-    rank: u64,
-    size: u64,
-}
-
-impl From<OutOfRange> for Stop {
-    fn from(OutOfRange { rank, size }: OutOfRange) -> Self {
-        Self::RankOutOfRange { rank, size }
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct RankSet {
     pub(super) size: u64,
@@ -90,8 +78,12 @@ impl RankSet {
     }
 
     #[inline(always)]
-    pub(super) fn check(&self, rank: u64) -> Result<u64, OutOfRange> {
-        if rank < self.size { Ok(rank) } else { Err(OutOfRange { rank, size: self.size }) }
+    pub(super) fn check(&self, rank: u64) -> Result<u64, KeyFault> {
+        if rank < self.size {
+            Ok(rank)
+        } else {
+            Err(KeyFault::RankOutOfRange { rank, size: self.size })
+        }
     }
 
     /// How many more ranks may be inserted before [`make_room`](Self::make_room).

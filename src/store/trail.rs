@@ -5,7 +5,7 @@
 
 use std::hash::Hash;
 
-use super::ordered::Numbering;
+use super::directory::Numbering;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 

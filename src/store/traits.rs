@@ -210,7 +210,7 @@ pub trait Trace<S, R>: Layered<S, R> {
 
 /// Makes layers, and can then be read as a [`Tree`].
 #[diagnostic::on_unimplemented(
-    message = "this query needs the hashed or the ranked store",
+    message = "this query needs the hashed, the indexed or the ranked store",
     note = "`packed`, `encoded` and `on_disk` give only counts and single paths, as from `layer_sizes` and `bfs`",
     note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]

@@ -15,7 +15,7 @@ const MOST_BYTES: usize = 32 << 10;
 pub(crate) struct Candidate<S, W> {
     pub(crate) form: S,
     pub(crate) way: Way<W>,
-    pub(crate) hash: u64,
+    pub(crate) key: u64,
     /// Where the state's node most likely is, if it has one.
     pub(super) guess: u32,
 }
@@ -64,7 +64,7 @@ impl<S, W> Batch<S, W> {
     pub(crate) fn offer(&mut self, form: S, way: Way<W>, heap: usize, is_wanted: bool) {
         self.offered += 1;
         self.heap = self.heap.saturating_add(heap);
-        raw::push_if(&mut self.candidates, Candidate { form, way, hash: 0, guess: 0 }, is_wanted);
+        raw::push_if(&mut self.candidates, Candidate { form, way, key: 0, guess: 0 }, is_wanted);
     }
 
     /// Lends out the candidates, once their heap is claimed.

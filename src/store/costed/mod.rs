@@ -1,7 +1,8 @@
-//! The costed family: the `nodes` of a best-first search, the `queue` of those that are open, and the `batch`
-//! in which a large search looks up its neighbours.
+//! The costed family: the `nodes` of a best-first search, the `queue` of those that are open with its
+//! `calendar`, and the `batch` in which a large search looks up its neighbours.
 
 mod batch;
+mod calendar;
 mod nodes;
 mod queue;
 mod way;

@@ -1,10 +1,9 @@
 //! Each state that a best-first search has reached, with the cheapest way there so far.
 //!
-//! A state takes its own size, the key `W` of its cost, 4 bytes for its parent, 7 to 14 bytes of hash table,
-//! and 4 to 8 in the queue.
+//! A state takes its own size, the key `W` of its cost, 4 bytes for its parent, its part of the directory,
+//! and while it is open 16 to 24 bytes in the queue.
 
 use std::borrow::Cow;
-use std::hash::Hash;
 use std::marker::PhantomData;
 use std::mem;
 use std::sync::Arc;
@@ -16,17 +15,16 @@ use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::{self, Segmented};
 use crate::space::{AnyWidth, ForWidth, Width};
-use crate::store::hasher::Hashing;
-use crate::store::ordered::{HashTable, is_cheap, retain};
+use crate::store::directory::Directory;
+use crate::store::ordered::{is_cheap, retain};
 use crate::store::traits::Reusable;
 use crate::store::tree::{Position, Tree};
 
-/// Fewer candidates are not worth sifting, and fewer nodes are not worth sorting.
+/// Fewer candidates are not worth sifting.
 const LEAST_SIFTED: usize = 8;
-const LEAST_SORTED: u64 = 16;
 
-/// Nodes up to this size in all are taken to be in cache.
-const CACHE_BYTES: usize = 1 << 20;
+/// The most nodes that a query expects because the one before it had them.
+const MOST_EXPECTED: usize = 1 << 14;
 
 struct Node<S, W> {
     form: S,
@@ -34,16 +32,13 @@ struct Node<S, W> {
     parent: u32,
 }
 
-pub(crate) struct Nodes<S, W, H> {
+pub(crate) struct Nodes<S, W, D> {
     list: Segmented<Node<S, W>>,
     /// A bit for each node that has yet to be expanded at its present cost.
     open: Vec<u64>,
-    hashing: H,
-    table: HashTable,
+    directory: D,
     queue: Queue,
     pub(crate) batch: Batch<S, W>,
-    /// Room to sort a layer.
-    sorted: Vec<(W, u32)>,
     /// The number of nodes that there is room for.
     capacity: usize,
     /// For the lists, and for what the states own.
@@ -52,25 +47,23 @@ pub(crate) struct Nodes<S, W, H> {
 }
 
 /// Nodes of either width, as a `Search` keeps them between queries.
-pub(crate) type KeptNodes<S, H> = AnyWidth<NodesOf<S, H>>;
+pub(crate) type KeptNodes<S, D> = AnyWidth<NodesOf<S, D>>;
 
-pub(crate) struct NodesOf<S, H>(PhantomData<(S, H)>);
+pub(crate) struct NodesOf<S, D>(PhantomData<(S, D)>);
 
-impl<S, H> ForWidth for NodesOf<S, H> {
-    type Of<W: Width> = Nodes<S, W, H>;
+impl<S, D> ForWidth for NodesOf<S, D> {
+    type Of<W: Width> = Nodes<S, W, D>;
 }
 
-impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
+impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     #[inline]
-    pub(crate) fn new(hashing: H, ledger: &Arc<Ledger>) -> Self {
+    pub(crate) fn new(directory: D, ledger: &Arc<Ledger>) -> Self {
         Self {
             list: Segmented::default(),
             open: Vec::new(),
-            hashing,
-            table: HashTable::default(),
+            directory,
             queue: Queue::new(ledger.empty()),
             batch: Batch::new(ledger.empty()),
-            sorted: Vec::new(),
             capacity: 0,
             claim: ledger.empty(),
             heap: ledger.empty(),
@@ -107,18 +100,19 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
     /// Whether a lookup seldom waits for memory, so that a batch would not pay.
     #[inline(always)]
     pub(crate) fn is_in_cache(&self) -> bool {
-        self.list.len() <= CACHE_BYTES / (size_of::<Node<S, W>>() + 10)
+        self.directory.is_in_cache(size_of::<Node<S, W>>())
     }
 
     #[inline(always)]
-    pub(crate) fn hash(&self, form: &S) -> u64 {
-        self.hashing.hash(form)
+    pub(crate) fn key(&self, form: &S) -> Result<u64, Stop> {
+        Ok(self.directory.key(form)?)
     }
 
     #[inline(always)]
-    pub(crate) fn find(&self, form: &S, hash: u64) -> Option<Position> {
-        let is_it = |at| self.list.get(at).is_some_and(|node| node.form == *form);
-        self.table.find(hash, is_it).map(Position::at)
+    pub(crate) fn find(&self, form: &S, key: u64) -> Option<Position> {
+        self.directory
+            .find(key, form, |at| self.list.get(at).map(|node| &node.form))
+            .map(Position::at)
     }
 
     /// Adds an open node for a `form` that has none, and that owns `heap` bytes.
@@ -126,7 +120,7 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
     pub(crate) fn add(
         &mut self,
         form: S,
-        hash: u64,
+        key: u64,
         heap: usize,
         way: Way<W>,
         estimate: W,
@@ -137,7 +131,7 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
             self.grow(meter)?;
         }
         self.heap.add(heap)?;
-        self.table.add(hash, |_| false);
+        self.directory.add_new(key, &form, |at| self.list.get(at).map(|node| &node.form))?;
         self.list.push(Node { form, cost: way.cost, parent: way.parent });
         self.open(position, way, estimate)
     }
@@ -165,27 +159,27 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
     fn grow(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
         let len = self.list.len();
         self.claim.extend(&mut self.list, len + 1)?;
-        self.table.reserve(len + 1, meter)?;
-        self.table.catch_up(len, |at| self.hashing.hash(&self.list[at].form), meter)?;
-        self.capacity = self.list.capacity().min(self.table.capacity());
+        let capacity = self.directory.make_room(len + 1, meter)?;
+        self.directory.catch_up(len, |at| &self.list[at].form, meter)?;
+        self.capacity = self.list.capacity().min(capacity);
         self.claim.reserve(&mut self.open, self.capacity.div_ceil(64))?;
         self.open.resize(self.capacity.div_ceil(64), 0);
         Ok(())
     }
 
-    /// Hashes the `candidates`, and drops most that are no cheaper than their nodes. Which those are is as good
-    /// as random, so it takes no branch on that.
+    /// Gives the `candidates` their keys, and drops most that are no cheaper than their nodes. Which those are is
+    /// as good as random, so it takes no branch on that.
     #[inline(always)]
-    pub(crate) fn sift(&self, candidates: &mut Vec<Candidate<S, W>>) {
+    pub(crate) fn sift(&self, candidates: &mut Vec<Candidate<S, W>>) -> Result<(), Stop> {
         for candidate in candidates.iter_mut() {
-            candidate.hash = self.hash(&candidate.form);
-            self.table.prefetch(candidate.hash);
+            candidate.key = self.key(&candidate.form)?;
+            self.directory.prefetch(candidate.key);
         }
-        if candidates.len() < LEAST_SIFTED || self.is_in_cache() {
-            return;
+        if candidates.len() < LEAST_SIFTED {
+            return Ok(());
         }
         let node_at = self.list.nearest();
-        candidates.iter_mut().for_each(|it| it.guess = self.table.guess(it.hash));
+        candidates.iter_mut().for_each(|it| it.guess = self.directory.guess(it.key));
         candidates.iter().for_each(|it| raw::prefetch_at(node_at(it.guess as usize)));
         if is_cheap::<S>() {
             retain(candidates, 0, |_, Candidate { form, way, guess, .. }| {
@@ -193,46 +187,40 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
                 (node.form != *form) | (way.cost < node.cost)
             });
         }
-        candidates.iter().for_each(|it| self.table.prefetch_overflow(it.hash));
+        candidates.iter().for_each(|it| self.directory.prefetch_overflow(it.key));
+        Ok(())
     }
 
     /// The estimate of the nodes that are being expanded.
     #[inline(always)]
     pub(crate) fn layer(&self) -> W {
-        W::narrow(self.queue.layer)
+        W::narrow(self.queue.layer())
     }
 
-    /// Goes on to the next layer if the present one is empty. Returns false if none is left.
+    /// Goes on once [`close_next`](Self::close_next) has no more. Returns false if no node is open.
     #[inline(always)]
-    pub(crate) fn find_layer(&mut self) -> Result<bool, Stop> {
-        Ok(!self.queue.is_layer_empty() || self.queue.advance()?)
+    pub(crate) fn advance(&mut self) -> Result<bool, Stop> {
+        self.queue.advance()
     }
 
-    /// Has the costliest nodes of a new layer come first, since they are nearest to a goal by the bound.
-    /// That is worth a sort only if the layer has more nodes than have been `expanded`.
-    #[inline]
-    pub(crate) fn order_layer(&mut self, expanded: u64) -> Result<(), Stop> {
-        let layer = self.queue.present_mut();
-        if layer.len() as u64 > expanded.max(LEAST_SORTED) {
-            let sorted = &mut self.sorted;
-            self.claim.reserve(sorted, layer.len())?;
-            sorted.extend(layer.iter().map(|&at| (self.list[at as usize].cost, at)));
-            sorted.sort_unstable();
-            layer.iter_mut().zip(sorted.drain(..)).for_each(|(slot, (_, at))| *slot = at);
-        }
-        Ok(())
-    }
-
-    /// The number of nodes to expand before their neighbours are looked up, which is no more than `most`.
+    /// The number of nodes that are known to come next in the layer.
     #[inline(always)]
-    pub(crate) fn begin_batch(&self, most: usize) -> usize {
-        if most < 2 || self.queue.has_late() {
-            return 1;
-        }
-        let upcoming = self.queue.upcoming(most);
+    pub(crate) fn upcoming(&self) -> usize {
+        self.queue.upcoming().len()
+    }
+
+    /// Prefetches the first `count` of those.
+    #[inline(always)]
+    pub(crate) fn prefetch_upcoming(&self, count: usize) {
         let node_at = self.list.nearest();
-        upcoming.iter().rev().for_each(|&at| raw::prefetch_at(node_at(at as usize)));
-        upcoming.len()
+        let upcoming = self.queue.upcoming().iter().rev().take(count);
+        upcoming.for_each(|&at| raw::prefetch_at(node_at(at as usize)));
+    }
+
+    /// Has the costliest nodes of a new layer come first.
+    pub(crate) fn sort_layer(&mut self) -> Result<(), Stop> {
+        let node_at = self.list.nearest();
+        self.queue.sort_layer(|at| node_at(at as usize).cost.into())
     }
 
     /// Closes the next open node of the layer, if it has one.
@@ -248,9 +236,9 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Nodes<S, W, H> {
     }
 }
 
-impl<S: Clone + Eq + Hash, R, W: Width, H: Hashing> Tree<S, R> for Nodes<S, W, H> {
+impl<S: Clone + Eq, R, W: Width, D: Directory<S>> Tree<S, R> for Nodes<S, W, D> {
     fn position(&self, form: &S, _: &R) -> Option<Position> {
-        self.find(form, self.hash(form))
+        self.find(form, self.key(form).ok()?)
     }
 
     #[inline]
@@ -265,9 +253,9 @@ impl<S: Clone + Eq + Hash, R, W: Width, H: Hashing> Tree<S, R> for Nodes<S, W, H
     }
 }
 
-impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Reusable for Nodes<S, W, H> {
+impl<S: Clone + Eq, W: Width, D: Directory<S>> Reusable for Nodes<S, W, D> {
     fn clear(&mut self) {
-        self.table.clear(self.list.len().min(CACHE_BYTES / 64));
+        self.directory.clear(self.list.len().min(MOST_EXPECTED));
         self.list.truncate(0);
         self.open.clear();
         self.queue.clear();
@@ -277,6 +265,11 @@ impl<S: Clone + Eq + Hash, W: Width, H: Hashing> Reusable for Nodes<S, W, H> {
     }
 
     fn trim(&mut self) {
-        *self = Self::new(self.hashing.clone(), self.claim.ledger());
+        self.directory.trim();
+        self.queue = Queue::new(self.claim.clone());
+        self.batch = Batch::new(self.claim.clone());
+        self.list = Segmented::default();
+        self.open = Vec::new();
+        self.claim.release(usize::MAX);
     }
 }

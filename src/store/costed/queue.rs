@@ -1,57 +1,51 @@
 //! The open nodes, in layers of equal estimate: cost so far plus lower bound.
 //!
-//! It is a radix heap (Ahuja, Mehlhorn, Orlin and Tarjan, 1990) with 64 buckets to a level. A node's level
-//! is the highest digit in which its estimate differs from the present layer's. So small costs go straight
-//! to their layer's bucket, and a large one moves down once for each of its digits.
+//! The present layer is a stack. Newest first is what sends an exact bound straight to its goal.
 //!
 //! An inconsistent bound can give an estimate below the present layer's. Such a node is late. Late nodes
 //! come first, cheapest first, or one could be expanded exponentially often (Martelli, 1977).
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::mem;
 
+use super::calendar::{Calendar, Heap, push_to};
 use crate::error::Stop;
 use crate::limits::Claim;
 
-const DIGIT: u32 = 6;
-const RADIX: usize = 1 << DIGIT;
-const LEVELS: usize = u64::BITS.div_ceil(DIGIT) as usize;
+/// A layer is sorted into this many classes of cost. The order of ties need not be exact.
+const CLASSES: usize = 256;
 
-/// It holds positions. One may stand in it several times, if its cost has fallen.
+/// A queue holds positions. One may stand in it several times, if its cost has fallen.
 #[derive(Debug)]
 pub(super) struct Queue {
-    /// The estimate of the present layer, which never falls.
-    pub(super) layer: u64,
-    /// Level 0: a stack for each layer. The present one's is in `present`.
-    near: Vec<Vec<u32>>,
     present: Vec<u32>,
     /// The nodes of the present layer that free moves have reached. They wait until `present` is empty, since
     /// free moves can go on for ever.
     deferred: Vec<u32>,
-    /// The other levels, one after another, with each node's estimate.
-    far: Vec<Vec<(u64, u32)>>,
-    /// For each level, a bit for each bucket that is not empty.
-    occupied: [u64; LEVELS],
     /// By cost.
-    late: BinaryHeap<Reverse<(u64, u32)>>,
+    late: Heap,
+    later: Calendar,
     claim: Claim,
 }
 
 impl Queue {
+    #[inline]
     pub(super) fn new(claim: Claim) -> Self {
         Self {
-            layer: 0,
-            near: Vec::new(),
             present: Vec::new(),
             deferred: Vec::new(),
-            far: Vec::new(),
-            occupied: [0; LEVELS],
-            late: BinaryHeap::new(),
+            late: Heap::new(),
+            later: Calendar::new(),
             claim,
         }
     }
 
+    /// The estimate of the present layer, which never falls.
+    #[inline(always)]
+    pub(super) fn layer(&self) -> u64 {
+        self.later.layer
+    }
+
+    /// Adds a node at this `cost` and `estimate`. `is_free` says whether its last move has cost nothing.
     #[inline(always)]
     pub(super) fn push(
         &mut self,
@@ -60,136 +54,86 @@ impl Queue {
         estimate: u64,
         is_free: bool,
     ) -> Result<(), Stop> {
-        if is_free && estimate <= self.layer {
-            self.claim.push(&mut self.deferred, position)
-        } else if estimate == self.layer {
+        if estimate > self.layer() {
+            self.later.push(position, estimate, &mut self.claim)
+        } else if estimate == self.layer() && !is_free {
             self.claim.push(&mut self.present, position)
-        } else if estimate > self.layer {
-            self.file(position, estimate)
         } else {
-            self.push_late(position, cost)
-        }
-    }
-
-    /// Puts a node in its bucket.
-    #[inline(always)]
-    fn file(&mut self, position: u32, estimate: u64) -> Result<(), Stop> {
-        let level = ((estimate ^ self.layer) | 1).ilog2() / DIGIT;
-        let digit = (estimate >> (level * DIGIT)) as usize % RADIX;
-        self.occupied[level as usize] |= 1 << digit;
-        match level as usize {
-            0 => push_to(&mut self.near, digit, position, &mut self.claim),
-            level => {
-                let bucket = (level - 1) * RADIX + digit;
-                push_to(&mut self.far, bucket, (estimate, position), &mut self.claim)
-            }
+            self.push_out_of_turn(position, cost, is_free)
         }
     }
 
     #[inline(never)]
-    fn push_late(&mut self, position: u32, cost: u64) -> Result<(), Stop> {
-        if self.late.len() == self.late.capacity() {
-            let mut late = mem::take(&mut self.late).into_vec();
-            let grown = self.claim.grow(&mut late);
-            self.late = late.into();
-            grown?;
+    fn push_out_of_turn(&mut self, position: u32, cost: u64, is_free: bool) -> Result<(), Stop> {
+        match is_free {
+            true => self.claim.push(&mut self.deferred, position),
+            false => push_to(&mut self.late, cost, position, &mut self.claim),
         }
-        self.late.push(Reverse((cost, position)));
-        Ok(())
     }
 
-    /// The present layer, whose last comes first.
-    pub(super) fn present_mut(&mut self) -> &mut [u32] {
-        &mut self.present
-    }
-
-    pub(super) fn has_late(&self) -> bool {
-        !self.late.is_empty()
-    }
-
-    /// The next of the present layer. Newest first is what sends an exact bound straight to its goal.
+    /// The next node of the present layer.
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<u32> {
-        match self.has_late() {
-            true => self.late.pop().map(|Reverse((_, position))| position),
-            false => self.present.pop(),
-        }
+        if self.late.is_empty() { self.present.pop() } else { self.pop_late() }
     }
 
-    /// Up to `count` of the nodes that [`pop`](Self::pop) will give next, unless some are late.
+    #[inline(never)]
+    fn pop_late(&mut self) -> Option<u32> {
+        self.late.pop().map(|(_, position)| position)
+    }
+
+    /// The nodes that [`pop`](Self::pop) will give, the last first. There are none while some are late.
     #[inline(always)]
-    pub(super) fn upcoming(&self, count: usize) -> &[u32] {
-        &self.present[self.present.len().saturating_sub(count)..]
+    pub(super) fn upcoming(&self) -> &[u32] {
+        if self.late.is_empty() { &self.present } else { &[] }
     }
 
+    /// Goes on once `pop` has no more: to the deferred nodes, or else to the next layer. Returns false if
+    /// there is neither.
     #[inline(always)]
-    pub(super) fn is_layer_empty(&self) -> bool {
-        self.present.is_empty() && !self.has_late()
-    }
-
-    /// Goes on from an empty layer to the next that has a node. Returns false if there is none.
-    #[inline]
     pub(super) fn advance(&mut self) -> Result<bool, Stop> {
         if !self.deferred.is_empty() {
             mem::swap(&mut self.present, &mut self.deferred);
             return Ok(true);
         }
-        self.swap_present();
-        if self.occupied[0] == 0 {
-            let Some(level) = self.occupied.iter().position(|&buckets| buckets != 0) else {
-                self.swap_present();
-                return Ok(false);
-            };
-            let at = (level - 1) * RADIX + self.take_lowest(level);
-            let mut bucket = mem::take(&mut self.far[at]);
-            self.layer = bucket.iter().fold(u64::MAX, |least, &(estimate, _)| least.min(estimate));
-            let filed = bucket.drain(..).try_for_each(|(estimate, it)| self.file(it, estimate));
-            self.far[at] = bucket;
-            filed?;
-        }
-        let digit = self.take_lowest(0);
-        self.layer = self.layer & !(RADIX as u64 - 1) | digit as u64;
-        self.swap_present();
-        Ok(true)
+        self.later.advance(&mut self.present, &mut self.claim)
     }
 
-    /// Takes the present layer's bucket, or puts it back, so that each keeps its room for the next query.
-    #[inline(always)]
-    fn swap_present(&mut self) {
-        if let Some(bucket) = self.near.get_mut(self.layer as usize % RADIX) {
-            mem::swap(&mut self.present, bucket);
+    /// Has the costliest nodes of a new layer come first, since by the bound they are nearest to a goal. It is a
+    /// counting sort, so nodes of one cost keep their order.
+    #[inline(never)]
+    pub(super) fn sort_layer(&mut self, cost_of: impl Fn(u32) -> u64) -> Result<(), Stop> {
+        let Self { present, deferred: sorted, claim, .. } = self;
+        let costs = || present.iter().map(|&position| cost_of(position));
+        let (least, most) =
+            costs().fold((u64::MAX, 0), |(least, most), it| (it.min(least), it.max(most)));
+        if least >= most {
+            return Ok(());
         }
-    }
-
-    #[inline(always)]
-    fn take_lowest(&mut self, level: usize) -> usize {
-        let buckets = self.occupied[level];
-        self.occupied[level] &= buckets - 1;
-        buckets.trailing_zeros() as usize
+        let shift = ((most - least).ilog2() + 1).saturating_sub(CLASSES.ilog2());
+        let class_of = |cost: u64| ((cost - least) >> shift) as usize % CLASSES;
+        let mut starts = [0; CLASSES];
+        costs().for_each(|cost| starts[class_of(cost)] += 1);
+        let mut total = 0;
+        for start in &mut starts[..=class_of(most)] {
+            total += mem::replace(start, total);
+        }
+        claim.reserve(sorted, present.len())?;
+        sorted.resize(present.len(), 0);
+        for position in present.drain(..) {
+            let place = &mut starts[class_of(cost_of(position))];
+            sorted[*place] = position;
+            *place += 1;
+        }
+        mem::swap(present, sorted);
+        Ok(())
     }
 
     /// Keeps the memory.
     pub(super) fn clear(&mut self) {
-        self.swap_present();
-        self.near.iter_mut().chain([&mut self.present, &mut self.deferred]).for_each(Vec::clear);
-        self.far.iter_mut().for_each(Vec::clear);
+        self.present.clear();
+        self.deferred.clear();
         self.late.clear();
-        (self.layer, self.occupied) = Default::default();
-        self.swap_present();
+        self.later.clear();
     }
-}
-
-/// Buckets are made when they are first needed, as most searches use few.
-#[inline(always)]
-fn push_to<T>(
-    buckets: &mut Vec<Vec<T>>,
-    at: usize,
-    item: T,
-    claim: &mut Claim,
-) -> Result<(), Stop> {
-    if at >= buckets.len() {
-        claim.reserve(buckets, (at + 1).next_multiple_of(RADIX))?;
-        buckets.resize_with(buckets.capacity(), Vec::new);
-    }
-    claim.push(&mut buckets[at], item)
 }

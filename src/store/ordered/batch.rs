@@ -5,10 +5,9 @@ use std::mem;
 use crate::error::Stop;
 use crate::limits::Claim;
 
-/// The bits of a key that hold the low bits of the parent's position.
-pub(super) const PARENT: u64 = u16::MAX as u64;
+pub(super) use crate::store::directory::PARENT;
 
-/// The most parents in a batch or a chunk, so that those bits tell them apart.
+/// The most parents in a batch or a chunk, so that the [`PARENT`] bits of a key tell them apart.
 pub(super) const MOST_PARENTS: usize = 1 << 13;
 
 /// Whether a state is so small that copying or comparing it is quicker than a branch.

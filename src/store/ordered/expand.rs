@@ -213,12 +213,14 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                         if known.has(&candidate.form) {
                             return Continue(());
                         } else if let Ok(key) = index.key(&candidate.form, rules) {
-                            candidate.key = key;
-                            if index.insert(&candidate, states) {
-                                parents.low_bytes.push(position as u8);
-                                states.push(candidate.form);
+                            candidate.key |= key;
+                            if let Ok(is_new) = index.insert(&candidate, states) {
+                                if is_new {
+                                    parents.low_bytes.push(position as u8);
+                                    states.push(candidate.form);
+                                }
+                                return Continue(());
                             }
-                            return Continue(());
                         }
                     }
                     unchecked =
@@ -314,7 +316,10 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             && progress.stale == 0;
         let thin = if visited.index.is_in_cache() { 12 } else { 3 };
         let is_near = I::KEEPS_STATES && is_word && visited.len() < NEAR_WORDS;
-        is_allowed && (progress.frontier.len() < thin || is_near)
+        is_allowed
+            && (progress.frontier.len() < thin
+                || is_near
+                || I::IS_ARRAY && visited.index.is_in_cache())
     }
 
     /// Expands the next few parents, and goes on for as long as the layers are thin and may be skipped.

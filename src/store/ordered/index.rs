@@ -1,21 +1,24 @@
-//! What the hashed and the ranked store differ in: how they tell that a state has been visited.
+//! What the ordered stores differ in: how they tell that a state has been visited.
 //!
-//! A key is a hash or a rank, above the [`PARENT`](super::batch::PARENT) bits, which an index ignores.
+//! A key is a hash, a number or a rank, above the [`PARENT`](super::batch::PARENT) bits, which an index ignores.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate};
-use super::shards::Delivery;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::Segmented;
-use crate::store::rank_set::OutOfRange;
+use crate::store::directory::Delivery;
+use crate::store::directory::KeyFault;
 use crate::store::traits::RoundTrip;
 
 pub trait Index<S>: Clone {
     /// Whether the store's list of `states` keeps them all, or only until they have been tested.
     const KEEPS_STATES: bool;
+
+    /// See [`Directory::IS_ARRAY`](crate::store::directory::Directory::IS_ARRAY).
+    const IS_ARRAY: bool = false;
 
     /// Makes room for a total of `states`, and returns the capacity. The index may forget the states so
     /// other, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
@@ -46,7 +49,8 @@ pub trait Index<S>: Clone {
     fn contains(&self, key: u64, form: &S, states: &Segmented<S>) -> bool;
 
     /// Gives the candidate the next position if it is new, and says so. There must be room.
-    fn insert(&mut self, candidate: &Candidate<S>, states: &Segmented<S>) -> bool;
+    fn insert(&mut self, candidate: &Candidate<S>, states: &Segmented<S>)
+    -> Result<bool, KeyFault>;
 
     fn position(&self, key: u64, form: &S, states: &Segmented<S>) -> Option<usize>;
 
@@ -79,7 +83,12 @@ pub trait Index<S>: Clone {
     fn list_keys(&self, _states: &Segmented<S>, _positions: Range<usize>, _keys: &mut Vec<u64>) {}
 
     /// Takes in the next states, which are in the lists already, a shard to a thread.
-    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop>;
+    fn receive(
+        &mut self,
+        delivery: &Delivery<'_>,
+        states: &Segmented<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop>;
 }
 
 /// What an index needs the rules `R` for.
@@ -92,7 +101,7 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
         Ok(())
     }
 
-    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange>;
+    fn key(&self, form: &S, rules: &R) -> Result<u64, KeyFault>;
 
     /// Gives keys to the candidates from `first` on. If one has none, it and the rest are dropped.
     #[inline(always)]
@@ -102,7 +111,7 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
         first: usize,
         is_looked_up: bool,
         rules: &R,
-    ) -> Result<(), OutOfRange> {
+    ) -> Result<(), KeyFault> {
         let is_far = is_looked_up && !self.is_in_cache();
         for (at, candidate) in candidates[first..].iter_mut().enumerate() {
             match self.key(&candidate.form, rules) {
@@ -126,7 +135,7 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
         first: usize,
         states: &Segmented<S>,
         rules: &R,
-    ) -> Result<(), OutOfRange>;
+    ) -> Result<(), KeyFault>;
 
     fn state<'a>(&self, position: usize, states: &'a Segmented<S>, rules: &R) -> Cow<'a, S>;
 }

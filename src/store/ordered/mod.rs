@@ -1,28 +1,23 @@
 //! The ordered family: states in order of discovery, each with its parent.
 //!
-//! The list of states is also the queue, and a layer is a range of it. The hashed and the ranked store
-//! differ only in their `index`. `expand` takes a `batch` at a time on one thread, and a `round` at
+//! The list of states is also the queue, and a layer is a range of it. The stores that keep `whole` states
+//! differ from the `ranked` one only in their `index`. `expand` takes a `batch` at a time on one thread, and a `round` at
 //! a time on several.
 
 mod batch;
 mod chunk;
 mod expand;
-mod hashed;
 mod index;
 
-mod numbering;
 mod parents;
 mod ranked;
 mod round;
-mod shards;
 mod store;
-mod table;
 mod visited;
+mod whole;
 
 pub(crate) use self::batch::is_cheap;
 pub(super) use self::batch::retain;
 pub(super) use self::expand::Ordered;
-pub(super) use self::hashed::HashIndex;
-pub(crate) use self::numbering::Numbering;
 pub(super) use self::ranked::RankIndex;
-pub(super) use self::table::HashTable;
+pub(super) use self::whole::WholeIndex;

@@ -7,14 +7,14 @@ use std::ops::Deref;
 
 use super::batch::{Batch, Candidate, retain};
 use super::index::{Index, IndexFor};
-use super::numbering::Numbering;
-use super::shards::Delivery;
 use crate::check::laws;
 use crate::error::Stop;
 use crate::limits::{Claim, List, Meter};
 use crate::raw::{self, Segmented};
 use crate::state::Ranked;
-use crate::store::rank_set::{OutOfRange, RankSet};
+use crate::store::directory::Delivery;
+use crate::store::directory::{KeyFault, Numbering};
+use crate::store::rank_set::RankSet;
 use crate::store::traits::RoundTrip;
 
 #[inline(always)]
@@ -112,7 +112,7 @@ impl<S> Index<S> for RankIndex {
     }
 
     #[inline(always)]
-    fn insert(&mut self, candidate: &Candidate<S>, _: &Segmented<S>) -> bool {
+    fn insert(&mut self, candidate: &Candidate<S>, _: &Segmented<S>) -> Result<bool, KeyFault> {
         let rank = rank_in(candidate.key);
         let is_new = self.seen.insert(rank);
         if is_new {
@@ -121,7 +121,7 @@ impl<S> Index<S> for RankIndex {
                 self.ranks.high.push((rank >> 32) as u32);
             }
         }
-        is_new
+        Ok(is_new)
     }
 
     #[inline]
@@ -163,7 +163,12 @@ impl<S> Index<S> for RankIndex {
         self.ranks.halves().zip([u16::BITS, u16::BITS + 32])
     }
 
-    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn receive(
+        &mut self,
+        delivery: &Delivery<'_>,
+        _: &Segmented<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
         use std::sync::atomic::Ordering::Relaxed;
 
         if self.seen.bitmap.is_empty() {
@@ -191,7 +196,7 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
     }
 
     #[inline(always)]
-    fn key(&self, form: &S, rules: &R) -> Result<u64, OutOfRange> {
+    fn key(&self, form: &S, rules: &R) -> Result<u64, KeyFault> {
         self.seen.check(form.rank(rules)).map(|rank| rank << u16::BITS)
     }
 
@@ -202,7 +207,7 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
         first: usize,
         states: &Segmented<S>,
         rules: &R,
-    ) -> Result<(), OutOfRange> {
+    ) -> Result<(), KeyFault> {
         let keyed = self.add_keys(&mut batch.candidates, first, true, rules);
         retain(&mut batch.candidates, first, |_, it| !self.contains(it.key, &it.form, states));
         keyed

@@ -18,12 +18,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
 use super::chunk::Chunk;
 use super::index::{Index, IndexFor};
-use super::shards::{Delivery, MOST_SHARDS, ShardedKeys};
 use super::visited::Visited;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{Segmented, Spare};
 use crate::space::Moves;
+use crate::store::directory::{Delivery, MOST_SHARDS, ShardedKeys};
 use crate::store::hasher::ODD;
 use crate::store::traits::OtherSide;
 use crate::threads::{Executor, Pool, collect};
@@ -377,9 +377,11 @@ impl<S: Clone + Eq + Send + Sync> RoundBuffers<S> {
         let heap = chunks.iter().map(|chunk| chunk.batch.heap).fold(0, usize::saturating_add);
         match must_catch_up {
             true => self.catch_up(visited, pool, meter)?,
-            false => visited
-                .index
-                .receive(&Delivery { key_lists: &self.key_lists[..count], pool }, meter)?,
+            false => visited.index.receive(
+                &Delivery { key_lists: &self.key_lists[..count], pool },
+                &visited.states,
+                meter,
+            )?,
         }
         if I::KEEPS_STATES {
             visited.add_heap(heap)?;
@@ -437,7 +439,7 @@ impl<S: Clone + Eq + Send + Sync> RoundBuffers<S> {
                 key_list.first = first;
                 Ok(())
             })?;
-            visited.index.receive(&Delivery { key_lists, pool }, meter)?;
+            visited.index.receive(&Delivery { key_lists, pool }, &visited.states, meter)?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::error::Stop;
 use crate::limits::{Call, Claim, Meter};
 use crate::raw::{self, Segmented};
 use crate::space::{HeapSize, Moves, Quota, Sizer, Symmetry};
-use crate::store::rank_set::OutOfRange;
+use crate::store::directory::KeyFault;
 use crate::store::traits::{OtherSide, StopAt};
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ pub(super) enum Screened {
     /// The last is held by the other side. Any after it were dropped.
     UpToMeeting,
     /// The next had no key. It was dropped, with any after it.
-    UpTo(OutOfRange),
+    UpTo(KeyFault),
 }
 
 impl<S, I> Visited<S, I> {
@@ -160,7 +160,7 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     /// cursor's `grandparent` on.
     #[inline(always)]
     pub(super) fn known(&self, position: usize, state: &S, grandparent: &mut usize) -> Known<S> {
-        if !(I::KEEPS_STATES && is_cheap::<S>()) {
+        if !I::KEEPS_STATES || I::IS_ARRAY || !is_cheap::<S>() {
             return Known(None);
         }
         *grandparent = self.parents.likely(position, *grandparent);
@@ -322,15 +322,16 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
             self.grow(batch.candidates.len(), meter)?;
         }
         let before = self.states.len();
-        insert(&mut self.index, &mut self.states, &mut self.parents, &mut batch.candidates);
+        let inserted =
+            insert(&mut self.index, &mut self.states, &mut self.parents, &mut batch.candidates);
         if batch.heap > 0 {
             self.claim_heap(batch, before, rules)?;
         }
-        match (
-            self.test_new(matches!(screened, Screened::UpToMeeting), rules, stop_at, meter)?,
-            screened,
-        ) {
-            (None, Screened::UpTo(rank)) => Err(rank.into()),
+        let screened = inserted.map_or_else(Screened::UpTo, |()| screened);
+        let met =
+            self.test_new(matches!(screened, Screened::UpToMeeting), rules, stop_at, meter)?;
+        match (met, screened) {
+            (None, Screened::UpTo(fault)) => Err(fault.into()),
             (met, _) => Ok(met),
         }
     }
@@ -405,13 +406,14 @@ fn insert<S>(
     states: &mut Segmented<S>,
     parents: &mut Parents,
     candidates: &mut Vec<Candidate<S>>,
-) {
+) -> Result<(), KeyFault> {
     for candidate in candidates.drain(..) {
-        if index.insert(&candidate, states) {
+        if index.insert(&candidate, states)? {
             parents.push(candidate.key as u16);
             states.push(candidate.form);
         }
     }
+    Ok(())
 }
 
 #[inline(always)]

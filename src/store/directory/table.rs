@@ -22,7 +22,7 @@ const LOAD: usize = 9;
 const SMALL: usize = 1 << 12;
 
 /// How many lookups ahead a bucket is prefetched.
-pub(super) const AHEAD: usize = 48;
+pub(in crate::store) const AHEAD: usize = 48;
 
 #[inline(always)]
 fn home(hash: u64, buckets: usize) -> usize {
@@ -243,6 +243,13 @@ impl HashTable {
             }
             at = (at + 1) & (buckets.len() - 1);
         }
+    }
+
+    /// Adds the next position, whose entry is known to be new.
+    #[inline(always)]
+    pub(super) fn add_new(&mut self, hash: u64) {
+        Part::whole(&mut self.buckets).push(Entry { key: hash, position: self.len }, &mut wrap);
+        self.len += 1;
     }
 
     /// Adds the positions below `len` that it lacks, whose entries are known to be distinct.

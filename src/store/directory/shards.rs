@@ -2,21 +2,24 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::batch::PARENT;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::threads::Pool;
 
+/// A *key* is a state's hash, number or rank, above these bits. An index ignores them, so the ordered store keeps
+/// the low bits of a candidate's parent there.
+pub(in crate::store) const PARENT: u64 = u16::MAX as u64;
+
 /// The most chunks in a round, and the most shards. Each shard reads from each chunk, so this bounds
 /// the work for each state that grows with the number of threads.
-pub(super) const MOST_SHARDS: usize = 256;
+pub(in crate::store) const MOST_SHARDS: usize = 256;
 
 /// The keys of one chunk, sorted by shard. It is aligned so that no two share a cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub(super) struct ShardedKeys {
+pub(in crate::store) struct ShardedKeys {
     /// The keys in the chunk's order.
-    pub(super) keys: Vec<u64>,
+    pub(in crate::store) keys: Vec<u64>,
     /// The same by shard. In place of its parent, each key has its candidate's number in the chunk.
     sorted: Vec<u64>,
     /// Where each shard's keys begin, and then their end.
@@ -26,7 +29,7 @@ pub(super) struct ShardedKeys {
     repeats: AtomicUsize,
     /// The position of the first candidate that is no repeat, and how many such come before each. Keys
     /// that have not been [numbered](Self::number) have no repeats.
-    pub(super) first: usize,
+    pub(in crate::store) first: usize,
     offsets: Vec<u16>,
 }
 
@@ -34,13 +37,13 @@ const REPEAT: u16 = u16::MAX;
 
 /// The key of a new state, and its position.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
-    pub(super) key: u64,
-    pub(super) position: usize,
+pub(in crate::store) struct Entry {
+    pub(in crate::store) key: u64,
+    pub(in crate::store) position: usize,
 }
 
 impl ShardedKeys {
-    pub(super) fn with_capacity(keys: usize, claim: &mut Claim) -> Result<Self, Stop> {
+    pub(in crate::store) fn with_capacity(keys: usize, claim: &mut Claim) -> Result<Self, Stop> {
         debug_assert!(keys < REPEAT.into());
         let mut key_list = Self::default();
         claim.reserve(&mut key_list.keys, keys)?;
@@ -52,7 +55,7 @@ impl ShardedKeys {
 
     /// Sorts the keys into a number of `shards`, which is a power of two, by the top bits of their `spread`.
     #[inline(never)]
-    pub(super) fn sort(&mut self, shards: usize, spread: impl Fn(u64) -> u64) {
+    pub(in crate::store) fn sort(&mut self, shards: usize, spread: impl Fn(u64) -> u64) {
         let shard_of = |key| ((spread(key) >> 56) as usize * shards) / MOST_SHARDS % MOST_SHARDS;
         let (mut cursors, mut total) = ([0_u16; MOST_SHARDS], 0);
         for &key in &self.keys {
@@ -81,13 +84,17 @@ impl ShardedKeys {
 
     /// The numbered keys of `shard`, in the chunk's order.
     #[inline]
-    pub(super) fn of_shard(&self, shard: usize) -> &[u64] {
+    pub(in crate::store) fn of_shard(&self, shard: usize) -> &[u64] {
         &self.sorted[self.bounds[shard].into()..self.bounds[shard + 1].into()]
     }
 
     /// Marks the keys of `shard` that `is_repeat` picks.
     #[inline(always)]
-    pub(super) fn mark_repeats(&self, shard: usize, mut is_repeat: impl FnMut(u64) -> bool) {
+    pub(in crate::store) fn mark_repeats(
+        &self,
+        shard: usize,
+        mut is_repeat: impl FnMut(u64) -> bool,
+    ) {
         let mut count = 0;
         for &key in self.of_shard(shard) {
             if is_repeat(key) {
@@ -101,12 +108,12 @@ impl ShardedKeys {
     }
 
     /// The number of candidates that are no repeats.
-    pub(super) fn new_states(&self) -> usize {
+    pub(in crate::store) fn new_states(&self) -> usize {
         self.sorted.len() - self.repeats.load(Relaxed)
     }
 
     /// Gives the new states their positions, once all repeats are marked. Returns which those are.
-    pub(super) fn number(&mut self) -> impl Fn(usize) -> bool {
+    pub(in crate::store) fn number(&mut self) -> impl Fn(usize) -> bool {
         self.offsets.resize(self.is_repeat.len(), 0);
         let (offsets, mut count) = (&mut self.offsets[..], 0);
         for (offset, is_repeat) in offsets.iter_mut().zip(&mut self.is_repeat) {
@@ -121,23 +128,26 @@ impl ShardedKeys {
 /// The sorted keys of a round's chunks, and the threads that deliver them to their shards.
 #[derive(Debug)]
 pub struct Delivery<'a> {
-    pub(super) key_lists: &'a [ShardedKeys],
-    pub(super) pool: &'a Pool,
+    pub(in crate::store) key_lists: &'a [ShardedKeys],
+    pub(in crate::store) pool: &'a Pool,
 }
 
 impl Delivery<'_> {
-    pub(super) fn shards(&self) -> usize {
+    pub(in crate::store) fn shards(&self) -> usize {
         self.key_lists[0].bounds.len() - 1
     }
 
     /// The position after the last new state.
-    pub(super) fn end(&self) -> usize {
+    pub(in crate::store) fn end(&self) -> usize {
         self.key_lists.last().map_or(0, |key_list| key_list.first + key_list.new_states())
     }
 
     /// The new states of `shard`, from each chunk.
     #[inline(always)]
-    pub(super) fn entries(&self, shard: usize) -> impl Iterator<Item: Iterator<Item = Entry>> {
+    pub(in crate::store) fn entries(
+        &self,
+        shard: usize,
+    ) -> impl Iterator<Item: Iterator<Item = Entry>> {
         self.key_lists.iter().map(move |key_list| {
             let (first, offsets) = (key_list.first, &key_list.offsets[..]);
             key_list.of_shard(shard).iter().filter_map(move |&key| {
@@ -147,12 +157,12 @@ impl Delivery<'_> {
         })
     }
 
-    pub(super) fn all_entries(&self) -> impl Iterator<Item = Entry> {
+    pub(in crate::store) fn all_entries(&self) -> impl Iterator<Item = Entry> {
         (0..self.shards()).flat_map(|shard| self.entries(shard).flatten())
     }
 
     /// Calls `visit` with each shard and its one of `parts`, side by side.
-    pub(super) fn deliver<T: Send>(
+    pub(in crate::store) fn deliver<T: Send>(
         &self,
         parts: impl ExactSizeIterator<Item = T>,
         meter: &mut Meter<'_>,

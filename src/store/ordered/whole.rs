@@ -1,39 +1,21 @@
-//! The index of the hashed store: a hash table of positions in the list of states.
-//!
-//! A state takes 7.1 bytes of it when it is full, and twice that when it has just doubled.
+//! The index of the stores that keep whole states: the hashed and the indexed one.
 
 use std::borrow::Cow;
-use std::hash::Hash;
 use std::ops::Range;
 
-use super::batch::{Batch, Candidate, PARENT, is_cheap, retain};
+use super::batch::{Batch, Candidate, is_cheap, retain};
 use super::index::{Index, IndexFor};
-use super::shards::Delivery;
-use super::table::{AHEAD, HashTable};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{self, Segmented};
-use crate::store::hasher::Hashing;
-use crate::store::rank_set::OutOfRange;
-
-/// A store up to this size is taken to be in cache.
-const CACHE_BYTES: usize = 1 << 20;
+use crate::store::directory::{AHEAD, Delivery, Directory, KeyFault};
 
 #[derive(Clone, Debug)]
-pub struct HashIndex<H> {
-    hashing: H,
-    table: HashTable,
-}
+pub struct WholeIndex<D>(pub(in crate::store) D);
 
-impl<H> HashIndex<H> {
-    #[inline]
-    pub(in crate::store) fn new(hashing: H) -> Self {
-        Self { hashing, table: HashTable::default() }
-    }
-}
-
-impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
+impl<S: Eq, D: Directory<S>> Index<S> for WholeIndex<D> {
     const KEEPS_STATES: bool = true;
+    const IS_ARRAY: bool = D::IS_ARRAY;
 
     #[inline]
     fn make_room(
@@ -42,34 +24,33 @@ impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
         _: &mut Claim,
         meter: &Meter<'_>,
     ) -> Result<usize, Stop> {
-        self.table.reserve(states, meter).map(|()| self.table.capacity())
+        self.0.make_room(states, meter)
     }
 
     #[inline]
     fn catch_up(&mut self, states: &Segmented<S>, meter: &Meter<'_>) -> Result<(), Stop> {
-        if self.table.len() == states.len() {
+        if self.0.len() == states.len() {
             return Ok(());
         }
-        let (state_at, hashing) = (states.nearest(), &self.hashing);
-        self.table.catch_up(states.len(), move |at| hashing.hash(state_at(at)), meter)
+        self.0.catch_up(states.len(), states.nearest(), meter)
     }
 
     #[inline(always)]
     fn is_in_cache(&self) -> bool {
-        self.table.len() <= CACHE_BYTES / (size_of::<S>() + 10)
+        self.0.is_in_cache(size_of::<S>())
     }
 
     #[inline(always)]
     fn prefetch(&self, key: u64) {
-        self.table.prefetch(key);
+        self.0.prefetch(key);
     }
 
     fn prefetch_all(&self, keys: &[u64], states: &Segmented<S>) {
         for next in 0..keys.len() + AHEAD {
-            keys.get(next).inspect(|&&key| self.table.prefetch(key));
+            keys.get(next).inspect(|&&key| self.0.prefetch(key));
             if let Some(&key) = keys.get(next.wrapping_sub(AHEAD)) {
-                self.table.prefetch_overflow(key);
-                raw::prefetch_at(states.nearest()(self.table.guess(key) as usize));
+                self.0.prefetch_overflow(key);
+                raw::prefetch_at(states.nearest()(self.0.guess(key) as usize));
             }
         }
     }
@@ -80,55 +61,65 @@ impl<S: Eq + Hash, H: Hashing> Index<S> for HashIndex<H> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, Candidate { form, key }: &Candidate<S>, states: &Segmented<S>) -> bool {
-        self.table.add(*key, |at| states.get(at) == Some(form))
+    fn insert(
+        &mut self,
+        candidate: &Candidate<S>,
+        states: &Segmented<S>,
+    ) -> Result<bool, KeyFault> {
+        self.0.insert(candidate.key, &candidate.form, |at| states.get(at))
     }
 
     #[inline(always)]
     fn position(&self, key: u64, form: &S, states: &Segmented<S>) -> Option<usize> {
-        self.table.find(key, |at| states.get(at) == Some(form))
+        self.0.find(key, form, |at| states.get(at))
     }
 
     fn knows_positions(&self, len: usize) -> bool {
-        self.table.len() == len
+        self.0.len() == len
     }
 
     #[inline]
     fn clear(&mut self, expected: usize) {
-        self.table.clear(expected);
+        self.0.clear(expected);
     }
 
     fn trim(&mut self) {
-        self.table = HashTable::default();
+        self.0.trim();
     }
 
     #[inline(always)]
     fn spread(key: u64) -> u64 {
-        key
+        D::spread(key)
     }
 
     fn first_forgotten(&self, states: &Segmented<S>) -> Option<usize> {
-        Some(self.table.len()).filter(|&len| len < states.len())
+        Some(self.0.len()).filter(|&len| len < states.len())
     }
 
     fn list_keys(&self, states: &Segmented<S>, positions: Range<usize>, keys: &mut Vec<u64>) {
+        // A state that has lost its key is reported when it is received.
         for run in states.runs(positions) {
-            keys.extend(run.iter().map(|state| self.hashing.hash(state)));
+            keys.extend(run.iter().map(|state| self.0.key(state).unwrap_or(0)));
         }
     }
 
-    fn receive(&mut self, delivery: &Delivery<'_>, meter: &mut Meter<'_>) -> Result<(), Stop> {
-        self.table.receive(delivery, meter)
+    fn receive(
+        &mut self,
+        delivery: &Delivery<'_>,
+        states: &Segmented<S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.0.receive(delivery, states.nearest(), meter)
     }
 }
 
-impl<S: Clone + Eq + Hash, R, H: Hashing> IndexFor<S, R> for HashIndex<H> {
+impl<S: Clone + Eq, R, D: Directory<S>> IndexFor<S, R> for WholeIndex<D> {
     #[inline(always)]
-    fn key(&self, form: &S, _: &R) -> Result<u64, OutOfRange> {
-        Ok(self.hashing.hash(form) & !PARENT)
+    fn key(&self, form: &S, _: &R) -> Result<u64, KeyFault> {
+        self.0.key(form)
     }
 
-    /// A lookup takes two reads that miss the cache: the bucket, and then the state that it points
+    /// A lookup takes two reads that miss the cache: the bucket or the slot, and then the state that it points
     /// to. Each pass prefetches what the next one reads, so the waits overlap.
     #[inline(never)]
     fn sift(
@@ -136,18 +127,21 @@ impl<S: Clone + Eq + Hash, R, H: Hashing> IndexFor<S, R> for HashIndex<H> {
         batch: &mut Batch<S>,
         first: usize,
         states: &Segmented<S>,
-        _: &R,
-    ) -> Result<(), OutOfRange> {
-        let (Self { hashing, table }, state_at) = (self, states.nearest());
+        rules: &R,
+    ) -> Result<(), KeyFault> {
+        let (directory, state_at) = (&self.0, states.nearest());
         let list = &mut batch.candidates[first..];
         let (guesses, lag) = (&mut batch.scratch[..list.len()], AHEAD.min(list.len()));
         for next in 0..list.len() + lag {
             if let Some(candidate) = list.get_mut(next) {
-                candidate.key |= hashing.hash(&candidate.form) & !PARENT;
-                table.prefetch(candidate.key);
+                let Ok(key) = directory.key(&candidate.form) else {
+                    return self.add_keys(&mut batch.candidates, first + next, false, rules);
+                };
+                candidate.key |= key;
+                directory.prefetch(key);
             }
             if let Some(due) = next.checked_sub(lag) {
-                guesses[due] = table.guess(list[due].key);
+                guesses[due] = directory.guess(list[due].key);
                 raw::prefetch_at(state_at(guesses[due] as usize));
             }
         }
@@ -158,7 +152,7 @@ impl<S: Clone + Eq + Hash, R, H: Hashing> IndexFor<S, R> for HashIndex<H> {
             });
         }
         for candidate in &batch.candidates[first..] {
-            table.prefetch_overflow(candidate.key);
+            directory.prefetch_overflow(candidate.key);
         }
         Ok(())
     }
