@@ -48,6 +48,22 @@ impl<S: Clone + Eq> Chain<S> {
         Ok(Self { forms, start: Some(start) })
     }
 
+    /// From the states of a `tree` at some `positions`, each of which is the parent of the one before.
+    #[inline]
+    pub(crate) fn at_positions<R: HeapSize<S>>(
+        tree: &impl Tree<S, R>,
+        positions: &[Position],
+        rules: &R,
+        sizer: Sizer<S>,
+        meter: &Meter<'_>,
+    ) -> Result<Self, Stop> {
+        let mut forms = List::with_capacity(positions.len(), meter)?;
+        for &position in positions {
+            sizer.keep(tree.state(position, rules).into_owned(), &mut forms, rules, meter)?;
+        }
+        Ok(Self { forms, start: positions.last().copied() })
+    }
+
     /// From the `forms` of a path in their order, of which there is at least one.
     pub(crate) fn from_start(mut forms: List<S>) -> Self {
         forms.reverse();
@@ -114,8 +130,11 @@ pub(super) fn replay<S>(
 ) -> Result<Path<S>, Stop> {
     let mut states = forms;
     states[0] = first;
+    let is_watched = meter.is_watched();
     for at in 1..states.len() {
-        meter.poll()?;
+        if is_watched {
+            meter.poll()?;
+        }
         states[at] = step(&states[at - 1], &states[at])?;
     }
     Ok(Path::new(states.into_vec()))

@@ -3,99 +3,99 @@
 //!
 //! Some node of a cheapest path is always open at its least cost, so no layer passes that path's cost. The
 //! first goal to be closed is therefore a cheapest one, and lies in the layer of its own cost.
+//!
+//! While the nodes fit in cache, each move is relaxed as it comes. After that the moves of a round wait in a
+//! batch. Both ways relax the same moves in the same order, so every store gives the same path.
 
 use std::hash::Hash;
 use std::mem;
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::rounds::{Closed, Rounds};
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
-use crate::space::{Cost, CostOf, KeyOf, MoveCost, Moves, Quota, Sizer, Symmetry};
-use crate::store::{Directory, Nodes, Position, Start, Way, is_cheap};
-
-/// A large search closes several nodes of a layer as one *round*, and looks up their neighbours together. That
-/// follows many ties at once, where one of them may lead straight to a goal. So a round has at most one node for
-/// every `IN_ROUND_ONE_IN` that earlier layers have expanded, and rounds end once the search has expanded
-/// `ROUND_GROWTH` times as many as those layers did.
-///
-/// Rounds go by these counts alone, so every store expands the nodes in the same order.
-const IN_ROUND_ONE_IN: u64 = 1 << 12;
-const ROUND_GROWTH: u64 = 8;
-
-/// The neighbours of more nodes would seldom fit a batch.
-const MOST_IN_ROUND: usize = 32;
+use crate::raw;
+use crate::space::{Cost, CostOf, HeapSize, KeyOf, MoveCost, Moves, Quota, Sizer, Symmetry};
+use crate::store::{Batch, Candidate, Directory, Found, Nodes, Position, Start, Way, is_cheap};
 
 /// A layer is sorted if it has at least `LEAST_SORTED` nodes, and one for every `SORTED_ONE_IN` that have been
 /// expanded. The order of a smaller one can save little.
-const LEAST_SORTED: u64 = 32;
+const LEAST_SORTED: usize = 32;
 const SORTED_ONE_IN: u64 = 4;
 
-pub(super) struct BestFirst<'a, M: Moves, D, B> {
-    pub(super) nodes: &'a mut Nodes<M::State, KeyOf<M>, D>,
+/// The nodes of a search over the moves `M`.
+pub(super) type NodesFor<M, D> = Nodes<<M as Moves>::State, KeyOf<M>, D>;
+
+/// Its methods take the nodes as a parameter of their own, which spares the hot loops a pointer to follow.
+pub(super) struct BestFirst<'a, M: Moves, B> {
     pub(super) moves: &'a M,
     lower_bound: B,
     sizer: Sizer<M::State>,
     /// `None` if no limit is set.
     max_cost: Option<CostOf<M>>,
+    /// Any estimate below this counts.
+    ceiling: CostOf<M>,
     /// Whether a state was left out because no path through it costs `max_cost` or less, or because the sum
     /// overflows.
     pub(super) is_cut_short: bool,
     /// Whether a limit or a report of progress has to be looked at for each node.
     is_attended: bool,
-    /// The number of nodes that earlier layers have expanded.
-    in_earlier_layers: u64,
+    /// The direct loop neither polls the limits, nor reports progress, nor calls the function of `heap_size`.
+    may_go_direct: bool,
+    rounds: Rounds<KeyOf<M>>,
 }
 
-impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, D: Directory<S>, B> BestFirst<'a, M, D, B>
-where
-    B: FnMut(&S) -> CostOf<M>,
-{
+/// What comes next in a search.
+enum Next<W> {
+    Expand(Closed<W>),
+    /// The node at which the search stops, or `None` if no node is open.
+    End(Option<Position>),
+}
+
+/// What is left of an expansion that a batch could not take.
+struct Unfinished<M: Moves> {
+    /// A move to this canonical form, whose sum overflows or which has no key.
+    refused: Option<(M::State, M::Cost)>,
+    rest: Option<M::Rest>,
+}
+
+impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> BestFirst<'a, M, B> {
     #[inline]
-    pub(super) fn new(
-        nodes: &'a mut Nodes<S, KeyOf<M>, D>,
-        moves: &'a M,
-        lower_bound: B,
-        sizer: Sizer<S>,
-        meter: &Meter<'_>,
-    ) -> Self {
+    pub(super) fn new(moves: &'a M, lower_bound: B, sizer: Sizer<S>, meter: &Meter<'_>) -> Self {
         let max_depth = Some(meter.limits.max_depth).filter(|&depth| depth < usize::MAX);
         let max_cost = max_depth.map(Cost::from_depth);
-        let is_attended = max_cost.is_some() || meter.is_watched() || meter.has_callback();
+        let is_watched = meter.is_watched() || meter.has_callback();
         Self {
-            nodes,
             moves,
             lower_bound,
             sizer,
             max_cost,
+            ceiling: max_cost.unwrap_or(Cost::DEAD_END),
             is_cut_short: false,
-            is_attended,
-            in_earlier_layers: 0,
+            is_attended: max_cost.is_some() || is_watched,
+            may_go_direct: !is_watched && sizer.0.is_none(),
+            rounds: Rounds::new(),
         }
     }
 
+    /// Whether even the cheapest move from a node of this `cost` would pass `max_cost`.
     #[inline(always)]
-    pub(super) fn cost(&self, position: Position) -> CostOf<M> {
-        Cost::from_key(self.nodes.cost(position))
-    }
-
-    /// The estimate of the nodes that are being expanded.
-    #[inline(always)]
-    pub(super) fn layer(&self) -> CostOf<M> {
-        Cost::from_key(self.nodes.layer())
-    }
-
-    /// Whether even the cheapest move from a node would pass `max_cost`.
-    #[inline(always)]
-    pub(super) fn is_at_limit(&self, position: Position) -> bool {
+    pub(super) fn is_at_limit(&self, cost: KeyOf<M>) -> bool {
         self.max_cost.is_some_and(|max_cost| {
-            self.cost(position).checked_add(M::Cost::LEAST).is_none_or(|cost| cost > max_cost)
+            CostOf::<M>::from_key(cost).checked_add(M::Cost::LEAST).is_none_or(|it| it > max_cost)
         })
     }
 
-    pub(super) fn add_start(&mut self, form: S, meter: &mut Meter<'_>) -> Result<Start<S>, Stop> {
-        let (known, key) = (self.nodes.len(), self.nodes.key(&form)?);
-        self.relax(form, key, Way::to_start(CostOf::<M>::ZERO.key()), meter)?;
-        Ok(if self.nodes.len() > known { Start::Added } else { Start::Dropped })
+    pub(super) fn add_start(
+        &mut self,
+        form: S,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Start<S>, Stop> {
+        let (known, key) = (nodes.len(), nodes.key(&form)?);
+        let way = Way::to_start(CostOf::<M>::ZERO.key());
+        self.relax_aside(Candidate { form, way, key }, nodes, meter)?;
+        Ok(if nodes.len() > known { Start::Added } else { Start::Dropped })
     }
 
     /// Closes and expands the open nodes, a layer at a time. Returns the first that `stops_at` accepts, which
@@ -104,280 +104,399 @@ where
     pub(super) fn run(
         &mut self,
         mut stops_at: impl FnMut(&S) -> bool,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop> {
-        let stopped = self.run_small(&mut stops_at, meter).and_then(|stopped| match stopped {
-            None => self.run_large(&mut stops_at, meter),
-            stopped => Ok(stopped),
-        });
-        meter.complete_depth = self.layer().depth_below();
-        meter.counts.depth = self.layer().to_depth();
-        stopped
+        let stopped = loop {
+            let part = match self.suits_direct(nodes) {
+                true => self.run_directly(&mut stops_at, nodes, meter),
+                false => self.run_in_batches(&mut stops_at, nodes, meter),
+            };
+            if let Some(stopped) = part.map(ControlFlow::break_value).transpose() {
+                break stopped;
+            }
+        };
+        let layer = CostOf::<M>::from_key(nodes.layer());
+        meter.complete_depth = layer.depth_below();
+        meter.counts.depth = layer.to_depth();
+        meter.counts.visited = nodes.len() as u64;
+        nodes.confirm_whole().and(stopped)
     }
 
-    /// As [`run`](Self::run), for as long as a round has one node and a batch would not pay.
+    /// Whether a batch would not pay.
     #[inline(always)]
-    fn run_small(
+    fn suits_direct(&self, nodes: &NodesFor<M, impl Directory<S>>) -> bool {
+        // A copy of a state is cheap only if it owns nothing.
+        !mem::needs_drop::<S>() && self.may_go_direct && nodes.is_small()
+    }
+
+    /// As [`run`](Self::run), up to the next growth of the nodes. The search must [suit that](Self::suits_direct).
+    #[inline(never)]
+    fn run_directly(
         &mut self,
         stops_at: &mut impl FnMut(&S) -> bool,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Position>, Stop> {
-        // A copy of a state is cheap only if it owns nothing.
-        while !mem::needs_drop::<S>() && self.in_earlier_layers < 2 * IN_ROUND_ONE_IN {
-            while let Some(position) = self.nodes.close_next() {
-                if stops_at(self.nodes.form(position)) {
-                    return Ok(Some(position));
-                } else if self.begin_expansion(position, meter)? {
-                    self.expand_directly(position, None, meter)?;
+    ) -> Result<ControlFlow<Option<Position>>, Stop> {
+        loop {
+            let node = match self.next(stops_at, true, nodes, meter)? {
+                Next::Expand(node) => node,
+                Next::End(end) => return Ok(Break(end)),
+            };
+            if let Some(unfinished) = self.expand_directly(node, nodes)? {
+                return self.finish_expansion(node, unfinished, nodes, meter).map(Continue);
+            }
+        }
+    }
+
+    /// The same for as long as the search does not suit the direct loop.
+    #[inline(never)]
+    fn run_in_batches(
+        &mut self,
+        stops_at: &mut impl FnMut(&S) -> bool,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<ControlFlow<Option<Position>>, Stop> {
+        let batch = &mut Batch::new(meter)?;
+        loop {
+            let node = match self.next(stops_at, false, nodes, meter)? {
+                Next::Expand(node) => node,
+                Next::End(end) => return Ok(Break(end)),
+            };
+            let unfinished = self.gather(node, batch, nodes)?;
+            if self.rounds.is_over() || batch.is_half_full() {
+                self.relax_batch(batch, nodes, meter)?;
+                if let Some(unfinished) = unfinished {
+                    self.finish_expansion(node, unfinished, nodes, meter)?;
+                } else if self.suits_direct(nodes) {
+                    return Ok(Continue(()));
                 }
             }
-            if !self.next_layer(meter)? {
-                break;
+        }
+    }
+
+    /// Takes the next node of the round, or else begins a round. The node is counted as expanded. If the search
+    /// `is_quiet`, nobody is told of a layer that has one node.
+    #[inline(always)]
+    fn next(
+        &mut self,
+        stops_at: &mut impl FnMut(&S) -> bool,
+        is_quiet: bool,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Next<KeyOf<M>>, Stop> {
+        let node = match self.rounds.next_in_round() {
+            Some(node) => node,
+            None => loop {
+                let Some(position) = nodes.close_next(is_quiet) else {
+                    if self.next_layer(nodes, meter)? {
+                        continue;
+                    }
+                    return Ok(Next::End(None));
+                };
+                if stops_at(nodes.form(position)) {
+                    return Ok(Next::End(Some(position)));
+                }
+                let node = Closed { position, cost: nodes.cost(position) };
+                if self.is_attended && !self.attend_to(node, meter)? {
+                    continue;
+                } else if self.rounds.are_due(meter.counts.expanded)
+                    && let Some(end) = self.fill_round(stops_at, nodes, meter)?
+                {
+                    return Ok(Next::End(Some(end)));
+                }
+                break node;
+            },
+        };
+        meter.counts.expanded += 1;
+        Ok(Next::Expand(node))
+    }
+
+    /// Closes the other nodes of a round. Returns the first that `stops_at` accepts.
+    #[inline(never)]
+    fn fill_round(
+        &mut self,
+        stops_at: &mut impl FnMut(&S) -> bool,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Position>, Stop> {
+        let count = self.rounds.begin(nodes.upcoming());
+        nodes.prefetch_upcoming(2 * count);
+        for _ in 0..count {
+            let Some(position) = nodes.close_next(false) else { break };
+            let node = Closed { position, cost: nodes.cost(position) };
+            if stops_at(nodes.form(position)) {
+                return Ok(Some(position));
+            } else if !self.is_attended || self.attend_to(node, meter)? {
+                self.rounds.add(node);
             }
         }
         Ok(None)
     }
 
-    /// As [`run`](Self::run), a round at a time.
-    #[inline(never)]
-    fn run_large(
-        &mut self,
-        stops_at: &mut impl FnMut(&S) -> bool,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<Position>, Stop> {
-        let mut round = [Position::FIRST; MOST_IN_ROUND];
-        loop {
-            let has_rounds = meter.counts.expanded < ROUND_GROWTH * self.in_earlier_layers;
-            let most = if has_rounds { self.in_earlier_layers / IN_ROUND_ONE_IN } else { 1 };
-            let most = self.nodes.upcoming().min(most.min(MOST_IN_ROUND as u64) as usize).max(1);
-            let is_direct = !mem::needs_drop::<S>() && self.nodes.is_in_cache();
-            if !is_direct {
-                self.nodes.prefetch_upcoming(most);
-            }
-            let mut count = 0;
-            while count < most
-                && let Some(position) = self.nodes.close_next()
-            {
-                if stops_at(self.nodes.form(position)) {
-                    return Ok(Some(position));
-                }
-                (round[count], count) = (position, count + 1);
-            }
-            if count == 0 && !self.next_layer(meter)? {
-                return Ok(None);
-            }
-            for &position in &round[..count] {
-                if !self.begin_expansion(position, meter)? {
-                } else if is_direct {
-                    self.expand_directly(position, None, meter)?;
-                } else if !self.gather(position, meter)? {
-                    self.relax_batch(meter)?;
-                }
-            }
-            if !is_direct {
-                self.relax_batch(meter)?;
-            }
-        }
-    }
-
     /// Goes on once the layer has no more open nodes. Returns false if none is left.
     #[inline(always)]
-    fn next_layer(&mut self, meter: &mut Meter<'_>) -> Result<bool, Stop> {
-        let before = self.nodes.layer();
-        if !self.nodes.advance()? {
+    fn next_layer(
+        &mut self,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Stop> {
+        let before = nodes.layer();
+        if !nodes.advance()? {
             return Ok(false);
-        } else if self.nodes.layer() == before {
+        } else if nodes.layer() == before {
             return Ok(true);
         }
-        self.in_earlier_layers = meter.counts.expanded;
-        if self.nodes.upcoming() as u64 >= LEAST_SORTED.max(self.in_earlier_layers / SORTED_ONE_IN)
-        {
-            self.nodes.sort_layer()?;
+        let (size, expanded) = (nodes.upcoming(), meter.counts.expanded);
+        self.rounds.begin_layer(size, expanded);
+        if size >= LEAST_SORTED && size as u64 >= expanded / SORTED_ONE_IN {
+            nodes.sort_layer()?;
         }
-        if self.is_attended {
-            self.layer().depth_below().into_iter().for_each(|depth| meter.complete(depth));
+        if self.is_attended
+            && let Some(depth) = CostOf::<M>::from_key(nodes.layer()).depth_below()
+        {
+            meter.complete(depth);
         }
         Ok(true)
     }
 
-    /// Counts the expansion of a node, or returns false if it lies at the limit.
-    #[inline(always)]
-    fn begin_expansion(&mut self, position: Position, meter: &mut Meter<'_>) -> Result<bool, Stop> {
-        if !self.is_attended {
-            meter.counts.expanded += 1;
-            return Ok(true);
-        }
-        self.begin_attended_expansion(position, meter)
-    }
-
+    /// Looks at the limits before a `node` is expanded. Returns false if it lies at `max_cost`.
     #[inline(never)]
-    fn begin_attended_expansion(
-        &mut self,
-        position: Position,
-        meter: &mut Meter<'_>,
-    ) -> Result<bool, Stop> {
-        meter.poll_before(Call::Expansion)?;
-        let is_at_limit = self.is_at_limit(position);
+    fn attend_to(&mut self, node: Closed<KeyOf<M>>, meter: &mut Meter<'_>) -> Result<bool, Stop> {
+        let is_at_limit = self.is_at_limit(node.cost);
         self.is_cut_short |= is_at_limit;
-        meter.count_expanded(u64::from(!is_at_limit));
-        Ok(!is_at_limit)
+        meter.note_expanded(u64::from(!is_at_limit));
+        meter.poll_before(Call::Expansion).map(|()| !is_at_limit)
     }
 
-    /// The way through the node at `parent`, which costs `so_far`, and then one move. `None` if it overflows.
+    /// The way through `parent` and then one move. `None` if its cost overflows.
     #[inline(always)]
-    fn way(parent: Position, so_far: CostOf<M>, step: M::Cost) -> Option<Way<KeyOf<M>>> {
-        let cost = so_far.checked_add(step.amount())?;
-        Some(Way::from(parent, cost.key(), !M::Cost::IS_UNIFORM && cost == so_far))
+    fn way(parent: Closed<KeyOf<M>>, step: M::Cost) -> Option<Way<KeyOf<M>>> {
+        let cost = CostOf::<M>::from_key(parent.cost).checked_add(step.amount())?.key();
+        Some(Way::from(parent.position, cost, !M::Cost::IS_UNIFORM && cost == parent.cost))
     }
 
-    /// Relaxes each of a node's moves as it comes, or only the `rest` of them. This takes any number of moves.
+    /// Relaxes each of a node's moves as it comes, up to one that needs more than the hot loop has.
     #[inline(always)]
     fn expand_directly(
         &mut self,
-        position: Position,
-        mut rest: Option<M::Rest>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
-        let (moves, so_far) = (self.moves, self.cost(position));
-        // The list of nodes may move as it grows.
-        let state = self.nodes.form(position).clone();
-        // `emit` cannot fail, so an error waits here.
-        let mut stop = None;
-        let drawn = moves.draw(
+        node: Closed<KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+    ) -> Result<Option<Unfinished<M>>, Stop> {
+        // A borrow would keep the list of nodes from growing.
+        let (moves, state) = (self.moves, nodes.form(node.position).clone());
+        let (mut refused, mut rest) = (None, None);
+        moves.draw(
             &state,
             &mut rest,
             Quota::ALL,
             #[inline(always)]
             |next, step| {
-                if stop.is_some() {
-                    return Break(());
-                }
-                let consider = || {
-                    if self.is_attended {
-                        poll_before_bound(meter)?;
-                    }
-                    let Some(way) = Self::way(position, so_far, step) else {
-                        self.is_cut_short = true;
-                        return Ok(());
-                    };
+                if M::IS_CLOSURE || refused.is_none() {
                     let form = moves.rules().canonical(next);
-                    let key = self.nodes.key(&form)?;
-                    self.relax(form, key, way, meter)
-                };
-                match consider() {
-                    Ok(()) => Continue(()),
-                    Err(error) => {
-                        stop = Some(error);
-                        Break(())
+                    if self.try_relax(node, &form, step, nodes).is_some() {
+                        return Continue(());
                     }
+                    refused = Some((form, step));
                 }
+                Break(())
             },
-        );
-        stop.map_or(drawn.map(drop), Err)
+        )?;
+        Ok(refused.is_some().then_some(Unfinished { refused, rest }))
     }
 
-    /// Adds a node's neighbours to the batch. Returns whether that has room for another node's.
+    /// As [`relax`](Self::relax), for a move from `parent`. `None` if it has met a fault, or would need memory.
     #[inline(always)]
-    fn gather(&mut self, position: Position, meter: &mut Meter<'_>) -> Result<bool, Stop> {
-        let (rules, so_far) = (self.moves.rules(), self.cost(position));
-        let (state, parent, batch) = self.nodes.for_gathering(position);
-        batch.reserve()?;
-        let mut rest = None;
+    fn try_relax(
+        &mut self,
+        parent: Closed<KeyOf<M>>,
+        form: &S,
+        step: M::Cost,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+    ) -> Option<()> {
+        let way = Self::way(parent, step)?;
+        match nodes.find_quickly(form)? {
+            Found::At(index) => self.improve(Position::at(index), way, nodes),
+            Found::Vacant(_) if !nodes.has_room() || self.moves.rules().heap_size(form) > 0 => {
+                return None;
+            }
+            Found::Vacant(vacancy) => {
+                if let Some(estimate) = self.estimate(form, way) {
+                    nodes.add_in_room(form.clone(), vacancy, way, estimate);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Adds a node's neighbours to the `batch`.
+    #[inline(always)]
+    fn gather(
+        &self,
+        node: Closed<KeyOf<M>>,
+        batch: &mut Batch<S, KeyOf<M>>,
+        nodes: &NodesFor<M, impl Directory<S>>,
+    ) -> Result<Option<Unfinished<M>>, Stop> {
+        let rules = self.moves.rules();
+        let parent = nodes.form(nodes.parent_of(node.position).unwrap_or(node.position));
+        let (mut refused, mut rest) = (None, None);
         self.moves.draw(
-            state,
+            nodes.form(node.position),
             &mut rest,
             Quota::ALL,
             #[inline(always)]
             |next, step| {
-                if batch.is_full() {
+                if !M::IS_CLOSURE && batch.is_full() {
                     return Break(());
                 }
-                let way = Self::way(position, so_far, step);
-                self.is_cut_short |= way.is_none();
                 let form = rules.canonical(next);
+                let (Some(way), Ok(key)) = (Self::way(node, step), nodes.key(&form)) else {
+                    refused = Some((form, step));
+                    batch.close();
+                    return Break(());
+                };
+                nodes.prefetch(key);
                 // A move back to the parent is never a cheaper way there.
-                let is_wanted = way.is_some() && (!is_cheap::<S>() || form != *parent);
+                let is_wanted = !is_cheap::<S>() || form != *parent;
                 let heap = self.sizer.heap_in_transit(&form, rules);
-                batch.offer(form, way.unwrap_or(Way::to_start(so_far.key())), heap, is_wanted);
+                batch.offer(Candidate { form, way, key }, heap, is_wanted);
                 if batch.is_full() { Break(()) } else { Continue(()) }
             },
         )?;
-        if batch.is_full() {
-            return self.expand_wide(position, rest, meter).map(|()| false);
-        }
-        Ok(!batch.is_half_full())
+        Ok(batch.is_full().then_some(Unfinished { refused, rest }))
     }
 
-    /// Goes on with a node whose neighbours have filled the batch. A `State` impl begins again, and the moves
-    /// that it repeats change nothing.
-    #[cold]
     #[inline(never)]
-    fn expand_wide(
+    fn relax_batch(
         &mut self,
-        position: Position,
-        rest: Option<M::Rest>,
+        batch: &mut Batch<S, KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        self.relax_batch(meter)?;
-        self.expand_directly(position, rest, meter)
+        nodes.sift(batch);
+        for candidate in batch.drain()? {
+            self.relax(candidate, nodes, meter)?;
+        }
+        Ok(())
     }
 
+    /// Relaxes the moves of a node that its batch did not take. A `State` impl begins again, and the moves that
+    /// it repeats change nothing.
+    #[cold]
     #[inline(never)]
-    fn relax_batch(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
-        let mut candidates = self.nodes.batch.take()?;
-        let sifted = self.nodes.sift(&mut candidates);
-        let relaxed = sifted.and_then(|()| {
-            candidates.drain(..).try_for_each(
-                #[inline(always)]
-                |candidate| {
-                    if self.is_attended {
-                        poll_before_bound(meter)?;
-                    }
-                    self.relax(candidate.form, candidate.key, candidate.way, meter)
-                },
-            )
+    fn finish_expansion(
+        &mut self,
+        node: Closed<KeyOf<M>>,
+        unfinished: Unfinished<M>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let Unfinished { refused, mut rest } = unfinished;
+        let (moves, state) = (self.moves, nodes.form(node.position).clone());
+        let mut take = |form, step| match Self::way(node, step) {
+            Some(way) => {
+                let key = nodes.key(&form)?;
+                self.relax_aside(Candidate { form, way, key }, nodes, meter)
+            }
+            None => {
+                self.is_cut_short = true;
+                poll_before_bound(meter)
+            }
+        };
+        // `emit` cannot fail, so an error waits here.
+        let mut taken = refused.map_or(Ok(()), |(form, step)| take(form, step));
+        let drawn = moves.draw(&state, &mut rest, Quota::ALL, |next, step| {
+            if taken.is_ok() {
+                taken = take(moves.rules().canonical(next), step);
+            }
+            if taken.is_ok() { Continue(()) } else { Break(()) }
         });
-        candidates.clear();
-        self.nodes.batch.give_back(candidates);
-        relaxed
+        taken.and(drawn.map(drop))
     }
 
-    /// Opens the node of `form`, if this `way` is its first or a cheaper one, and may lead to a goal.
+    /// As [`relax`](Self::relax), outside the hot loops.
+    #[inline(never)]
+    fn relax_aside(
+        &mut self,
+        candidate: Candidate<S, KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        self.relax(candidate, nodes, meter)
+    }
+
+    /// Opens the `candidate`'s node, if this way there is the first or a cheaper one, and may lead to a goal.
     #[inline(always)]
     fn relax(
         &mut self,
-        form: S,
-        key: u64,
-        way: Way<KeyOf<M>>,
+        candidate: Candidate<S, KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let known = self.nodes.find(&form, key);
-        if known.is_some_and(|position| self.nodes.cost(position) <= way.cost) {
-            return Ok(());
+        if self.is_attended {
+            poll_before_bound(meter)?;
         }
-        let Some(estimate) = self.estimate(&form, Cost::from_key(way.cost)) else { return Ok(()) };
-        if let Some(position) = known {
-            return self.nodes.improve(position, way, estimate.key());
+        let Candidate { form, way, key } = candidate;
+        match nodes.find(&form, key)? {
+            Found::At(index) => self.improve(Position::at(index), way, nodes),
+            Found::Vacant(vacancy) => {
+                if let Some(estimate) = self.estimate(&form, way) {
+                    let heap = self.sizer.heap_of(&form, self.moves.rules());
+                    nodes.add(form, heap, vacancy, way, estimate, meter)?;
+                    meter.counts.visited = nodes.len() as u64;
+                }
+            }
         }
-        meter.count_visited(1)?;
-        let heap = self.sizer.heap_of(&form, self.moves.rules());
-        self.nodes.add(form, key, heap, way, estimate.key(), meter)
+        Ok(())
     }
 
-    /// The least that a path to a goal can cost, if it reaches `form` at `cost`. `None` if no such path counts.
+    /// Opens a node again, if this `way` there is a cheaper one.
     #[inline(always)]
-    fn estimate(&mut self, form: &S, cost: CostOf<M>) -> Option<CostOf<M>> {
+    fn improve(
+        &mut self,
+        position: Position,
+        way: Way<KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+    ) {
+        if nodes.is_rival(position, way) {
+            self.weigh_rival(position, way, nodes);
+        }
+    }
+
+    /// Most ways are no rivals, and the loop that passes over those is quicker without this in it.
+    #[inline(never)]
+    fn weigh_rival(
+        &mut self,
+        position: Position,
+        way: Way<KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+    ) {
+        if nodes.contest(position, way)
+            && let Some(estimate) = self.estimate(nodes.form(position), way)
+        {
+            nodes.improve(position, way, estimate);
+        }
+    }
+
+    /// The least that a path to a goal can cost, if it reaches `form` by this `way`. `None` if no such path counts.
+    #[inline(always)]
+    fn estimate(&mut self, form: &S, way: Way<KeyOf<M>>) -> Option<KeyOf<M>> {
         let left = (self.lower_bound)(form);
+        let estimate = CostOf::<M>::from_key(way.cost).checked_add(left);
+        if estimate.is_some_and(|it| it < self.ceiling) {
+            return estimate.map(Cost::key);
+        }
+        raw::seldom();
         if left == Cost::DEAD_END {
             return None;
         }
-        let is_within_limit = |&sum: &CostOf<M>| self.max_cost.is_none_or(|most| sum <= most);
-        let estimate = cost.checked_add(left).filter(is_within_limit);
+        let estimate = estimate.filter(|&it| it <= self.ceiling);
         self.is_cut_short |= estimate.is_none();
-        estimate
+        estimate.map(Cost::key)
     }
 }
 
+#[cold]
 #[inline(never)]
 fn poll_before_bound(meter: &mut Meter<'_>) -> Result<(), Stop> {
     meter.poll_before(Call::LowerBound)

@@ -1,10 +1,11 @@
 //! One cheapest path: a best-first search that stops at the first goal.
 
 use std::hash::Hash;
+use std::iter;
 use std::ops::ControlFlow::Break;
 
 use super::audit::{Extent, SAMPLED_ONE_IN, Work};
-use super::best_first::BestFirst;
+use super::best_first::{BestFirst, NodesFor};
 use super::frame::{Frame, Query};
 use super::goal::Goal;
 use crate::answer::{Chain, Outcome, PaidMove, Path};
@@ -23,81 +24,87 @@ pub(crate) fn cheapest<S: Clone + Eq + Hash, M: Moves<State = S>>(
     meter: &mut Meter<'_>,
 ) -> Result<(Outcome<S>, Option<CostOf<M>>), Stop> {
     let frame = &mut Frame::new(moves, goal, query.sizer);
-    let search = &mut BestFirst::new(nodes, moves, lower_bound, query.sizer, meter);
-    frame.take_starts(query.starts, meter, |form, _, meter| search.add_start(form, meter))?;
-    let end = search.run(|form| frame.goal.accepts(form), meter)?;
+    let search = &mut BestFirst::new(moves, lower_bound, query.sizer, meter);
+    frame
+        .take_starts(query.starts, meter, |form, _, meter| search.add_start(form, nodes, meter))?;
+    let end = search.run(|form| frame.goal.accepts(form), nodes, meter)?;
 
     let outcome = match end {
         Some(end) => {
-            frame.confirm_bound(search.layer(), search.cost(end))?;
-            Outcome::Found(path_to(end, search, frame, meter)?)
+            frame.confirm_bound(CostOf::<M>::from_key(nodes.layer()), nodes.cost_as(end))?;
+            Outcome::Found(path_to(end, search, nodes, frame, meter)?)
         }
         None if !search.is_cut_short => Outcome::Unreachable,
         None if meter.limits.max_depth < usize::MAX => {
-            confirm_moves_repeat(search)?;
+            confirm_moves_repeat(moves, nodes)?;
             Outcome::BeyondDepth
         }
         None => return Err(Stop::CostOverflow),
     };
-    audit(search, end, matches!(outcome, Outcome::Unreachable), frame, meter)?;
-    Ok((outcome, end.map(|end| search.cost(end))))
+    audit(search, nodes, end, matches!(outcome, Outcome::Unreachable), frame, meter)?;
+    Ok((outcome, end.map(|end| nodes.cost_as(end))))
 }
 
-/// The real path to the goal at `end`. Each step is looked for among the moves again, which finds the one that
-/// was paid for, and shows up a closure that leaves out what it has returned before.
+/// The real path to the goal at `end`.
+///
+/// A step is looked for among the moves again, which finds the one that was paid for. A closure has no symmetry,
+/// so it is asked only where that is in doubt, and at the path's two ends, which shows up one that leaves out
+/// what it has returned before.
 fn path_to<S: Clone + Eq + Hash, M: Moves<State = S>>(
     end: Position,
-    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl FnMut(&S) -> CostOf<M>>,
+    nodes: &NodesFor<M, impl Directory<S>>,
     frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
     meter: &Meter<'_>,
 ) -> Result<Path<S>, Stop> {
     let moves = search.moves;
-    let chain = Chain::in_tree(&*search.nodes, end, moves.rules(), frame.sizer(), meter)?;
-    let mut steps = 0;
-    let mut sum = Some(CostOf::<M>::ZERO);
+    let ancestors = || iter::successors(Some(end), |&position| nodes.parent_of(position));
+    let mut positions = List::with_capacity(ancestors().count(), meter)?;
+    positions.extend(ancestors());
+    // A node of the path has become cheaper since it was expanded, and a right bound would have had it expanded
+    // again before the goal.
+    if positions.iter().any(|&position| nodes.is_open(position)) {
+        return Err(Stop::BOUND_TOO_HIGH);
+    }
+    let chain = Chain::at_positions(nodes, &positions, moves.rules(), frame.sizer(), meter)?;
+    let mut steps = positions.windows(2).rev().enumerate();
     let mut paid_moves = List::default();
     let step = |from: &S, form: &S| {
+        let Some((step, &[child, parent])) = steps.next() else { return Err(Stop::STATE_LOST) };
+        let is_in_doubt = search.is_cut_short || nodes.is_contested(child);
+        if M::IS_CLOSURE && !is_in_doubt && step > 0 && child != end {
+            return Ok(form.clone());
+        }
         let real = cheapest_move(moves, from, form, meter).map_err(|stop| match stop {
             stop if M::IS_CLOSURE && stop == Stop::NO_SUCH_MOVE => Stop::MOVES_DIFFER,
             stop => stop,
         })?;
-        if real.has_rival {
-            paid_moves.add(PaidMove::new(steps, real.index, from, moves, meter)?, meter)?;
+        if nodes.cost_as::<CostOf<M>>(parent).checked_add(real.cost) != Some(nodes.cost_as(child)) {
+            return Err(if M::Cost::IS_UNIFORM {
+                Stop::BOUND_TOO_HIGH
+            } else {
+                Stop::NO_SUCH_COST
+            });
+        } else if real.has_rival {
+            paid_moves.add(PaidMove::new(step, real.index, from, moves, meter)?, meter)?;
         }
-        sum = sum.and_then(|sum| sum.checked_add(real.cost));
-        steps += 1;
         Ok(real.to)
     };
-    let path = frame.path_to_goal(chain, step, meter)?;
-    match sum == Some(search.cost(end)) {
-        true => Ok(path.paid_for(paid_moves.into_vec())),
-        // A node of the path has become cheaper since it was expanded, and a right bound would have had it
-        // expanded again before the goal.
-        false if M::Cost::IS_UNIFORM || has_open_ancestor(search, end) => Err(Stop::BOUND_TOO_HIGH),
-        false => Err(Stop::NO_SUCH_COST),
-    }
-}
-
-fn has_open_ancestor<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
-    end: Position,
-) -> bool {
-    let parent = |&position: &Position| Tree::<S, M::Rules>::parent(&*search.nodes, position);
-    std::iter::successors(Some(end), parent).any(|position| search.nodes.is_open(position))
+    frame.path_to_goal(chain, step, meter).map(|path| path.paid_for(paid_moves.into_vec()))
 }
 
 /// Fails if a closure has no move for a state that had one. It has then left out the cheaper ways to states that
 /// it had returned before, and those may have led to a goal within the limit.
 fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
+    moves: &M,
+    nodes: &NodesFor<M, impl Directory<S>>,
 ) -> Result<(), Stop> {
-    let last = search.nodes.len().checked_sub(1).filter(|_| M::IS_CLOSURE).map(Position::at);
-    let Some(parent) = last.and_then(|last| Tree::<S, M::Rules>::parent(&*search.nodes, last))
-    else {
+    let last = nodes.len().checked_sub(1).filter(|_| M::IS_CLOSURE).map(Position::at);
+    let Some(parent) = last.and_then(|last| nodes.parent_of(last)) else {
         return Ok(());
     };
     let mut has_move = false;
-    search.moves.each(search.nodes.form(parent), |_| {
+    moves.each(nodes.form(parent), |_| {
         has_move = true;
         Break(())
     })?;
@@ -106,7 +113,8 @@ fn confirm_moves_repeat<S: Clone + Eq + Hash, M: Moves<State = S>>(
 
 /// Has the `frame` examine the states that the search has expanded. `end` is the goal, if one was found.
 fn audit<S: Clone + Eq + Hash, M: Moves<State = S>>(
-    search: &BestFirst<'_, M, impl Directory<S>, impl FnMut(&S) -> CostOf<M>>,
+    search: &BestFirst<'_, M, impl FnMut(&S) -> CostOf<M>>,
+    nodes: &NodesFor<M, impl Directory<S>>,
     end: Option<Position>,
     is_proof: bool,
     frame: &mut Frame<'_, S, M::Rules, impl Goal<S>>,
@@ -115,9 +123,11 @@ fn audit<S: Clone + Eq + Hash, M: Moves<State = S>>(
     if !frame.audit.is_needed() {
         return Ok(());
     }
-    let (nodes, rules) = (&*search.nodes, search.moves.rules());
+    let rules = search.moves.rules();
     let was_expanded = |&position: &Position| {
-        !nodes.is_open(position) && Some(position) != end && !search.is_at_limit(position)
+        !nodes.is_open(position)
+            && Some(position) != end
+            && !search.is_at_limit(nodes.cost(position))
     };
     let keeps = &|state: &S, _| {
         nodes.position(&rules.canonical(state.clone()), rules).as_ref().is_some_and(was_expanded)

@@ -22,6 +22,7 @@ mod goal;
 mod guided;
 mod pruned;
 mod roots;
+mod rounds;
 mod subtrees;
 mod walk;
 mod wave;

@@ -19,6 +19,11 @@ pub(crate) fn prefetch_to_write<T>(list: &[T], index: usize) {
     native::prefetch_to_write(list.as_ptr().wrapping_add(index).cast());
 }
 
+/// Tells the compiler that the branch which calls this is seldom taken.
+#[cold]
+#[inline]
+pub(crate) fn seldom() {}
+
 /// Bit `i` of the result is set if `bytes[i] == byte`.
 #[inline(always)]
 pub(crate) fn equal_bytes(bytes: &[u8; 16], byte: u8) -> u32 {

@@ -10,8 +10,9 @@ mod lock;
 mod memory;
 mod segmented;
 mod spare;
+mod tip;
 
-pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at, prefetch_to_write};
+pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at, prefetch_to_write, seldom};
 #[cfg(unix)]
 pub(crate) use self::fsync::plain_fsync;
 pub(crate) use self::helper::Helper;
@@ -21,3 +22,4 @@ pub(crate) use self::memory::{
 };
 pub(crate) use self::segmented::Segmented;
 pub(crate) use self::spare::Spare;
+pub(crate) use self::tip::Tip;

@@ -10,26 +10,35 @@
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
-use std::{fmt, iter, mem, ptr, slice};
+use std::{fmt, hint, iter, mem, ptr, slice};
 
 use super::memory::{HUGE_PAGE, advise};
 
 /// Where a segment's position 0 would lie. Only the positions that it covers may be used.
 #[derive(Clone, Copy)]
-pub(super) struct Base(*mut u8);
+pub(super) struct Base(pub(super) *mut u8);
 
 // SAFETY: it is only an address. What holds one takes its auto traits from the items.
 unsafe impl Send for Base {}
 // SAFETY: likewise.
 unsafe impl Sync for Base {}
 
+/// Where a list's bases are: in its directory, or while that is empty, after the items of its only segment.
+/// Either way a lookup takes the same few instructions, and no branch.
+struct Bases(*const Base);
+
+// SAFETY: it points into memory that its list owns, and changes only through an exclusive borrow.
+unsafe impl Send for Bases {}
+// SAFETY: likewise.
+unsafe impl Sync for Bases {}
+
 pub struct Segmented<T> {
     /// The positions below `len` hold items, and those below `capacity` are allocated.
     pub(super) len: usize,
     capacity: usize,
-    head: Base,
-    /// A base for each `HEAD` positions. Empty while the first segment is the only one, and otherwise
-    /// that has its full length.
+    /// A base for each `HEAD` positions.
+    bases: Bases,
+    /// Empty while the first segment is the only one, and otherwise that has its full length.
     directory: Vec<Base>,
     items: PhantomData<T>,
 }
@@ -37,14 +46,14 @@ pub struct Segmented<T> {
 impl<T> Default for Segmented<T> {
     #[inline]
     fn default() -> Self {
-        let head = Base(ptr::dangling_mut::<T>().cast());
-        Self { len: 0, capacity: 0, head, directory: Vec::new(), items: PhantomData }
+        let bases = Bases(ptr::dangling());
+        Self { len: 0, capacity: 0, bases, directory: Vec::new(), items: PhantomData }
     }
 }
 
 impl<T> Segmented<T> {
     /// The full length of the first segment, and the room that it begins with.
-    const HEAD: usize = Self::items_in(64 << 10, 2, 1 << 14);
+    pub(super) const HEAD: usize = Self::items_in(64 << 10, 2, 1 << 14);
     const FIRST: usize = Self::items_in(1 << 10, 1, 1 << 6);
 
     /// The shortest segment that fills a huge page. Lookups at random are much slower without those.
@@ -60,17 +69,27 @@ impl<T> Segmented<T> {
 
     /// The positions of the segment that holds `position`.
     #[inline]
-    fn span(position: usize) -> Range<usize> {
+    pub(super) fn span(position: usize) -> Range<usize> {
         let length = 1 << (position / 4).max(position.clamp(Self::HEAD, Self::HUGE)).ilog2();
         let start = position & !(length - 1);
         start..start.saturating_add(length)
     }
 
+    /// The block of the segment that has these `positions`.
     #[inline]
-    fn layout(items: usize) -> Option<Layout> {
-        let layout = Layout::array::<T>(items).ok()?;
+    fn layout(positions: &Range<usize>) -> Option<Layout> {
+        let mut layout = Layout::array::<T>(positions.len()).ok()?;
+        if positions.start == 0 {
+            layout = layout.extend(Layout::new::<Base>()).ok()?.0;
+        }
         let align = if layout.size() < HUGE_PAGE { 1 } else { HUGE_PAGE };
         Layout::from_size_align(layout.size().max(1), layout.align().max(align)).ok()
+    }
+
+    /// The size of a first segment that has room for `capacity` items, and then for its base.
+    #[inline]
+    fn head_bytes(capacity: usize) -> usize {
+        Self::layout(&(0..capacity)).map_or(usize::MAX, |layout| layout.size())
     }
 
     #[inline(always)]
@@ -85,7 +104,14 @@ impl<T> Segmented<T> {
 
     #[inline(always)]
     pub(super) fn bases(&self) -> &[Base] {
-        if self.directory.is_empty() { slice::from_ref(&self.head) } else { &self.directory }
+        // SAFETY: every allocated position has a base.
+        unsafe { slice::from_raw_parts(self.bases.0, self.capacity.div_ceil(Self::HEAD)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn bases_and_len(&mut self) -> (&[Base], &mut usize) {
+        // SAFETY: as in `bases`. They lie outside this struct.
+        (unsafe { slice::from_raw_parts(self.bases.0, self.bases().len()) }, &mut self.len)
     }
 
     /// # Safety
@@ -94,21 +120,11 @@ impl<T> Segmented<T> {
     #[inline(always)]
     pub(super) unsafe fn address(bases: &[Base], position: usize) -> *mut T {
         // SAFETY: every allocated position has a base.
-        unsafe { bases.get_unchecked(position / Self::HEAD) }.0.cast::<T>().wrapping_add(position)
-    }
-
-    /// The same in this list. A short one is spared the read of its directory.
-    ///
-    /// # Safety
-    ///
-    /// The capacity must be above `position`.
-    #[inline(always)]
-    unsafe fn own_address(&self, position: usize) -> *mut T {
-        match self.directory.is_empty() {
-            true => self.head.0.cast::<T>().wrapping_add(position),
-            // SAFETY: these are the list's bases.
-            false => unsafe { Self::address(&self.directory, position) },
-        }
+        let base = unsafe { bases.get_unchecked(position / Self::HEAD) };
+        let address = base.0.cast::<T>().wrapping_add(position);
+        // SAFETY: it lies in a block. Knowing this spares a test for each `Option` of an item.
+        unsafe { hint::assert_unchecked(!address.is_null()) };
+        address
     }
 
     /// Takes one step towards room for `wanted` items. `claim` is asked first for the bytes that are to
@@ -121,7 +137,7 @@ impl<T> Segmented<T> {
     ) -> Result<Option<usize>, E> {
         if self.capacity < Self::HEAD {
             let capacity = wanted.max(4 * self.capacity).clamp(Self::FIRST, Self::HEAD);
-            claim(capacity * size_of::<T>())?;
+            claim(Self::head_bytes(capacity))?;
             return Ok(self.move_head(capacity));
         }
         let span = Self::span(self.capacity);
@@ -134,34 +150,40 @@ impl<T> Segmented<T> {
     /// Returns the bytes of the old head.
     #[inline]
     fn move_head(&mut self, capacity: usize) -> Option<usize> {
-        let start = Self::allocate(capacity)?;
-        let old = mem::replace(&mut self.capacity, capacity);
-        if old > 0 {
-            // SAFETY: the old block holds `len` items, was allocated for `old`, and is not used again.
+        let start = Self::allocate(&(0..capacity))?;
+        let freed = if self.capacity == 0 { 0 } else { Self::head_bytes(self.capacity) };
+        if self.capacity > 0 {
+            // SAFETY: the old block holds `len` items, was allocated for its capacity, and is not used again.
             unsafe {
-                start.copy_from_nonoverlapping(self.head.0.cast(), self.len);
-                alloc::dealloc(self.head.0, Self::layout(old).unwrap_unchecked());
+                let old = Self::address(self.bases(), 0);
+                start.copy_from_nonoverlapping(old, self.len);
+                alloc::dealloc(old.cast(), Self::layout(&(0..self.capacity)).unwrap_unchecked());
             }
         }
-        self.head = Base(start.cast());
-        Some(old * size_of::<T>())
+        let base =
+            start.wrapping_byte_add(Self::head_bytes(capacity) - size_of::<Base>()).cast::<Base>();
+        // SAFETY: the layout of a first segment ends with room for a base.
+        unsafe { base.write(Base(start.cast())) };
+        (self.bases, self.capacity) = (Bases(base), capacity);
+        Some(freed)
     }
 
     /// Returns the bytes of the old directory.
     #[cold]
     fn add_segment(&mut self, span: Range<usize>) -> Option<usize> {
-        let (old, entries) = (self.directory.len(), span.end / Self::HEAD);
-        self.directory.try_reserve_exact(entries - old).ok()?;
-        let base = Base(Self::allocate(span.len())?.wrapping_sub(span.start).cast());
-        self.directory.resize(old.max(1), self.head);
-        self.directory.resize(entries, base);
-        self.capacity = span.end;
-        Some(old * size_of::<Base>())
+        let mut directory = Vec::new();
+        directory.try_reserve_exact(span.end / Self::HEAD).ok()?;
+        directory.extend_from_slice(self.bases());
+        let base = Base(Self::allocate(&span)?.wrapping_sub(span.start).cast());
+        directory.resize(span.end / Self::HEAD, base);
+        let old = mem::replace(&mut self.directory, directory);
+        (self.bases, self.capacity) = (Bases(self.directory.as_ptr()), span.end);
+        Some(old.len() * size_of::<Base>())
     }
 
     #[inline]
-    fn allocate(items: usize) -> Option<*mut T> {
-        let layout = Self::layout(items)?;
+    fn allocate(positions: &Range<usize>) -> Option<*mut T> {
+        let layout = Self::layout(positions)?;
         // SAFETY: the layout's size is not zero.
         let start = ptr::NonNull::new(unsafe { alloc::alloc(layout) })?.as_ptr();
         advise(start, layout.size());
@@ -189,14 +211,14 @@ impl<T> Segmented<T> {
         let len = self.len;
         assert!(len < self.capacity, "the list has room");
         // SAFETY: this position is allocated, and holds nothing.
-        unsafe { self.own_address(len).write(item) };
+        unsafe { Self::address(self.bases(), len).write(item) };
         self.len = len + 1;
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, position: usize) -> Option<&T> {
         // SAFETY: a position below the length holds an item.
-        (position < self.len).then(|| unsafe { &*self.own_address(position) })
+        (position < self.len).then(|| unsafe { &*Self::address(self.bases(), position) })
     }
 
     /// A lookup without a branch, which gives the last item for a position past it. There must be one.
@@ -242,7 +264,7 @@ impl<T> Drop for Segmented<T> {
             // SAFETY: `allocate` gave this block for the items of `span`, which have been dropped.
             unsafe {
                 let start = Self::address(self.bases(), span.start).cast();
-                alloc::dealloc(start, Self::layout(span.len()).unwrap_unchecked());
+                alloc::dealloc(start, Self::layout(&span).unwrap_unchecked());
             }
             span = if span.end < self.capacity { Self::span(span.end) } else { span.end..span.end };
         }
@@ -254,7 +276,9 @@ impl<T: Clone> Clone for Segmented<T> {
         let mut copy = Self::default();
         while copy.capacity < self.len {
             if !matches!(copy.grow(self.len, |_| Ok::<_, ()>(())), Ok(Some(_))) {
-                alloc::handle_alloc_error(Self::layout(self.len).unwrap_or(Layout::new::<T>()));
+                alloc::handle_alloc_error(
+                    Self::layout(&(0..self.len)).unwrap_or(Layout::new::<T>()),
+                );
             }
         }
         self.runs(0..self.len).flatten().for_each(|item| copy.push(item.clone()));
@@ -276,7 +300,7 @@ impl<T> IndexMut<usize> for Segmented<T> {
     fn index_mut(&mut self, position: usize) -> &mut T {
         assert!(position < self.len, "the position is in the list");
         // SAFETY: a position below the length holds an item, and the list is borrowed exclusively.
-        unsafe { &mut *self.own_address(position) }
+        unsafe { &mut *Self::address(self.bases(), position) }
     }
 }
 

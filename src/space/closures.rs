@@ -96,7 +96,7 @@ where
         };
         // A collection is paid for already, and would be lost if its closure gives a state only once.
         let is_long = |most| !mem::needs_drop::<I::IntoIter>() && most as u64 > Quota::FIRST.most;
-        let may_pause = moves.size_hint().1.is_none_or(is_long);
+        let may_pause = quota.most < u64::MAX && moves.size_hint().1.is_none_or(is_long);
         while let Some((next, cost)) = moves.next().map(C::split) {
             if emit(next, cost).is_break() {
                 *rest = Some(moves);
@@ -111,6 +111,28 @@ where
             confirm_dead_end::<I>()?;
         }
         if drawn < quota.least { Err(Stop::UNREPEATABLE) } else { Ok(Drawn::Finished) }
+    }
+
+    #[inline(always)]
+    fn draw_tightly(
+        &self,
+        state: &S,
+        rest: &mut Option<I::IntoIter>,
+        mut emit: impl FnMut(S, C) -> ControlFlow<()>,
+    ) -> Result<(), Stop> {
+        let (mut moves, mut is_dead_end) = ((self.next)(state)?.into_iter(), true);
+        let ended = moves.try_for_each(
+            #[inline(always)]
+            |item| {
+                let (next, cost) = C::split(item);
+                is_dead_end = false;
+                emit(next, cost)
+            },
+        );
+        if ended.is_break() {
+            *rest = Some(moves);
+        }
+        if is_dead_end { confirm_dead_end::<I>() } else { Ok(()) }
     }
 }
 

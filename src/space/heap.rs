@@ -65,7 +65,7 @@ impl<S> Sizer<S> {
     }
 
     /// Adds `state` to `list`, and claims what it owns.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keep(
         self,
         state: S,

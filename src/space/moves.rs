@@ -72,6 +72,20 @@ pub trait Moves {
         emit: impl FnMut(Self::State, Self::Cost) -> ControlFlow<()>,
     ) -> Result<Drawn, Stop>;
 
+    /// As [`draw`](Self::draw) from the first move and with no pause, for an `emit` of few instructions.
+    ///
+    /// A closure's iterator then drives the loop, which lets the compiler unroll it. A long `emit` would lose by
+    /// that, since no attribute can have it inlined there.
+    #[inline(always)]
+    fn draw_tightly(
+        &self,
+        state: &Self::State,
+        rest: &mut Option<Self::Rest>,
+        emit: impl FnMut(Self::State, Self::Cost) -> ControlFlow<()>,
+    ) -> Result<(), Stop> {
+        self.draw(state, rest, Quota::ALL, emit).map(drop)
+    }
+
     /// As [`draw`](Self::draw), with no pause and no later call.
     #[inline(always)]
     fn each_with_cost(

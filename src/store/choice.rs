@@ -184,7 +184,7 @@ impl<H> fmt::Debug for HashedBy<H> {
 ///
 /// It is the [`Hashed`] store with an array in place of the hash table. The array takes 4 bytes for each number,
 /// on each side of a search, and all of it counts towards [`max_memory`](crate::Search::max_memory). A large one
-/// is not touched until about one number in 256 has been visited, so a short query in a huge space is cheap.
+/// is not touched until about one number in 1,000 has been visited, so a short query in a huge space is cheap.
 pub struct Indexed<F> {
     pub(crate) size: usize,
     pub(crate) number_of: Arc<F>,

@@ -28,9 +28,9 @@ pub use self::choice::OnDisk;
 pub use self::choice::{
     ByRank, ByWord, Hashed, HashedBy, InMemory, Indexed, KeepsStates, LookupFor, Store, StoreFor,
 };
-pub(crate) use self::costed::{KeptNodes, Nodes, Way};
+pub(crate) use self::costed::{Batch, Candidate, KeptNodes, Nodes, Way};
 pub(crate) use self::dense::{Cells, Sweep, TwoWay};
-pub(crate) use self::directory::{Directory, Numbering};
+pub(crate) use self::directory::{Directory, Found, Numbering};
 pub(crate) use self::hasher::{Hashing, scatter};
 pub(crate) use self::ordered::is_cheap;
 #[cfg(feature = "cluster")]

@@ -1,10 +1,10 @@
 //! Neighbours that wait to be looked up together, so that their waits for memory overlap.
 
-use std::mem;
+use std::{mem, vec};
 
 use super::way::Way;
 use crate::error::Stop;
-use crate::limits::Claim;
+use crate::limits::{Claim, Meter};
 use crate::raw;
 
 /// The most bytes that a batch's candidates take, and the most that they own. Both should stay in the first cache.
@@ -16,74 +16,70 @@ pub(crate) struct Candidate<S, W> {
     pub(crate) form: S,
     pub(crate) way: Way<W>,
     pub(crate) key: u64,
-    /// Where the state's node most likely is, if it has one.
-    pub(super) guess: u32,
 }
 
 pub(crate) struct Batch<S, W> {
-    /// It never grows while it is filled.
+    /// It never grows.
     pub(super) candidates: Vec<Candidate<S, W>>,
-    /// The number of moves that it has been offered, and what the candidates own.
-    offered: usize,
+    /// The number of moves that it may yet be offered.
+    left: usize,
+    /// What the candidates own, and the most that they have owned.
     heap: usize,
-    /// For the list, and for the most heap that its candidates have owned in this query.
+    most_heap: usize,
     claim: Claim,
-    heap_claim: Claim,
 }
 
 impl<S, W> Batch<S, W> {
-    const CAPACITY: usize = {
+    pub(super) const CAPACITY: usize = {
         let fitting = MOST_BYTES.div_ceil(size_of::<Candidate<S, W>>());
-        if fitting < 256 { fitting } else { 256 }
+        if fitting < Self::MOST { fitting } else { Self::MOST }
     };
-
-    pub(super) fn new(claim: Claim) -> Self {
-        Self { candidates: Vec::new(), offered: 0, heap: 0, heap_claim: claim.clone(), claim }
-    }
+    pub(super) const MOST: usize = 256;
 
     #[inline]
-    pub(crate) fn reserve(&mut self) -> Result<(), Stop> {
-        self.claim.reserve(&mut self.candidates, Self::CAPACITY)
+    pub(crate) fn new(meter: &Meter<'_>) -> Result<Self, Stop> {
+        let (mut candidates, mut claim) = (Vec::new(), meter.ledger.empty());
+        claim.reserve(&mut candidates, Self::CAPACITY)?;
+        Ok(Self { candidates, left: Self::CAPACITY, heap: 0, most_heap: 0, claim })
     }
 
     /// Whether another expansion might not fit.
     #[inline(always)]
     pub(crate) fn is_half_full(&self) -> bool {
-        2 * self.offered >= Self::CAPACITY || 2 * self.heap >= MOST_BYTES
+        2 * self.left <= Self::CAPACITY || mem::needs_drop::<S>() && 2 * self.heap >= MOST_BYTES
     }
 
-    /// Whether a further move would be dropped.
+    /// Whether it may be offered no more.
     #[inline(always)]
     pub(crate) fn is_full(&self) -> bool {
-        self.offered >= Self::CAPACITY || self.heap >= MOST_BYTES
+        self.left == 0
     }
 
-    /// Adds a `form` that owns `heap` bytes, if it `is_wanted`. It takes no branch on that, and the move counts
-    /// either way, or an endless run of unwanted ones would never fill the batch.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, form: S, way: Way<W>, heap: usize, is_wanted: bool) {
-        self.offered += 1;
-        self.heap = self.heap.saturating_add(heap);
-        raw::push_if(&mut self.candidates, Candidate { form, way, key: 0, guess: 0 }, is_wanted);
+    pub(crate) fn close(&mut self) {
+        self.left = 0;
     }
 
-    /// Lends out the candidates, once their heap is claimed.
-    #[inline]
-    pub(crate) fn take(&mut self) -> Result<Vec<Candidate<S, W>>, Stop> {
-        self.heap_claim.set(self.heap_claim.bytes().max(self.heap))?;
-        (self.offered, self.heap) = (0, 0);
-        Ok(mem::take(&mut self.candidates))
+    /// Adds a `candidate` that owns `heap` bytes, if it `is_wanted`. It takes no branch on that, and the move
+    /// counts either way, or an endless run of unwanted ones would never fill the batch.
+    #[inline(always)]
+    pub(crate) fn offer(&mut self, candidate: Candidate<S, W>, heap: usize, is_wanted: bool) {
+        self.left -= 1;
+        raw::push_if(&mut self.candidates, candidate, is_wanted);
+        if mem::needs_drop::<S>() {
+            self.heap = self.heap.saturating_add(heap);
+            self.left = if self.heap < MOST_BYTES { self.left } else { 0 };
+        }
     }
 
-    /// Takes back the list, which has been emptied.
-    #[inline]
-    pub(crate) fn give_back(&mut self, candidates: Vec<Candidate<S, W>>) {
-        self.candidates = candidates;
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.candidates.clear();
-        (self.offered, self.heap) = (0, 0);
-        self.heap_claim.release(usize::MAX);
+    /// Takes out the candidates, once their heap is claimed.
+    #[inline(always)]
+    pub(crate) fn drain(&mut self) -> Result<vec::Drain<'_, Candidate<S, W>>, Stop> {
+        if mem::needs_drop::<S>() {
+            self.claim.add(self.heap.saturating_sub(self.most_heap))?;
+            self.most_heap = self.most_heap.max(mem::take(&mut self.heap));
+        }
+        self.left = Self::CAPACITY;
+        Ok(self.candidates.drain(..))
     }
 }

@@ -4,13 +4,14 @@
 //! estimates. While a bucket is one unit wide that is Dial's queue (1969). An entry is filed once, and then read
 //! once when its bucket's turn comes.
 //!
-//! Two binary heaps take what the ring cannot: the entries beyond its end, and those of the present bucket that
-//! come after the present layer. So no costs make it much slower than a heap. If the heaps have much to do, the
-//! ring is laid out again, with buckets about as wide as the gaps between layers.
+//! A binary heap takes what the ring cannot: the entries beyond its end, and those of the present bucket that
+//! come after the present layer. So no costs make it much slower than a heap. If the heap has much to do, the
+//! ring is laid out again, with buckets narrower than the gaps between the next few layers.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::mem;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
+use std::num::NonZero;
+use std::{iter, mem};
 
 use crate::error::Stop;
 use crate::limits::Claim;
@@ -20,11 +21,17 @@ use crate::limits::Claim;
 const FEWEST_BUCKETS: usize = 1 << 10;
 const MOST_BUCKETS: usize = 1 << 16;
 
-/// With this many buckets for each entry, the ring reaches several times as far as the usual entry lies ahead.
-const BUCKETS_PER_ENTRY: usize = 4;
+/// With this many buckets for each layer that waits, the ring reaches a few times as far as those usually do.
+const BUCKETS_PER_LAYER: usize = 16;
 
-/// The fewest entries that pass through the heaps before the ring is laid out again.
+/// The gaps between this many of the next layers decide a bucket's width.
+const SAMPLED_GAPS: usize = 32;
+
+/// The fewest entries that pass through the heap before the ring is laid out again.
 const LEAST_PATIENCE: usize = 8;
+
+/// A ring is good enough if the heap takes fewer than one entry for this many layers.
+const LAYERS_PER_MISS: usize = 4;
 
 /// The end of a list.
 const END: u32 = u32::MAX;
@@ -36,7 +43,7 @@ struct Entry {
     next: u32,
 }
 
-/// The least estimate comes first, and among equals the newest node.
+/// The least key comes first, and among equals the newest node.
 pub(super) type Heap = BinaryHeap<(Reverse<u64>, u32)>;
 
 /// Adds to a `heap` that `claim` covers.
@@ -57,37 +64,28 @@ pub(super) fn push_to(
     Ok(())
 }
 
-/// How well the ring has suited the estimates since it was last judged.
-#[derive(Debug, Default)]
-struct Strain {
-    /// The entries that have shared a bucket with a lower estimate, and those that have come in from beyond
-    /// the ring.
-    crowded: usize,
-    overflowed: usize,
-    layers: usize,
-    /// The sum of the logarithms of the gaps between those layers. One huge gap hardly sways it.
-    log_gaps: usize,
-}
-
 #[derive(Debug)]
 pub(super) struct Calendar {
     /// The estimate of the present layer, which never falls.
     pub(super) layer: u64,
     /// A bucket is 2^`shift` wide. An estimate's *day* is the number of such widths below it.
     shift: u32,
-    /// For each of the days after the present layer's, its newest entry. Empty until the first is filed.
+    /// The day after the present layer's.
+    tomorrow: u64,
+    /// For each day from `tomorrow` on, its newest entry. Empty until the first is filed.
     heads: Vec<u32>,
     /// A bit for each bucket that has entries.
     occupied: Vec<u64>,
     entries: Vec<Entry>,
     /// The list of the entries that are not in use.
     free: u32,
-    /// The later entries of the present layer's day.
-    today: Heap,
-    /// The entries whose days lay past the ring when they came.
-    beyond: Heap,
-    strain: Strain,
-    /// The strain at which the ring is next judged.
+    missed: Heap,
+    /// The day of the heap's first entry, or `u64::MAX`.
+    first_missed_day: u64,
+    /// The entries that the heap has given, and the layers that have come, since the ring was last judged.
+    misses: usize,
+    layers: usize,
+    /// The number of misses at which it is next judged.
     patience: usize,
 }
 
@@ -97,60 +95,38 @@ impl Calendar {
         Self {
             layer: 0,
             shift: 0,
+            tomorrow: 1,
             heads: Vec::new(),
             occupied: Vec::new(),
             entries: Vec::new(),
             free: END,
-            today: Heap::new(),
-            beyond: Heap::new(),
-            strain: Strain::default(),
+            missed: Heap::new(),
+            first_missed_day: u64::MAX,
+            misses: 0,
+            layers: 0,
             patience: LEAST_PATIENCE,
         }
     }
 
-    /// Adds a node whose `estimate` is above the present layer's.
+    /// Adds a node whose `estimate` is above the present layer's, if the ring has a bucket and an entry for it.
     #[inline(always)]
-    pub(super) fn push(
-        &mut self,
-        position: u32,
-        estimate: u64,
-        claim: &mut Claim,
-    ) -> Result<(), Stop> {
+    pub(super) fn try_push(&mut self, position: u32, estimate: u64) -> bool {
         let day = estimate >> self.shift;
-        let days_between = (day - (self.layer >> self.shift)).wrapping_sub(1);
-        if days_between >= self.heads.len() as u64 {
-            return self.push_off_ring(position, estimate, claim);
+        let bucket = day as usize & self.heads.len().wrapping_sub(1);
+        if day.wrapping_sub(self.tomorrow) < self.heads.len() as u64
+            && let Some(head) = self.heads.get_mut(bucket)
+            && let Some(unused) = self.entries.get_mut(self.free as usize)
+        {
+            let next = mem::replace(head, self.free);
+            self.free = mem::replace(unused, Entry { estimate, position, next }).next;
+            self.occupied[bucket / 64] |= 1 << (bucket % 64);
+            return true;
         }
-        let bucket = day as usize & (self.heads.len() - 1);
-        let entry = Entry { estimate, position, next: self.heads[bucket] };
-        self.heads[bucket] = match self.entries.get_mut(self.free as usize) {
-            Some(unused) => mem::replace(&mut self.free, mem::replace(unused, entry).next),
-            None => self.add_entry(entry, claim)?,
-        };
-        self.occupied[bucket / 64] |= 1 << (bucket % 64);
-        Ok(())
+        false
     }
 
-    #[inline(always)]
-    fn add_entry(&mut self, entry: Entry, claim: &mut Claim) -> Result<u32, Stop> {
-        if self.entries.len() == self.entries.capacity() {
-            self.grow_entries(claim)?;
-        }
-        self.entries.push(entry);
-        Ok(self.entries.len() as u32 - 1)
-    }
-
-    #[cold]
-    fn grow_entries(&mut self, claim: &mut Claim) -> Result<(), Stop> {
-        let len = self.entries.len();
-        match (len + len / 2).max(128).min(END as usize) {
-            capacity if capacity > len => claim.reserve(&mut self.entries, capacity),
-            _ => Err(Stop::StoreFull),
-        }
-    }
-
-    #[inline(never)]
-    fn push_off_ring(
+    /// The same for any such node.
+    pub(super) fn push(
         &mut self,
         position: u32,
         estimate: u64,
@@ -158,13 +134,37 @@ impl Calendar {
     ) -> Result<(), Stop> {
         if self.heads.is_empty() {
             self.make_buckets(FEWEST_BUCKETS, claim)?;
-            self.push(position, estimate, claim)
-        } else if estimate >> self.shift == self.layer >> self.shift {
-            self.strain.crowded += 1;
-            push_to(&mut self.today, estimate, position, claim)
-        } else {
-            push_to(&mut self.beyond, estimate, position, claim)
         }
+        if self.free == END {
+            self.add_entries(claim)?;
+        }
+        if self.try_push(position, estimate) {
+            Ok(())
+        } else {
+            self.miss(position, estimate, claim)
+        }
+    }
+
+    /// Lists some more entries as free.
+    fn add_entries(&mut self, claim: &mut Claim) -> Result<(), Stop> {
+        /// Entries that are listed together should still be in cache when they are used.
+        const AT_ONCE: usize = 64;
+
+        let first = self.entries.len();
+        let end = u32::try_from(first + AT_ONCE).map_err(|_| Stop::StoreFull)?;
+        if first + AT_ONCE > self.entries.capacity() {
+            claim.reserve(&mut self.entries, first + (first / 2).max(4 * AT_ONCE))?;
+        }
+        let nexts = (first as u32 + 1..end).chain([END]);
+        self.entries.extend(nexts.map(|next| Entry { estimate: 0, position: 0, next }));
+        self.free = first as u32;
+        Ok(())
+    }
+
+    #[inline]
+    fn miss(&mut self, position: u32, estimate: u64, claim: &mut Claim) -> Result<(), Stop> {
+        self.first_missed_day = self.first_missed_day.min(estimate >> self.shift);
+        push_to(&mut self.missed, estimate, position, claim)
     }
 
     /// The ring must be empty.
@@ -176,36 +176,76 @@ impl Calendar {
         Ok(())
     }
 
+    /// Goes on to the next layer and returns its node, if it has only one and that is quick to find.
+    #[inline(always)]
+    pub(super) fn advance_to_lone(&mut self) -> Option<u32> {
+        let word = (self.tomorrow / 64) as usize & self.occupied.len().wrapping_sub(1);
+        let word = self.occupied.get_mut(word)?;
+        let later = NonZero::new(*word >> (self.tomorrow % 64))?;
+        let day = self.tomorrow + u64::from(later.trailing_zeros());
+        let bucket = day as usize & self.heads.len().wrapping_sub(1);
+        let head = self.heads.get_mut(bucket)?;
+        let entry = self.entries.get_mut(*head as usize)?;
+        if entry.next != END || day >= self.first_missed_day {
+            return None;
+        }
+        *word &= !(1 << (day % 64));
+        entry.next = mem::replace(&mut self.free, mem::replace(head, END));
+        (self.layer, self.tomorrow) = (entry.estimate, day + 1);
+        self.layers += 1;
+        Some(entry.position)
+    }
+
     /// Goes on to the next layer, and puts its nodes in the empty list `present`, the newest last. Returns false
     /// if there is none.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn advance(
         &mut self,
         present: &mut Vec<u32>,
         claim: &mut Claim,
     ) -> Result<bool, Stop> {
-        let before = self.layer;
-        let day = if self.today.is_empty() { self.next_day() } else { None };
-        let is_before_heap =
-            |&day: &u64| self.beyond.peek().is_none_or(|it| day < it.0.0 >> self.shift);
-        if let Some(day) = day.filter(is_before_heap) {
-            self.open_day(day, present, claim)?;
-        } else if !self.advance_in_heaps(day, present, claim)? {
-            return Ok(false);
-        }
-        self.strain.layers += 1;
-        self.strain.log_gaps += ((self.layer - before) | 1).ilog2() as usize;
-        if self.strain.crowded + self.strain.overflowed >= self.patience {
+        if self.misses >= self.patience {
             self.judge(claim)?;
         }
+        let is_heap_first = self.first_missed_day < self.tomorrow;
+        let day = if is_heap_first { None } else { self.next_day() };
+        let mut list =
+            day.filter(|&day| day <= self.first_missed_day).map_or(END, |day| self.take_list(day));
+        let first_missed = self.missed.peek().map(|&(Reverse(estimate), _)| estimate);
+        let least = match (self.least_in(list), first_missed) {
+            (Some(listed), Some(missed)) => listed.min(missed),
+            (Some(least), None) | (None, Some(least)) => least,
+            (None, None) => return Ok(false),
+        };
+        // After the greatest estimate, nothing more is pushed.
+        (self.layer, self.tomorrow) = (least, (least >> self.shift).saturating_add(1));
+        self.layers += 1;
+        if self.shift == 0 {
+            self.take_positions(list, present, claim)?;
+        }
+        while self.shift > 0
+            && let Some(Entry { estimate, position, .. }) = self.take_entry(&mut list)
+        {
+            match estimate == least {
+                true => claim.push(present, position)?,
+                false => self.miss(position, estimate, claim)?,
+            }
+        }
+        if first_missed == Some(least) {
+            while let Some(first) = self.missed.peek_mut().filter(|first| first.0.0 == least) {
+                claim.push(present, PeekMut::pop(first).1)?;
+                self.misses += 1;
+            }
+            self.first_missed_day = self.missed.peek().map_or(u64::MAX, |it| it.0.0 >> self.shift);
+        }
+        present.reverse();
         Ok(true)
     }
 
     /// The first day that has entries in the ring.
     #[inline(always)]
     fn next_day(&self) -> Option<u64> {
-        let mut day = (self.layer >> self.shift).wrapping_add(1);
-        let last_word = self.occupied.len().checked_sub(1)?;
+        let (mut day, last_word) = (self.tomorrow, self.occupied.len().checked_sub(1)?);
         // The first word comes round again, for its lower bits.
         for _ in 0..=self.occupied.len() {
             let later = self.occupied[(day / 64) as usize & last_word] >> (day % 64);
@@ -225,6 +265,14 @@ impl Calendar {
         mem::replace(&mut self.heads[bucket], END)
     }
 
+    /// The least estimate in a bucket's `list`.
+    #[inline(always)]
+    fn least_in(&self, list: u32) -> Option<u64> {
+        let entry_at = |at: u32| self.entries.get(at as usize);
+        let next = |entry: &&Entry| entry_at(entry.next).filter(|_| self.shift > 0);
+        iter::successors(entry_at(list), next).map(|entry| entry.estimate).min()
+    }
+
     /// Takes the first entry of a `list`, and frees it.
     #[inline(always)]
     fn take_entry(&mut self, list: &mut u32) -> Option<Entry> {
@@ -234,108 +282,51 @@ impl Calendar {
         Some(taken)
     }
 
-    /// Makes the least estimate of `day` the present layer.
+    /// Adds the positions of a whole `list` to `present`, and frees it at once.
     #[inline(always)]
-    fn open_day(
+    fn take_positions(
         &mut self,
-        day: u64,
+        list: u32,
         present: &mut Vec<u32>,
         claim: &mut Claim,
     ) -> Result<(), Stop> {
-        let mut list = self.take_list(day);
-        let mut least = self.entries[list as usize];
-        self.layer = least.estimate;
-        while self.shift > 0
-            && let Some(&next) = self.entries.get(least.next as usize)
-        {
-            (self.layer, least) = (self.layer.min(next.estimate), next);
+        let (entries, mut last, mut next) = (&mut self.entries[..], END, list);
+        while let Some(entry) = entries.get(next as usize) {
+            claim.push(present, entry.position)?;
+            last = mem::replace(&mut next, entry.next);
         }
-        while let Some(Entry { estimate, position, .. }) = self.take_entry(&mut list) {
-            if estimate == self.layer {
-                claim.push(present, position)?;
-            } else {
-                self.strain.crowded += 1;
-                push_to(&mut self.today, estimate, position, claim)?;
-            }
+        if let Some(last) = entries.get_mut(last as usize) {
+            last.next = mem::replace(&mut self.free, list);
         }
-        present.reverse();
         Ok(())
     }
 
-    /// As [`advance`](Self::advance), where the next layer has entries in a heap. `ring_day` is the first day
-    /// that has any in the ring.
-    #[inline(never)]
-    fn advance_in_heaps(
-        &mut self,
-        ring_day: Option<u64>,
-        present: &mut Vec<u32>,
-        claim: &mut Claim,
-    ) -> Result<bool, Stop> {
-        if self.today.is_empty() {
-            let Some(&(Reverse(least), _)) = self.beyond.peek() else { return Ok(false) };
-            let day = least >> self.shift;
-            let mut list = if ring_day == Some(day) { self.take_list(day) } else { END };
-            while let Some(Entry { estimate, position, .. }) = self.take_entry(&mut list) {
-                push_to(&mut self.today, estimate, position, claim)?;
-            }
-            while let Some(&(Reverse(estimate), position)) = self.beyond.peek()
-                && estimate >> self.shift == day
-            {
-                self.beyond.pop();
-                self.strain.overflowed += 1;
-                push_to(&mut self.today, estimate, position, claim)?;
-            }
-        }
-        self.layer = self.today.peek().map_or(self.layer, |first| first.0.0);
-        while let Some(&(Reverse(estimate), position)) = self.today.peek()
-            && estimate == self.layer
-        {
-            self.today.pop();
-            claim.push(present, position)?;
-        }
-        present.reverse();
-        Ok(true)
-    }
-
-    /// Lays the ring out again if the heaps have had much of the work. That takes time in proportion to the
-    /// entries, so it waits until as many have been through the heaps.
+    /// Lays the ring out again if the heap has had much of the work. That takes time in proportion to the
+    /// entries, so it waits until as many have been through the heap.
     #[cold]
     fn judge(&mut self, claim: &mut Claim) -> Result<(), Stop> {
-        let Strain { crowded, overflowed, layers, log_gaps } = mem::take(&mut self.strain);
-        let entries = self.entries.len() + self.today.len() + self.beyond.len();
-        self.patience = (self.patience + self.patience / 2).max(2 * entries);
-        if 4 * (crowded + overflowed) < layers {
+        let is_strained =
+            LAYERS_PER_MISS * mem::take(&mut self.misses) > mem::take(&mut self.layers);
+        self.patience += self.patience / 2;
+        if !is_strained {
             return Ok(());
         }
-        let buckets =
-            (BUCKETS_PER_ENTRY * entries).next_power_of_two().clamp(self.heads.len(), MOST_BUCKETS);
-        let usual_gap = (log_gaps / layers) as u32;
-        let shift = match overflowed > crowded {
-            true => usual_gap.max(self.shift + u32::from(buckets == self.heads.len())),
-            false => usual_gap.min(self.shift).saturating_sub(1),
-        };
-        self.lay_out(shift.min(u64::BITS - 1), buckets, claim)
-    }
-
-    fn lay_out(&mut self, shift: u32, buckets: usize, claim: &mut Claim) -> Result<(), Stop> {
-        let mut all = mem::take(&mut self.beyond).into_vec();
-        for item in self.today.drain() {
-            claim.push(&mut all, item)?;
-        }
+        let mut all = mem::take(&mut self.missed).into_vec();
         while let Some(day) = self.next_day() {
             let mut list = self.take_list(day);
             while let Some(entry) = self.take_entry(&mut list) {
                 claim.push(&mut all, (Reverse(entry.estimate), entry.position))?;
             }
         }
-        self.shift = shift;
-        self.make_buckets(buckets, claim)?;
-        // The oldest of each bucket is filed first, as it was before.
-        for &(Reverse(estimate), position) in all.iter().rev() {
-            self.push(position, estimate, claim)?;
-        }
+        // The least estimate comes first, and among equals the oldest node, which is filed first.
+        all.sort_unstable_by_key(|&(Reverse(estimate), position)| (estimate, position));
+        let (shift, buckets) = layout_for(self.layer, all.iter().map(|it| it.0.0));
+        self.make_buckets(buckets.max(self.heads.len()), claim)?;
+        (self.shift, self.tomorrow) = (shift, (self.layer >> shift).saturating_add(1));
+        self.first_missed_day = u64::MAX;
+        self.patience = self.patience.max(2 * all.len());
+        all.iter().try_for_each(|&(Reverse(estimate), at)| self.push(at, estimate, claim))?;
         claim.free(&mut all);
-        self.strain = Strain::default();
         Ok(())
     }
 
@@ -344,11 +335,34 @@ impl Calendar {
         self.heads.clear();
         self.occupied.clear();
         self.entries.clear();
-        self.today.clear();
-        self.beyond.clear();
-        (self.layer, self.shift, self.free) = (0, 0, END);
-        (self.strain, self.patience) = (Strain::default(), LEAST_PATIENCE);
+        self.missed.clear();
+        *self = Self {
+            heads: mem::take(&mut self.heads),
+            occupied: mem::take(&mut self.occupied),
+            entries: mem::take(&mut self.entries),
+            missed: mem::take(&mut self.missed),
+            ..Self::new()
+        };
     }
+}
+
+/// The shift and the number of buckets for some sorted `estimates` that lie above `layer`. A bucket is about a
+/// quarter as wide as the median gap, which a few huge costs do not sway.
+fn layout_for(mut layer: u64, estimates: impl Iterator<Item = u64>) -> (u32, usize) {
+    let (mut gaps, mut layers) = ([0; SAMPLED_GAPS], 0);
+    for gap in estimates.map(|it| it - mem::replace(&mut layer, it)).filter(|&gap| gap > 0) {
+        if let Some(sampled) = gaps.get_mut(layers) {
+            *sampled = gap.ilog2();
+        }
+        layers += 1;
+    }
+    let gaps = &mut gaps[..layers.clamp(1, SAMPLED_GAPS)];
+    gaps.sort_unstable();
+    let wanted = (BUCKETS_PER_LAYER * layers).next_power_of_two();
+    // Where there cannot be so many buckets, they are wider.
+    let widening = wanted.div_ceil(MOST_BUCKETS).ilog2();
+    let shift = (gaps[(gaps.len() - 1) / 2] + widening).saturating_sub(1);
+    (shift.min(u64::BITS - 1), wanted.min(MOST_BUCKETS))
 }
 
 #[cfg(test)]
@@ -365,11 +379,12 @@ mod tests {
         calendar.push(0, first, claim).unwrap();
         let (mut present, mut taken, mut from_heaps, mut last) = (Vec::new(), 0, 0, 0);
         loop {
-            let in_heaps = calendar.today.len() + calendar.beyond.len();
-            if !calendar.advance(&mut present, claim).unwrap() {
+            let missed = calendar.missed.len();
+            present.extend(calendar.advance_to_lone());
+            if present.is_empty() && !calendar.advance(&mut present, claim).unwrap() {
                 break;
             }
-            from_heaps += in_heaps.saturating_sub(calendar.today.len() + calendar.beyond.len());
+            from_heaps += missed.saturating_sub(calendar.missed.len());
             assert!(mem::replace(&mut last, calendar.layer) < calendar.layer);
             for position in present.drain(..) {
                 assert_eq!(mem::take(&mut estimates[position as usize]), calendar.layer);

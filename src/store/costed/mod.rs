@@ -1,5 +1,5 @@
 //! The costed family: the `nodes` of a best-first search, the `queue` of those that are open with its
-//! `calendar`, and the `batch` in which a large search looks up its neighbours.
+//! `calendar`, and the `batch` in which neighbours wait to be looked up.
 
 mod batch;
 mod calendar;
@@ -7,5 +7,6 @@ mod nodes;
 mod queue;
 mod way;
 
+pub(crate) use self::batch::{Batch, Candidate};
 pub(crate) use self::nodes::{KeptNodes, Nodes};
 pub(crate) use self::way::Way;

@@ -14,8 +14,8 @@ use super::way::{NO_PARENT, Way};
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::{self, Segmented};
-use crate::space::{AnyWidth, ForWidth, Width};
-use crate::store::directory::Directory;
+use crate::space::{AnyWidth, Cost, ForWidth, Width};
+use crate::store::directory::{Directory, Found, KeyFault, Vacancy};
 use crate::store::ordered::{is_cheap, retain};
 use crate::store::traits::Reusable;
 use crate::store::tree::{Position, Tree};
@@ -26,24 +26,42 @@ const LEAST_SIFTED: usize = 8;
 /// The most nodes that a query expects because the one before it had them.
 const MOST_EXPECTED: usize = 1 << 14;
 
+/// A best-first search looks up fewer states at a time than a layered one, so batches pay only from this size on.
+const LEAST_LARGE: usize = 1 << 17;
+
+/// The first room for marks, which spares a small search several allocations.
+const LEAST_MARKS: usize = 32;
+
 struct Node<S, W> {
     form: S,
     cost: W,
     parent: u32,
 }
 
+/// Two bits for each of 64 nodes. A new node has neither.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    /// It has been taken from the queue at its present cost.
+    closed: u64,
+    /// It has been given a cheaper way, or has two moves from its parent.
+    contested: u64,
+}
+
+#[inline(always)]
+fn bit_of(position: Position) -> u64 {
+    1 << (position.index() % 64)
+}
+
 pub(crate) struct Nodes<S, W, D> {
     list: Segmented<Node<S, W>>,
-    /// A bit for each node that has yet to be expanded at its present cost.
-    open: Vec<u64>,
+    marks: Vec<Marks>,
     directory: D,
     queue: Queue,
-    pub(crate) batch: Batch<S, W>,
-    /// The number of nodes that there is room for.
+    /// The number of nodes that there is room for, and that `max_states` allows.
     capacity: usize,
-    /// For the lists, and for what the states own.
+    /// For the lists, and for the `heap` that the states own.
     claim: Claim,
-    heap: Claim,
+    heap: usize,
 }
 
 /// Nodes of either width, as a `Search` keeps them between queries.
@@ -60,13 +78,12 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     pub(crate) fn new(directory: D, ledger: &Arc<Ledger>) -> Self {
         Self {
             list: Segmented::default(),
-            open: Vec::new(),
+            marks: Vec::new(),
             directory,
             queue: Queue::new(ledger.empty()),
-            batch: Batch::new(ledger.empty()),
             capacity: 0,
             claim: ledger.empty(),
-            heap: ledger.empty(),
+            heap: 0,
         }
     }
 
@@ -85,110 +102,166 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.list[position.index()].cost
     }
 
+    #[inline(always)]
+    pub(crate) fn cost_as<C: Cost<Key = W>>(&self, position: Position) -> C {
+        C::from_key(self.cost(position))
+    }
+
+    /// Whether a node has yet to be expanded at its present cost.
+    #[inline]
     pub(crate) fn is_open(&self, position: Position) -> bool {
-        self.open[position.index() / 64] >> (position.index() % 64) & 1 == 1
+        self.marks[position.index() / 64].closed & bit_of(position) == 0
     }
 
-    /// The form at `position`, the form of its parent or else its own, and the batch for its neighbours.
-    #[inline(always)]
-    pub(crate) fn for_gathering(&mut self, position: Position) -> (&S, &S, &mut Batch<S, W>) {
-        let node = &self.list[position.index()];
-        let parent = self.list.get(node.parent as usize).unwrap_or(node);
-        (&node.form, &parent.form, &mut self.batch)
+    /// False only if one move leads to a node from its parent, among those that were looked up.
+    #[inline]
+    pub(crate) fn is_contested(&self, position: Position) -> bool {
+        self.marks[position.index() / 64].contested & bit_of(position) != 0
     }
 
-    /// Whether a lookup seldom waits for memory, so that a batch would not pay.
+    /// `None` for a start.
     #[inline(always)]
-    pub(crate) fn is_in_cache(&self) -> bool {
-        self.directory.is_in_cache(size_of::<Node<S, W>>())
+    pub(crate) fn parent_of(&self, position: Position) -> Option<Position> {
+        let parent = self.list[position.index()].parent;
+        (parent != NO_PARENT).then(|| Position::at(parent as usize))
     }
 
+    /// Whether states can be [found quickly](Self::find_quickly) and seldom with a wait for memory, and own none.
     #[inline(always)]
-    pub(crate) fn key(&self, form: &S) -> Result<u64, Stop> {
-        Ok(self.directory.key(form)?)
-    }
-
-    #[inline(always)]
-    pub(crate) fn find(&self, form: &S, key: u64) -> Option<Position> {
-        self.directory
-            .find(key, form, |at| self.list.get(at).map(|node| &node.form))
-            .map(Position::at)
-    }
-
-    /// Adds an open node for a `form` that has none, and that owns `heap` bytes.
-    #[inline(always)]
-    pub(crate) fn add(
-        &mut self,
-        form: S,
-        key: u64,
-        heap: usize,
-        way: Way<W>,
-        estimate: W,
-        meter: &Meter<'_>,
-    ) -> Result<(), Stop> {
-        let position = Position::at(self.list.len());
-        if position.index() == self.capacity {
-            self.grow(meter)?;
-        }
-        self.heap.add(heap)?;
-        self.directory.add_new(key, &form, |at| self.list.get(at).map(|node| &node.form))?;
-        self.list.push(Node { form, cost: way.cost, parent: way.parent });
-        self.open(position, way, estimate)
-    }
-
-    /// Gives a node a cheaper `way`, and opens it.
-    #[inline(always)]
-    pub(crate) fn improve(
-        &mut self,
-        position: Position,
-        way: Way<W>,
-        estimate: W,
-    ) -> Result<(), Stop> {
-        let node = &mut self.list[position.index()];
-        (node.cost, node.parent) = (way.cost, way.parent);
-        self.open(position, way, estimate)
+    pub(crate) fn is_small(&self) -> bool {
+        self.heap == 0
+            && self.directory.is_quick()
+            && (self.len() < LEAST_LARGE || self.directory.is_in_cache(size_of::<Node<S, W>>()))
     }
 
     #[inline(always)]
-    fn open(&mut self, position: Position, way: Way<W>, estimate: W) -> Result<(), Stop> {
-        self.open[position.index() / 64] |= 1 << (position.index() % 64);
-        self.queue.push(position.index() as u32, way.cost.into(), estimate.into(), way.is_free)
+    pub(crate) fn key(&self, form: &S) -> Result<u64, KeyFault> {
+        self.directory.key(form)
     }
 
-    #[cold]
-    fn grow(&mut self, meter: &Meter<'_>) -> Result<(), Stop> {
-        let len = self.list.len();
-        self.claim.extend(&mut self.list, len + 1)?;
-        let capacity = self.directory.make_room(len + 1, meter)?;
-        self.directory.catch_up(len, |at| &self.list[at].form, meter)?;
-        self.capacity = self.list.capacity().min(capacity);
-        self.claim.reserve(&mut self.open, self.capacity.div_ceil(64))?;
-        self.open.resize(self.capacity.div_ceil(64), 0);
-        Ok(())
-    }
-
-    /// Gives the `candidates` their keys, and drops most that are no cheaper than their nodes. Which those are is
-    /// as good as random, so it takes no branch on that.
     #[inline(always)]
-    pub(crate) fn sift(&self, candidates: &mut Vec<Candidate<S, W>>) -> Result<(), Stop> {
-        for candidate in candidates.iter_mut() {
-            candidate.key = self.key(&candidate.form)?;
-            self.directory.prefetch(candidate.key);
-        }
+    pub(crate) fn prefetch(&self, key: u64) {
+        self.directory.prefetch(key);
+    }
+
+    /// Drops most candidates that are no cheaper than their nodes, and prefetches what the others need. Which
+    /// those are is as good as random, so it takes no branch on that. Their keys have been prefetched.
+    #[inline(never)]
+    pub(crate) fn sift(&self, Batch { candidates, .. }: &mut Batch<S, W>) {
         if candidates.len() < LEAST_SIFTED {
-            return Ok(());
+            return;
         }
         let node_at = self.list.nearest();
-        candidates.iter_mut().for_each(|it| it.guess = self.directory.guess(it.key));
-        candidates.iter().for_each(|it| raw::prefetch_at(node_at(it.guess as usize)));
+        let mut guesses = [0; Batch::<(), ()>::MOST];
+        for (guess, candidate) in guesses.iter_mut().zip(&*candidates) {
+            *guess = self.directory.guess(candidate.key);
+            raw::prefetch_at(node_at(*guess as usize));
+        }
         if is_cheap::<S>() {
-            retain(candidates, 0, |_, Candidate { form, way, guess, .. }| {
-                let node = node_at(*guess as usize);
+            retain(candidates, 0, |at, Candidate { form, way, .. }| {
+                let node = node_at(guesses[at] as usize);
                 (node.form != *form) | (way.cost < node.cost)
             });
         }
         candidates.iter().for_each(|it| self.directory.prefetch_overflow(it.key));
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, form: &S, key: u64) -> Result<Found, KeyFault> {
+        self.directory.find(key, form, |at| self.list.get(at).map(|node| &node.form))
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_quickly(&self, form: &S) -> Option<Found> {
+        self.directory.find_quickly(form, |at| self.list.get(at).map(|node| &node.form))
+    }
+
+    /// Whether there is room for another node, and `max_states` allows it.
+    #[inline(always)]
+    pub(crate) fn has_room(&self) -> bool {
+        self.list.len() < self.capacity
+    }
+
+    /// Adds an open node for the `form` that this `vacancy` was found for. There must be room.
+    #[inline(always)]
+    pub(crate) fn add_in_room(&mut self, form: S, vacancy: Vacancy, way: Way<W>, estimate: W) {
+        let position = self.list.len() as u32;
+        self.directory.fill(vacancy);
+        self.list.push(Node { form, cost: way.cost, parent: way.parent });
+        self.queue.push(position, way, estimate);
+    }
+
+    /// The same for a `form` that owns `heap` bytes, whether or not there is room.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        form: S,
+        heap: usize,
+        mut vacancy: Vacancy,
+        way: Way<W>,
+        estimate: W,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop> {
+        if !self.has_room() {
+            vacancy = self.grow_for(&form, meter)?;
+        }
+        self.claim.add(heap)?;
+        self.heap += heap;
+        self.add_in_room(form, vacancy, way, estimate);
         Ok(())
+    }
+
+    /// Whether `way` is cheaper than a node's own, or is a second move from that node's parent.
+    #[inline(always)]
+    pub(crate) fn is_rival(&self, position: Position, way: Way<W>) -> bool {
+        let node = &self.list[position.index()];
+        way.cost < node.cost || way.parent == node.parent
+    }
+
+    /// Notes that a node has a [rival](Self::is_rival) `way`. Returns whether that is cheaper.
+    #[inline(always)]
+    pub(crate) fn contest(&mut self, position: Position, way: Way<W>) -> bool {
+        self.marks[position.index() / 64].contested |= bit_of(position);
+        way.cost < self.cost(position)
+    }
+
+    /// Gives a node a cheaper `way`, and opens it.
+    #[inline(always)]
+    pub(crate) fn improve(&mut self, position: Position, way: Way<W>, estimate: W) {
+        let node = &mut self.list[position.index()];
+        (node.cost, node.parent) = (way.cost, way.parent);
+        self.marks[position.index() / 64].closed &= !bit_of(position);
+        self.queue.push(position.index() as u32, way, estimate);
+    }
+
+    /// Fails if an open node has been lost for want of memory. Until this has passed, the nodes prove nothing.
+    #[inline]
+    pub(crate) fn confirm_whole(&self) -> Result<(), Stop> {
+        self.queue.confirm_whole()
+    }
+
+    /// Makes room for a new `form`, and returns its vacancy.
+    #[cold]
+    #[inline(never)]
+    fn grow_for(&mut self, form: &S, meter: &Meter<'_>) -> Result<Vacancy, Stop> {
+        let len = self.list.len();
+        let allowed = usize::try_from(meter.limits.max_states).unwrap_or(usize::MAX);
+        if len == allowed {
+            return Err(meter.state_limit());
+        }
+        self.claim.extend(&mut self.list, len + 1)?;
+        let capacity = self.directory.make_room(len + 1, meter)?;
+        self.directory.catch_up(len, |at| &self.list[at].form, meter)?;
+        self.capacity = self.list.capacity().min(capacity).min(allowed);
+        let words = self.list.capacity().div_ceil(64);
+        if words > self.marks.capacity() {
+            self.claim.reserve(&mut self.marks, (words + words / 2).max(LEAST_MARKS))?;
+        }
+        self.marks.resize(self.capacity.div_ceil(64), Marks::default());
+        match self.find(form, self.key(form)?)? {
+            Found::Vacant(vacancy) => Ok(vacancy),
+            Found::At(_) => Err(Stop::STATE_LOST),
+        }
     }
 
     /// The estimate of the nodes that are being expanded.
@@ -223,14 +296,15 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.queue.sort_layer(|at| node_at(at as usize).cost.into())
     }
 
-    /// Closes the next open node of the layer, if it has one.
+    /// Closes the next open node of the layer, if it has one. If it `may_advance`, that may be the only node of
+    /// the next layer.
     #[inline(always)]
-    pub(crate) fn close_next(&mut self) -> Option<Position> {
+    pub(crate) fn close_next(&mut self, may_advance: bool) -> Option<Position> {
         loop {
-            let index = self.queue.pop()? as usize;
-            let (word, bit) = (&mut self.open[index / 64], 1 << (index % 64));
-            if mem::replace(word, *word & !bit) & bit != 0 {
-                return Some(Position::at(index));
+            let position = Position::at(self.queue.pop(may_advance)? as usize);
+            let closed = &mut self.marks[position.index() / 64].closed;
+            if mem::replace(closed, *closed | bit_of(position)) & bit_of(position) == 0 {
+                return Some(position);
             }
         }
     }
@@ -238,7 +312,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
 
 impl<S: Clone + Eq, R, W: Width, D: Directory<S>> Tree<S, R> for Nodes<S, W, D> {
     fn position(&self, form: &S, _: &R) -> Option<Position> {
-        self.find(form, self.key(form).ok()?)
+        self.find(form, self.key(form).ok()?).ok()?.position().map(Position::at)
     }
 
     #[inline]
@@ -248,8 +322,7 @@ impl<S: Clone + Eq, R, W: Width, D: Directory<S>> Tree<S, R> for Nodes<S, W, D> 
 
     #[inline]
     fn parent(&self, position: Position) -> Option<Position> {
-        let parent = self.list[position.index()].parent;
-        (parent != NO_PARENT).then(|| Position::at(parent as usize))
+        self.parent_of(position)
     }
 }
 
@@ -257,19 +330,17 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Reusable for Nodes<S, W, D> {
     fn clear(&mut self) {
         self.directory.clear(self.list.len().min(MOST_EXPECTED));
         self.list.truncate(0);
-        self.open.clear();
+        self.marks.clear();
         self.queue.clear();
-        self.batch.clear();
-        self.heap.release(usize::MAX);
+        self.claim.release(mem::take(&mut self.heap));
         self.capacity = 0;
     }
 
     fn trim(&mut self) {
         self.directory.trim();
         self.queue = Queue::new(self.claim.clone());
-        self.batch = Batch::new(self.claim.clone());
         self.list = Segmented::default();
-        self.open = Vec::new();
+        self.marks = Vec::new();
         self.claim.release(usize::MAX);
     }
 }

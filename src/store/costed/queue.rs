@@ -8,8 +8,10 @@
 use std::mem;
 
 use super::calendar::{Calendar, Heap, push_to};
+use super::way::Way;
 use crate::error::Stop;
 use crate::limits::Claim;
+use crate::space::Width;
 
 /// A layer is sorted into this many classes of cost. The order of ties need not be exact.
 const CLASSES: usize = 256;
@@ -24,6 +26,10 @@ pub(super) struct Queue {
     /// By cost.
     late: Heap,
     later: Calendar,
+    /// Why a node could not be added. A hot loop is quicker if it has no error to pass on.
+    failure: Option<Stop>,
+    /// Whether no node is deferred or late, and none has been lost.
+    is_plain: bool,
     claim: Claim,
 }
 
@@ -35,6 +41,8 @@ impl Queue {
             deferred: Vec::new(),
             late: Heap::new(),
             later: Calendar::new(),
+            failure: None,
+            is_plain: true,
             claim,
         }
     }
@@ -45,41 +53,66 @@ impl Queue {
         self.later.layer
     }
 
-    /// Adds a node at this `cost` and `estimate`. `is_free` says whether its last move has cost nothing.
+    /// Adds a node that has been reached by this `way`. If there is no memory for it, the queue notes that, and
+    /// then has no next layer.
     #[inline(always)]
-    pub(super) fn push(
-        &mut self,
-        position: u32,
-        cost: u64,
-        estimate: u64,
-        is_free: bool,
-    ) -> Result<(), Stop> {
+    pub(super) fn push<W: Width>(&mut self, position: u32, way: Way<W>, estimate: W) {
+        let estimate = estimate.into();
         if estimate > self.layer() {
+            if self.later.try_push(position, estimate) {
+                return;
+            }
+        } else if estimate == self.layer()
+            && !way.is_free
+            && self.present.len() < self.present.capacity()
+        {
+            return self.present.push(position);
+        }
+        self.push_slowly(position, way.cost.into(), estimate, way.is_free);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_slowly(&mut self, position: u32, cost: u64, estimate: u64, is_free: bool) {
+        let pushed = if estimate > self.layer() {
             self.later.push(position, estimate, &mut self.claim)
-        } else if estimate == self.layer() && !is_free {
+        } else if is_free {
+            self.claim.push(&mut self.deferred, position)
+        } else if estimate == self.layer() {
             self.claim.push(&mut self.present, position)
         } else {
-            self.push_out_of_turn(position, cost, is_free)
+            push_to(&mut self.late, cost, position, &mut self.claim)
+        };
+        if let Err(stop) = pushed {
+            self.failure.get_or_insert(stop);
         }
+        self.is_plain = self.late.is_empty() && self.deferred.is_empty() && self.failure.is_none();
     }
 
-    #[inline(never)]
-    fn push_out_of_turn(&mut self, position: u32, cost: u64, is_free: bool) -> Result<(), Stop> {
-        match is_free {
-            true => self.claim.push(&mut self.deferred, position),
-            false => push_to(&mut self.late, cost, position, &mut self.claim),
-        }
+    /// Fails if a node has been lost for want of memory.
+    #[inline]
+    pub(super) fn confirm_whole(&self) -> Result<(), Stop> {
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// The next node of the present layer.
+    /// The next node of the present layer. If it `may_advance`, that may be the only node of the next layer.
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<u32> {
-        if self.late.is_empty() { self.present.pop() } else { self.pop_late() }
+    pub(super) fn pop(&mut self, may_advance: bool) -> Option<u32> {
+        if !self.is_plain {
+            return self.pop_slowly();
+        }
+        match self.present.pop() {
+            None if may_advance => self.later.advance_to_lone(),
+            next => next,
+        }
     }
 
     #[inline(never)]
-    fn pop_late(&mut self) -> Option<u32> {
-        self.late.pop().map(|(_, position)| position)
+    fn pop_slowly(&mut self) -> Option<u32> {
+        self.confirm_whole().ok()?;
+        let next = self.late.pop().map(|(_, position)| position).or_else(|| self.present.pop());
+        self.is_plain = self.late.is_empty() && self.deferred.is_empty();
+        next
     }
 
     /// The nodes that [`pop`](Self::pop) will give, the last first. There are none while some are late.
@@ -92,11 +125,13 @@ impl Queue {
     /// there is neither.
     #[inline(always)]
     pub(super) fn advance(&mut self) -> Result<bool, Stop> {
-        if !self.deferred.is_empty() {
-            mem::swap(&mut self.present, &mut self.deferred);
-            return Ok(true);
+        if self.is_plain {
+            return self.later.advance(&mut self.present, &mut self.claim);
         }
-        self.later.advance(&mut self.present, &mut self.claim)
+        self.confirm_whole()?;
+        mem::swap(&mut self.present, &mut self.deferred);
+        self.is_plain = true;
+        Ok(true)
     }
 
     /// Has the costliest nodes of a new layer come first, since by the bound they are nearest to a goal. It is a
@@ -135,5 +170,6 @@ impl Queue {
         self.deferred.clear();
         self.late.clear();
         self.later.clear();
+        (self.failure, self.is_plain) = (None, true);
     }
 }

@@ -8,14 +8,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::table::HashTable;
-use super::traits::{Directory, KeyFault};
+use super::traits::{Directory, Found, KeyFault, Vacancy};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw;
 use crate::store::hasher::{DefaultHashing, Hashing, ODD};
 
 /// A state pays for zeroing this many slots, which takes about as long as its lookups lose in the hash table.
-const SLOTS_PER_STATE: usize = 256;
+const SLOTS_PER_STATE: usize = 1024;
 
 /// The slots that are zeroed before any state has paid, in about the time that a hash table takes to grow.
 const FREE_SLOTS: usize = 1 << 15;
@@ -43,6 +43,15 @@ pub struct ArrayDirectory<F> {
 #[inline(always)]
 fn number_in(key: u64) -> usize {
     (key >> u16::BITS) as usize
+}
+
+/// What it means for `form` that its `number` leads to a `position` with this `state`. `None` if that is another.
+#[inline(always)]
+fn found<S: Eq>(form: &S, number: usize, position: usize, state: Option<&S>) -> Option<Found> {
+    match state {
+        None => Some(Found::Vacant(Vacancy { place: number, hash: 0 })),
+        Some(state) => (state == form).then_some(Found::At(position)),
+    }
 }
 
 impl<F> ArrayDirectory<F> {
@@ -77,36 +86,30 @@ impl<F> ArrayDirectory<F> {
         Ok(())
     }
 
+    /// The position of the state that has this `number`, or else one past the list.
     #[inline(never)]
-    fn find_sparse<'a, S: Eq + 'a>(
+    fn position_in_sparse<'a, S: 'a>(
         &self,
         number: usize,
-        form: &S,
         state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Option<usize> {
-        self.sparse.find(DefaultHashing.hash(&number), |at| state_at(at) == Some(form))
-    }
-
-    #[inline(never)]
-    fn insert_sparse<'a, S: Eq + 'a>(
-        &mut self,
-        number: usize,
-        form: &S,
-        state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<bool, KeyFault>
+    ) -> usize
     where
         F: Fn(&S) -> usize,
     {
-        let mut is_shared = false;
-        let mut has_number = |state: &S| {
-            is_shared = state != form && (self.number_of)(state) == number;
-            is_shared || state == form
-        };
-        let is_new = self
-            .sparse
-            .add(DefaultHashing.hash(&number), |at| state_at(at).is_some_and(&mut has_number));
-        self.len += usize::from(is_new);
-        if is_shared { Err(KeyFault::NumberShared { number }) } else { Ok(is_new) }
+        let has_number = |at| state_at(at).is_some_and(|state| (self.number_of)(state) == number);
+        self.sparse.find(DefaultHashing.hash(&number), has_number).position().unwrap_or(usize::MAX)
+    }
+
+    /// The same in the array. A vacant slot wraps round to a position past the capacity.
+    #[inline(always)]
+    fn position_in_slots(&self, number: usize) -> Option<usize> {
+        self.slots.get(number).map(|slot| slot.wrapping_sub(self.first) as usize)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_sparse(&mut self, number: usize) {
+        self.sparse.add_new(DefaultHashing.hash(&number));
     }
 }
 
@@ -161,7 +164,7 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
             }
             let form = state_at(position);
             let earlier = |at| (at < position).then(|| state_at(at));
-            if !self.insert(self.key(form)?, form, earlier)? {
+            if !self.insert(self.find(self.key(form)?, form, earlier)?) {
                 return Err(Stop::NUMBER_CHANGES);
             }
         }
@@ -174,41 +177,38 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
         key: u64,
         form: &S,
         state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Option<usize>
-    where
-        S: 'a,
-    {
-        let Some(slot) = self.slots.get(number_in(key)) else {
-            return self.find_sparse(number_in(key), form, state_at);
-        };
-        let position = slot.wrapping_sub(self.first) as usize;
-        (state_at(position) == Some(form)).then_some(position)
-    }
-
-    #[inline(always)]
-    fn insert<'a>(
-        &mut self,
-        key: u64,
-        form: &S,
-        state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<bool, KeyFault>
+    ) -> Result<Found, KeyFault>
     where
         S: 'a,
     {
         let number = number_in(key);
-        let Some(slot) = self.slots.get_mut(number) else {
-            return self.insert_sparse(number, form, state_at);
-        };
-        // A vacant slot wraps round to a position past the capacity.
-        match state_at(slot.wrapping_sub(self.first) as usize) {
-            None => {
-                *slot = self.first + self.len as u32;
-                self.len += 1;
-                Ok(true)
-            }
-            Some(known) if known == form => Ok(false),
-            Some(_) => Err(KeyFault::NumberShared { number }),
+        let position = self.position_in_slots(number);
+        let position = position.unwrap_or_else(|| self.position_in_sparse(number, &state_at));
+        found(form, number, position, state_at(position)).ok_or(KeyFault::NumberShared { number })
+    }
+
+    #[inline(always)]
+    fn find_quickly<'a>(&self, form: &S, state_at: impl Fn(usize) -> Option<&'a S>) -> Option<Found>
+    where
+        S: 'a,
+    {
+        let number = (self.number_of)(form);
+        let position = self.position_in_slots(number)?;
+        found(form, number, position, state_at(position))
+    }
+
+    #[inline(always)]
+    fn is_quick(&self) -> bool {
+        !self.slots.is_empty()
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, Vacancy { place: number, .. }: Vacancy) {
+        match self.slots.get_mut(number) {
+            Some(slot) => *slot = self.first + self.len as u32,
+            None => self.add_sparse(number),
         }
+        self.len += 1;
     }
 
     #[inline(always)]
@@ -276,11 +276,17 @@ mod tests {
         for (len, state) in states.iter().enumerate() {
             directory.make_room(len + 1, meter).unwrap();
             directory.catch_up(len, |at| &states[at], meter).unwrap();
-            let key = directory.key(state).unwrap();
-            assert!(directory.insert(key, state, |at| states[..len].get(at)).unwrap());
+            let found = directory
+                .find(directory.key(state).unwrap(), state, |at| states[..len].get(at))
+                .unwrap();
+            assert!(directory.insert(found));
         }
-        let find =
-            |state| directory.find(directory.key(state).unwrap(), state, |at| states.get(at));
+        let find = |state| {
+            directory
+                .find(directory.key(state).unwrap(), state, |at| states.get(at))
+                .unwrap()
+                .position()
+        };
         assert!(states.iter().map(find).eq((0..states.len()).map(Some)));
         directory.clear(0);
     }
@@ -289,7 +295,7 @@ mod tests {
     fn the_array_is_zeroed_only_once_the_queries_have_paid_for_it() {
         let meter: &Meter<'_> = &WorkerMeter::unlimited();
         let mut directory = Identity::new(1 << 20, Arc::new(|&state| state));
-        let states = Vec::from_iter((0..1000).map(|count| count * 997));
+        let states = Vec::from_iter((0..250).map(|count| count * 997));
         let is_dense = [(); 5].map(|()| {
             visit(&mut directory, &states, meter);
             !directory.slots.is_empty()

@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use super::shards::{Delivery, PARENT};
 use super::table::HashTable;
-use super::traits::{Directory, KeyFault};
+use super::traits::{Directory, Found, KeyFault, Vacancy};
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::store::hasher::Hashing;
@@ -80,38 +80,16 @@ impl<S: Eq + Hash, H: Hashing> Directory<S> for HashDirectory<H> {
         key: u64,
         form: &S,
         state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Option<usize>
+    ) -> Result<Found, KeyFault>
     where
         S: 'a,
     {
-        self.table.find(key, |at| state_at(at) == Some(form))
+        Ok(self.table.find(key, |at| state_at(at) == Some(form)))
     }
 
     #[inline(always)]
-    fn insert<'a>(
-        &mut self,
-        key: u64,
-        form: &S,
-        state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<bool, KeyFault>
-    where
-        S: 'a,
-    {
-        Ok(self.table.add(key, |at| state_at(at) == Some(form)))
-    }
-
-    #[inline(always)]
-    fn add_new<'a>(
-        &mut self,
-        key: u64,
-        _: &S,
-        _: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<(), KeyFault>
-    where
-        S: 'a,
-    {
-        self.table.add_new(key);
-        Ok(())
+    fn fill(&mut self, vacancy: Vacancy) {
+        self.table.fill(vacancy);
     }
 
     #[inline(always)]

@@ -16,4 +16,4 @@ pub(crate) use self::numbering::Numbering;
 pub(super) use self::shards::{Delivery, MOST_SHARDS, PARENT, ShardedKeys};
 pub(super) use self::table::AHEAD;
 pub use self::traits::Directory;
-pub(super) use self::traits::KeyFault;
+pub(crate) use self::traits::{Found, KeyFault, Vacancy};

@@ -35,6 +35,6 @@ impl Numbering {
         state: &S,
         list: impl Fn(usize) -> B,
     ) -> Option<usize> {
-        self.0.find(DefaultHashing.hash(state), |at| list(at).borrow() == state)
+        self.0.find(DefaultHashing.hash(state), |at| list(at).borrow() == state).position()
     }
 }

@@ -8,6 +8,7 @@
 //! A free slot is all zeros, so a lookup whose tag is 0 may be offered position 0 for nothing.
 
 use super::shards::{Delivery, Entry};
+use super::traits::{Found, Vacancy};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
 use crate::raw::{self, Line, Lines};
@@ -68,11 +69,6 @@ fn find_in(bucket: &Line, hash: u64, is_it: &mut impl FnMut(usize) -> bool) -> O
 #[inline(always)]
 fn try_push(bucket: &mut Line, hash: u64, position: usize) -> bool {
     let slot = usize::from(bucket[COUNT]);
-    try_push_at(bucket, slot, hash, position)
-}
-
-#[inline(always)]
-fn try_push_at(bucket: &mut Line, slot: usize, hash: u64, position: usize) -> bool {
     if slot < SLOTS {
         (bucket[slot], bucket[COUNT]) = (tag(hash), slot as u8 + 1);
         bucket.as_chunks_mut().0[4 + slot] = (position as u32).to_le_bytes();
@@ -215,38 +211,29 @@ impl HashTable {
         position(bucket, (matches(bucket, hash) | 1 << 15).trailing_zeros())
     }
 
+    /// The position that `is_it` accepts among those that may have this `hash`.
     #[inline(always)]
-    pub(crate) fn find(&self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> Option<usize> {
-        let mut at = home(hash, self.buckets.len());
-        loop {
-            let bucket = self.buckets.get(at)?;
-            let found = find_in(bucket, hash, &mut is_it);
-            if found.is_some() || !is_full(bucket) {
-                return found;
+    pub(super) fn find(&self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> Found {
+        let mut place = home(hash, self.buckets.len());
+        while let Some(bucket) = self.buckets.get(place) {
+            if let Some(position) = find_in(bucket, hash, &mut is_it) {
+                return Found::At(position);
+            } else if !is_full(bucket) {
+                break;
             }
-            at = (at + 1) & (self.buckets.len() - 1);
+            place = (place + 1) & (self.buckets.len() - 1);
         }
+        Found::Vacant(Vacancy { place, hash })
     }
 
-    /// Adds the next position, unless `is_it` accepts one that is there. Returns whether it was added.
+    /// Adds the next position.
     #[inline(always)]
-    pub(crate) fn add(&mut self, hash: u64, mut is_it: impl FnMut(usize) -> bool) -> bool {
-        let buckets = &mut *self.buckets;
-        let mut at = home(hash, buckets.len());
-        loop {
-            let slot = usize::from(buckets[at][COUNT]);
-            if find_in(&buckets[at], hash, &mut is_it).is_some() {
-                return false;
-            } else if try_push_at(&mut buckets[at], slot, hash, self.len) {
-                self.len += 1;
-                return true;
-            }
-            at = (at + 1) & (buckets.len() - 1);
-        }
+    pub(super) fn fill(&mut self, Vacancy { place, hash }: Vacancy) {
+        try_push(&mut self.buckets[place], hash, self.len);
+        self.len += 1;
     }
 
-    /// Adds the next position, whose entry is known to be new.
-    #[inline(always)]
+    /// The same for an entry that is known to be new.
     pub(super) fn add_new(&mut self, hash: u64) {
         Part::whole(&mut self.buckets).push(Entry { key: hash, position: self.len }, &mut wrap);
         self.len += 1;

@@ -24,6 +24,28 @@ impl From<KeyFault> for Stop {
     }
 }
 
+/// What a lookup has found.
+#[derive(Clone, Copy, Debug)]
+pub enum Found {
+    At(usize),
+    Vacant(Vacancy),
+}
+
+impl Found {
+    #[inline(always)]
+    pub(crate) fn position(self) -> Option<usize> {
+        if let Self::At(position) = self { Some(position) } else { None }
+    }
+}
+
+/// The place in a directory for a state that it does not have.
+#[derive(Clone, Copy, Debug)]
+pub struct Vacancy {
+    /// A bucket of a hash table, or a number in an array.
+    pub(super) place: usize,
+    pub(super) hash: u64,
+}
+
 /// Holds the positions below its [`len`](Self::len). Its methods read the list through a function `state_at`,
 /// which gives `None` past the list's end.
 pub trait Directory<S>: Clone {
@@ -61,37 +83,41 @@ pub trait Directory<S>: Clone {
         self.catch_up(delivery.end(), state_at, meter)
     }
 
+    /// Fails if another state has the key of `form`, where keys must be distinct.
     fn find<'a>(
         &self,
         key: u64,
         form: &S,
         state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Option<usize>
+    ) -> Result<Found, KeyFault>
     where
         S: 'a;
 
-    /// Gives `form` the next position if it is new, and says so. There must be room.
-    fn insert<'a>(
-        &mut self,
-        key: u64,
-        form: &S,
-        state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<bool, KeyFault>
-    where
-        S: 'a;
-
-    /// The same for a `form` that [`find`](Self::find) has just missed.
+    /// The same for a `form` that has no key yet, in a hot loop. `None` leaves it to `key` and `find`.
     #[inline(always)]
-    fn add_new<'a>(
-        &mut self,
-        key: u64,
-        form: &S,
-        state_at: impl Fn(usize) -> Option<&'a S>,
-    ) -> Result<(), KeyFault>
+    fn find_quickly<'a>(&self, form: &S, state_at: impl Fn(usize) -> Option<&'a S>) -> Option<Found>
     where
         S: 'a,
     {
-        self.insert(key, form, state_at).map(drop)
+        self.find(self.key(form).ok()?, form, state_at).ok()
+    }
+
+    /// Whether [`find_quickly`](Self::find_quickly) takes every state that is not at fault.
+    #[inline(always)]
+    fn is_quick(&self) -> bool {
+        true
+    }
+
+    /// Gives the next position to the state for which a `vacancy` was found. There must be room, and the
+    /// directory must not have changed since.
+    fn fill(&mut self, vacancy: Vacancy);
+
+    /// Fills the vacancy, if that is what was `found`, and says so.
+    #[inline(always)]
+    fn insert(&mut self, found: Found) -> bool {
+        let Found::Vacant(vacancy) = found else { return false };
+        self.fill(vacancy);
+        true
     }
 
     /// Whether lookups seldom wait for memory, in a list whose items take `item_bytes` each.

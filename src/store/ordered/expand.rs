@@ -9,6 +9,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
+use super::direct::Unfinished;
 use super::index::{Index, IndexFor};
 use super::round::Rounds;
 use super::visited::{Cursor, Visited, other_side};
@@ -17,12 +18,6 @@ use crate::limits::{Call, Meter};
 use crate::space::{Drawn, HeapSize, Moves, Quota, Symmetry};
 use crate::store::traits::{Setup, Step, StopAt};
 use crate::threads::Executor;
-
-/// `NEAR_WORDS` states of one word each, with their index, stay in the second-level cache of any processor.
-const NEAR_WORDS: usize = 1 << 13;
-
-/// The most neighbours that are inserted one by one before the goal test and the limits have their say.
-const MOST_UNCHECKED: usize = 512;
 
 #[derive(Debug)]
 pub struct Ordered<S, I> {
@@ -44,7 +39,7 @@ pub(super) struct Progress {
     pub(super) frontier: Range<usize>,
     /// The first state of the frontier that is yet to be expanded.
     next_parent: usize,
-    /// As in a [`Cursor`].
+    /// As in a [`Cursor`]. Only batches keep it up.
     grandparent: usize,
     /// Under `frontier_only`, the number of states that no move leads to any more.
     stale: usize,
@@ -119,11 +114,10 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     where
         I: IndexFor<S, M::Rules>,
     {
-        let frontier = self.progress.frontier.len();
-        let met = if frontier == 0 {
+        let met = if self.progress.frontier.is_empty() {
             None
-        } else if self.suits_direct(stop_at) && !executor.is_worth_sharing(frontier as u64, meter) {
-            self.expand_directly(&executor.moves, stop_at, meter)?
+        } else if self.suits_direct(executor, stop_at, meter) {
+            self.expand_directly(executor, stop_at, meter)?
         } else {
             self.expand_in_bulk(executor, stop_at, meter)?
         };
@@ -168,190 +162,153 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         }
     }
 
-    /// Expands `parents` from copies, so that the store can change between any two neighbours. `rest`
-    /// is what is left of the first. This takes any number of neighbours, and holds them to the limits.
-    ///
-    /// With `IS_DIRECT`, each neighbour is inserted at once, which is quicker where there are no waits to hide.
-    #[inline(always)]
-    fn expand_singly<const IS_DIRECT: bool, M: Moves<State = S>>(
-        &mut self,
-        moves: &M,
-        parents: Range<usize>,
-        mut rest: Option<M::Rest>,
-        is_watched: bool,
-        stop_at: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<S>, Stop>
-    where
-        I: IndexFor<S, M::Rules>,
-    {
-        let rules = moves.rules();
-        // The neighbours that may be inserted before the next checkpoint.
-        let mut unchecked = if IS_DIRECT { self.visited.room().min(MOST_UNCHECKED) } else { 0 };
-        // `emit` cannot fail, so what ends the layer within an expansion waits here.
-        let (mut moved, mut ended) = (Ok(()), None);
-        for position in parents.clone() {
-            if is_watched && let Err(stop) = meter.poll_before(Call::Expansion) {
-                moved = Err(stop);
-                break;
-            }
-            let state = self.visited.state(position, rules).into_owned();
-            let quota = self.progress.quota;
-            self.visited.parents.begin(position);
-            let known = self.visited.known(position, &state, &mut self.progress.grandparent);
-            let expanded = moves.draw(
-                &state,
-                &mut rest,
-                quota,
-                #[inline(always)]
-                |next, _| {
-                    let mut candidate =
-                        Candidate { form: rules.canonical(next), key: position as u64 & PARENT };
-                    let Visited { index, states, parents, .. } = &mut self.visited;
-                    if unchecked > 0 {
-                        unchecked -= 1;
-                        if known.has(&candidate.form) {
-                            return Continue(());
-                        } else if let Ok(key) = index.key(&candidate.form, rules) {
-                            candidate.key |= key;
-                            if let Ok(is_new) = index.insert(&candidate, states) {
-                                if is_new {
-                                    parents.low_bytes.push(position as u8);
-                                    states.push(candidate.form);
-                                }
-                                return Continue(());
-                            }
-                        }
-                    }
-                    unchecked =
-                        self.checkpoint(candidate, IS_DIRECT, rules, stop_at, meter, &mut ended);
-                    if ended.is_some() { Break(()) } else { Continue(()) }
-                },
-            );
-            if !matches!(expanded, Ok(Drawn::Finished)) {
-                moved = expanded.map(|_| self.progress.quota = quota.doubled());
-                break;
-            } else if M::IS_CLOSURE {
-                self.progress.quota = self.progress.first_quota;
-            }
-            self.progress.next_parent = position + 1;
-            if unchecked == 0 {
-                break;
-            }
-        }
-        meter.count_expanded((self.progress.next_parent - parents.start) as u64);
-        let Self { visited, progress, batch, .. } = self;
-        let met = match ended {
-            Some(ended) => return ended,
-            None if IS_DIRECT => visited.test_new(false, rules, stop_at, meter)?,
-            None => {
-                progress.is_wide |= 4 * batch.candidates.len() > batch.candidates.capacity()
-                    || 4 * batch.heap > batch.heap_room;
-                visited.take_in(batch, progress.frontier.end, rules, stop_at, meter)?
-            }
-        };
-        if met.is_some() { Ok(met) } else { moved.map(|()| None) }
-    }
-
-    /// Adds `candidate` to the batch, and takes that in if it is due. Returns how many neighbours may then
-    /// be inserted at once.
-    #[cold]
-    #[inline(never)]
-    fn checkpoint<R: HeapSize<S>>(
-        &mut self,
-        candidate: Candidate<S>,
-        is_direct: bool,
-        rules: &R,
-        stop_at: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-        ended: &mut Option<Result<Option<S>, Stop>>,
-    ) -> usize
-    where
-        I: IndexFor<S, R>,
-    {
-        let Self { visited, progress, batch, .. } = self;
-        if ended.is_none() {
-            batch.heap =
-                batch.heap.saturating_add(visited.sizer.heap_in_transit(&candidate.form, rules));
-            batch.candidates.push(candidate);
-            if is_direct || batch.is_full() {
-                progress.is_wide = !is_direct;
-                *ended = match visited.take_in(batch, progress.frontier.end, rules, stop_at, meter)
-                {
-                    Ok(None) => meter.poll().err().map(Err),
-                    taken => Some(taken),
-                };
-            }
-        }
-        if is_direct && ended.is_none() { visited.room().min(MOST_UNCHECKED) } else { 0 }
-    }
-
-    /// Expands the next parent, or the `rest` of it, in as many batches as it takes.
+    /// Expands the next parent, or the `rest` of it, from a copy, so that the store can change between any two
+    /// neighbours. This takes any number of neighbours, in as many batches as they need.
     #[cold]
     #[inline(never)]
     fn expand_wide<M: Moves<State = S>>(
         &mut self,
         moves: &M,
-        rest: Option<M::Rest>,
+        mut rest: Option<M::Rest>,
         stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
         I: IndexFor<S, M::Rules>,
     {
-        let parent = self.progress.next_parent;
-        self.progress.is_wide = false;
-        self.expand_singly::<false, _>(moves, parent..parent + 1, rest, true, stop_at, meter)
+        let (rules, Self { visited, progress, batch, .. }) = (moves.rules(), self);
+        meter.poll_before(Call::Expansion)?;
+        progress.is_wide = false;
+        let state = visited.state(progress.next_parent, rules).into_owned();
+        visited.parents.begin(progress.next_parent);
+        // `emit` cannot fail, so what ends the layer within the expansion waits here.
+        let mut ended = None;
+        let drawn = moves.draw(&state, &mut rest, progress.quota, |next, _| {
+            if ended.is_some() {
+                return Break(());
+            }
+            let form = rules.canonical(next);
+            batch.heap = batch.heap.saturating_add(visited.sizer.heap_in_transit(&form, rules));
+            batch.candidates.push(Candidate { form, key: progress.next_parent as u64 & PARENT });
+            if batch.is_full() {
+                progress.is_wide = true;
+                ended = match visited.take_in(batch, progress.frontier.end, rules, stop_at, meter) {
+                    Ok(None) => meter.poll().err().map(Err),
+                    taken => Some(taken),
+                };
+            }
+            if ended.is_some() { Break(()) } else { Continue(()) }
+        });
+        match drawn {
+            Ok(Drawn::Finished) => {
+                progress.next_parent += 1;
+                progress.quota = progress.first_quota;
+                meter.count_expanded(1);
+            }
+            Ok(Drawn::Paused) => progress.quota = progress.quota.doubled(),
+            Err(_) => {}
+        }
+        if let Some(ended) = ended {
+            return ended;
+        }
+        progress.is_wide |= 4 * batch.candidates.len() > batch.candidates.capacity()
+            || 4 * batch.heap > batch.heap_room;
+        let met = visited.take_in(batch, progress.frontier.end, rules, stop_at, meter)?;
+        if met.is_some() { Ok(met) } else { drawn.map(|_| None) }
     }
 
-    /// Whether a batch would not pay: the frontier is thin, or words are looked up in the nearest caches.
-    /// A longer state is built in pieces, and reading it whole straight away would stall.
+    /// Whether a batch would not pay: the frontier is thin, or lookups stay in the nearest caches.
     ///
     /// But a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
     #[inline(always)]
-    fn suits_direct(&self, stop_at: &StopAt<'_, S, Self>) -> bool {
-        let (Self { visited, progress, .. }, is_word) = (self, size_of::<S>() <= 8);
+    fn suits_direct(
+        &self,
+        executor: &Executor<impl Moves>,
+        stop_at: &StopAt<'_, S, Self>,
+        meter: &Meter<'_>,
+    ) -> bool {
+        let Self { visited, progress, .. } = self;
         let is_allowed = !mem::needs_drop::<S>()
             && !matches!(stop_at, StopAt::Meeting(_))
-            && progress.stale == 0;
-        let thin = if visited.index.is_in_cache() { 12 } else { 3 };
-        let is_near = I::KEEPS_STATES && is_word && visited.len() < NEAR_WORDS;
+            && visited.index.is_quick()
+            && progress.stale == 0
+            && !progress.is_wide
+            && progress.quota.least == 0
+            && !executor.is_worth_sharing(progress.frontier.len() as u64, meter);
+        // A state of several words is built in pieces, and hashing it whole straight away would stall.
+        let is_near = I::IS_ARRAY || size_of::<S>() <= 8;
         is_allowed
-            && (progress.frontier.len() < thin
-                || is_near
-                || I::IS_ARRAY && visited.index.is_in_cache())
+            && match visited.index.is_in_cache() {
+                true => is_near || progress.frontier.len() < 12,
+                false => progress.frontier.len() < 3,
+            }
     }
 
-    /// Expands the next few parents, and goes on for as long as the layers are thin and may be skipped.
+    /// Expands the next few parents, and goes on for as long as the layers may be skipped and suit that.
     #[inline(always)]
     fn expand_directly<M: Moves<State = S>>(
         &mut self,
-        moves: &M,
+        executor: &Executor<M>,
         stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<S>, Stop>
     where
         I: IndexFor<S, M::Rules>,
     {
-        let (mut parents, is_watched) = (self.next_parents(), meter.is_watched());
+        let moves = &executor.moves;
         loop {
-            let met =
-                self.expand_singly::<true, _>(moves, parents, None, is_watched, stop_at, meter)?;
-            let Progress { frontier, next_parent, .. } = &mut self.progress;
-            parents = frontier.end..self.visited.len();
-            match stop_at {
-                StopAt::Rule { layers_to_skip, .. }
-                    if *layers_to_skip > 0
-                        && met.is_none()
-                        && *next_parent == frontier.end
-                        && matches!(parents.len(), 1 | 2) =>
-                {
-                    *layers_to_skip -= 1;
-                    *frontier = parents.clone();
+            let mut parents = self.next_parents();
+            let Self { visited, progress, .. } = self;
+            let inserted = visited.insert_neighbours(moves, &mut parents, meter);
+            meter.count_expanded((parents.start - progress.next_parent) as u64);
+            progress.next_parent = parents.start;
+            if let Some(met) = visited.test_new(false, moves.rules(), stop_at, meter)? {
+                return Ok(Some(met));
+            } else if let Some(unfinished) = inserted? {
+                return self.finish_parent(moves, unfinished, stop_at, meter);
+            }
+            if progress.next_parent == progress.frontier.end {
+                let next_layer = progress.frontier.end..visited.len();
+                match stop_at {
+                    StopAt::Rule { layers_to_skip: left @ 1.., .. } if !next_layer.is_empty() => {
+                        *left -= 1;
+                        (progress.grandparent, progress.frontier) =
+                            (progress.frontier.start, next_layer);
+                    }
+                    _ => return Ok(None),
                 }
-                _ => return Ok(met),
+            }
+            // A walk is given what has been found so far.
+            if matches!(stop_at, StopAt::Nothing) || !self.suits_direct(executor, stop_at, meter) {
+                return Ok(None);
             }
         }
+    }
+
+    /// Goes on with a parent within whose moves the direct loop has stopped.
+    #[cold]
+    #[inline(never)]
+    fn finish_parent<M: Moves<State = S>>(
+        &mut self,
+        moves: &M,
+        unfinished: Unfinished<M>,
+        stop_at: &mut StopAt<'_, S, Self>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<S>, Stop>
+    where
+        I: IndexFor<S, M::Rules>,
+    {
+        self.reserve_batch()?;
+        let key = self.progress.next_parent as u64 & PARENT;
+        self.batch.candidates.push(Candidate { form: unfinished.refused, key });
+        self.expand_wide(moves, unfinished.rest, stop_at, meter)
+    }
+
+    /// Gives the batch room in proportion to the search so far.
+    #[inline]
+    fn reserve_batch(&mut self) -> Result<(), Stop> {
+        let candidates = self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST);
+        self.batch.reserve(candidates, &mut self.visited.claim)
     }
 
     /// Expands a round, or else a batch.
@@ -377,8 +334,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         if must_forget {
             self.visited.index.catch_up(&self.visited.states, meter)?;
         }
-        let candidates = self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST);
-        self.batch.reserve(candidates, &mut self.visited.claim)?;
+        self.reserve_batch()?;
         match self.progress.is_wide || self.progress.quota.least > 0 {
             true => self.expand_wide(moves, None, stop_at, meter),
             false => self.expand_batch(moves, stop_at, meter),

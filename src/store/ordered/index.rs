@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::batch::{Batch, Candidate};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
-use crate::raw::Segmented;
+use crate::raw::{Segmented, Tip};
 use crate::store::directory::Delivery;
 use crate::store::directory::KeyFault;
 use crate::store::traits::RoundTrip;
@@ -21,7 +21,7 @@ pub trait Index<S>: Clone {
     const IS_ARRAY: bool = false;
 
     /// Makes room for a total of `states`, and returns the capacity. The index may forget the states so
-    /// other, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
+    /// far, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
     fn make_room(
         &mut self,
         states: usize,
@@ -48,9 +48,14 @@ pub trait Index<S>: Clone {
 
     fn contains(&self, key: u64, form: &S, states: &Segmented<S>) -> bool;
 
-    /// Gives the candidate the next position if it is new, and says so. There must be room.
-    fn insert(&mut self, candidate: &Candidate<S>, states: &Segmented<S>)
-    -> Result<bool, KeyFault>;
+    /// Gives `form` the next position if it is new, and says so. There must be room.
+    fn insert(&mut self, key: u64, form: &S, states: &Segmented<S>) -> Result<bool, KeyFault>;
+
+    /// Whether [`insert_directly`](IndexFor::insert_directly) takes every state that is not at fault.
+    #[inline(always)]
+    fn is_quick(&self) -> bool {
+        true
+    }
 
     fn position(&self, key: u64, form: &S, states: &Segmented<S>) -> Option<usize>;
 
@@ -103,6 +108,10 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
 
     fn key(&self, form: &S, rules: &R) -> Result<u64, KeyFault>;
 
+    /// As [`key`](Self::key) and then [`insert`](Index::insert), for a loop that holds the tip of the list.
+    /// `None` leaves the `form` to those two.
+    fn insert_directly(&mut self, form: &S, states: &Tip<'_, S>, rules: &R) -> Option<bool>;
+
     /// Gives keys to the candidates from `first` on. If one has none, it and the rest are dropped.
     #[inline(always)]
     fn add_keys(
@@ -137,5 +146,6 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
         rules: &R,
     ) -> Result<(), KeyFault>;
 
-    fn state<'a>(&self, position: usize, states: &'a Segmented<S>, rules: &R) -> Cow<'a, S>;
+    /// The state at `position`, which is `listed` if the index keeps states.
+    fn state<'a>(&self, position: usize, listed: impl FnOnce() -> &'a S, rules: &R) -> Cow<'a, S>;
 }

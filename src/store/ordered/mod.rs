@@ -1,14 +1,14 @@
 //! The ordered family: states in order of discovery, each with its parent.
 //!
 //! The list of states is also the queue, and a layer is a range of it. The stores that keep `whole` states
-//! differ from the `ranked` one only in their `index`. `expand` takes a `batch` at a time on one thread, and a `round` at
-//! a time on several.
+//! differ from the `ranked` one only in their `index`. `expand` takes a `batch` at a time on one thread, and a
+//! `round` at a time on several. In a small search or a thin layer, `direct` inserts each neighbour at once.
 
 mod batch;
 mod chunk;
+mod direct;
 mod expand;
 mod index;
-
 mod parents;
 mod ranked;
 mod round;

@@ -5,12 +5,12 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::batch::{Batch, Candidate, retain};
+use super::batch::{Batch, retain};
 use super::index::{Index, IndexFor};
 use crate::check::laws;
 use crate::error::Stop;
 use crate::limits::{Claim, List, Meter};
-use crate::raw::{self, Segmented};
+use crate::raw::{self, Segmented, Tip};
 use crate::state::Ranked;
 use crate::store::directory::Delivery;
 use crate::store::directory::{KeyFault, Numbering};
@@ -85,6 +85,21 @@ impl Positions {
     }
 }
 
+impl RankIndex {
+    /// Returns whether the `rank` is new.
+    #[inline(always)]
+    fn insert_rank(&mut self, rank: u64) -> bool {
+        let is_new = self.seen.insert(rank);
+        if is_new {
+            self.ranks.low.push(rank as u32);
+            if self.ranks.is_wide {
+                self.ranks.high.push((rank >> 32) as u32);
+            }
+        }
+        is_new
+    }
+}
+
 impl<S> Index<S> for RankIndex {
     const KEEPS_STATES: bool = false;
 
@@ -112,16 +127,8 @@ impl<S> Index<S> for RankIndex {
     }
 
     #[inline(always)]
-    fn insert(&mut self, candidate: &Candidate<S>, _: &Segmented<S>) -> Result<bool, KeyFault> {
-        let rank = rank_in(candidate.key);
-        let is_new = self.seen.insert(rank);
-        if is_new {
-            self.ranks.low.push(rank as u32);
-            if self.ranks.is_wide {
-                self.ranks.high.push((rank >> 32) as u32);
-            }
-        }
-        Ok(is_new)
+    fn insert(&mut self, key: u64, _: &S, _: &Segmented<S>) -> Result<bool, KeyFault> {
+        Ok(self.insert_rank(rank_in(key)))
     }
 
     #[inline]
@@ -200,6 +207,11 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
         self.seen.check(form.rank(rules)).map(|rank| rank << u16::BITS)
     }
 
+    #[inline(always)]
+    fn insert_directly(&mut self, form: &S, _: &Tip<'_, S>, rules: &R) -> Option<bool> {
+        self.seen.check(form.rank(rules)).ok().map(|rank| self.insert_rank(rank))
+    }
+
     #[inline(never)]
     fn sift(
         &self,
@@ -214,7 +226,7 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
     }
 
     #[inline(always)]
-    fn state<'a>(&self, position: usize, _: &'a Segmented<S>, rules: &R) -> Cow<'a, S> {
+    fn state<'a>(&self, position: usize, _: impl FnOnce() -> &'a S, rules: &R) -> Cow<'a, S> {
         Cow::Owned(S::unrank(self.ranks.get(position), rules))
     }
 }

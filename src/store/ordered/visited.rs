@@ -130,7 +130,7 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
     where
         I: IndexFor<S, R>,
     {
-        self.index.state(position, &self.states, rules)
+        self.index.state(position, || &self.states[position], rules)
     }
 }
 
@@ -144,11 +144,11 @@ pub(super) struct Cursor {
 }
 
 /// Where comparing is cheap, a parent and its own likely parent. A move to either needs no lookup.
-pub(super) struct Known<S>(Option<[S; 2]>);
+struct Known<S>(Option<[S; 2]>);
 
 impl<S: Eq> Known<S> {
     #[inline(always)]
-    pub(super) fn has(&self, form: &S) -> bool {
+    fn has(&self, form: &S) -> bool {
         self.0
             .as_ref()
             .is_some_and(|[parent, grandparent]| (form == parent) | (form == grandparent))
@@ -159,7 +159,7 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
     /// The states that are known without a lookup while the `state` at `position` is expanded. This moves a
     /// cursor's `grandparent` on.
     #[inline(always)]
-    pub(super) fn known(&self, position: usize, state: &S, grandparent: &mut usize) -> Known<S> {
+    fn known(&self, position: usize, state: &S, grandparent: &mut usize) -> Known<S> {
         if !I::KEEPS_STATES || I::IS_ARRAY || !is_cheap::<S>() {
             return Known(None);
         }
@@ -199,10 +199,10 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
             }
             let state = &*self.state(position, rules);
             let known = self.known(position, state, &mut grandparent);
-            let (key, mut drawn) = (position as u64 & PARENT, 0);
+            let (key, mut drawn, mut undrawn) = (position as u64 & PARENT, 0, None);
             let expanded = moves.draw(
                 state,
-                rest,
+                &mut undrawn,
                 Quota::ALL,
                 #[inline(always)]
                 |next, _| {
@@ -228,6 +228,7 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
                 moved = Err(stop);
                 break;
             } else if list.len() == list.capacity() || heap > heap_room {
+                *rest = undrawn;
                 break;
             }
             position += 1;
@@ -338,7 +339,7 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, count: usize, meter: &Meter<'_>) -> Result<(), Stop> {
+    pub(super) fn grow(&mut self, count: usize, meter: &Meter<'_>) -> Result<(), Stop> {
         self.make_room(count, meter)?;
         self.index.catch_up(&self.states, meter)
     }
@@ -373,7 +374,7 @@ impl<S: Clone + Eq, I: Index<S>> Visited<S, I> {
         let first = self.tested;
         if I::KEEPS_STATES && !mem::needs_drop::<S>() {
             // Such states are not sized in transit.
-            let new = (first..self.states.len()).map(|at| &self.states[at]);
+            let new = (first..self.states.len()).filter_map(|at| self.states.get(at));
             self.add_heap(self.sizer.heap_of_all(new, rules))?;
         }
         let states = &mut self.states;
@@ -408,7 +409,7 @@ fn insert<S>(
     candidates: &mut Vec<Candidate<S>>,
 ) -> Result<(), KeyFault> {
     for candidate in candidates.drain(..) {
-        if index.insert(&candidate, states)? {
+        if index.insert(candidate.key, &candidate.form, states)? {
             parents.push(candidate.key as u16);
             states.push(candidate.form);
         }

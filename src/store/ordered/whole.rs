@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::batch::{Batch, Candidate, is_cheap, retain};
+use super::batch::{Batch, is_cheap, retain};
 use super::index::{Index, IndexFor};
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
-use crate::raw::{self, Segmented};
+use crate::raw::{self, Segmented, Tip};
 use crate::store::directory::{AHEAD, Delivery, Directory, KeyFault};
 
 #[derive(Clone, Debug)]
@@ -61,17 +61,19 @@ impl<S: Eq, D: Directory<S>> Index<S> for WholeIndex<D> {
     }
 
     #[inline(always)]
-    fn insert(
-        &mut self,
-        candidate: &Candidate<S>,
-        states: &Segmented<S>,
-    ) -> Result<bool, KeyFault> {
-        self.0.insert(candidate.key, &candidate.form, |at| states.get(at))
+    fn insert(&mut self, key: u64, form: &S, states: &Segmented<S>) -> Result<bool, KeyFault> {
+        Ok(self.0.insert(self.0.find(key, form, |at| states.get(at))?))
+    }
+
+    #[inline(always)]
+    fn is_quick(&self) -> bool {
+        self.0.is_quick()
     }
 
     #[inline(always)]
     fn position(&self, key: u64, form: &S, states: &Segmented<S>) -> Option<usize> {
-        self.0.find(key, form, |at| states.get(at))
+        // A state that shares its number is reported when it is inserted.
+        self.0.find(key, form, |at| states.get(at)).ok()?.position()
     }
 
     fn knows_positions(&self, len: usize) -> bool {
@@ -119,6 +121,11 @@ impl<S: Clone + Eq, R, D: Directory<S>> IndexFor<S, R> for WholeIndex<D> {
         self.0.key(form)
     }
 
+    #[inline(always)]
+    fn insert_directly(&mut self, form: &S, states: &Tip<'_, S>, _: &R) -> Option<bool> {
+        Some(self.0.insert(self.0.find_quickly(form, |at| states.get(at))?))
+    }
+
     /// A lookup takes two reads that miss the cache: the bucket or the slot, and then the state that it points
     /// to. Each pass prefetches what the next one reads, so the waits overlap.
     #[inline(never)]
@@ -158,7 +165,7 @@ impl<S: Clone + Eq, R, D: Directory<S>> IndexFor<S, R> for WholeIndex<D> {
     }
 
     #[inline(always)]
-    fn state<'a>(&self, position: usize, states: &'a Segmented<S>, _: &R) -> Cow<'a, S> {
-        Cow::Borrowed(&states[position])
+    fn state<'a>(&self, _: usize, listed: impl FnOnce() -> &'a S, _: &R) -> Cow<'a, S> {
+        Cow::Borrowed(listed())
     }
 }

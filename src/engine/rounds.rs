@@ -1,0 +1,87 @@
+//! A large best-first search closes several nodes of a layer as one *round*, before it expands any of them. Their
+//! neighbours can then be looked up together.
+//!
+//! A round follows many ties at once, where one of them may lead straight to a goal. So its size is a small part
+//! of the work so far. It goes by counts alone, so that every store expands the nodes in the same order.
+
+use crate::space::Width;
+use crate::store::Position;
+
+/// A round has at most one node for every `IN_ROUND_ONE_IN` that earlier layers have expanded.
+const IN_ROUND_ONE_IN: u64 = 1 << 12;
+
+/// Rounds end once the search has expanded this many times as many nodes as the earlier layers did.
+const ROUND_GROWTH: u64 = 8;
+
+/// The neighbours of more nodes would seldom fit a batch, and those of fewer hide too few waits.
+const MOST_IN_ROUND: usize = 32;
+const LEAST_IN_ROUND: usize = 4;
+
+/// A smaller search stays in cache, where there are no waits to hide.
+const LEAST_EXPANDED: u64 = 1 << 16;
+
+/// A node, and the key of the cost at which it was closed.
+#[derive(Clone, Copy)]
+pub(super) struct Closed<W> {
+    pub(super) position: Position,
+    pub(super) cost: W,
+}
+
+pub(super) struct Rounds<W> {
+    /// The nodes of the present round, after its first. Those before `next` have been expanded.
+    nodes: [Closed<W>; MOST_IN_ROUND],
+    next: usize,
+    len: usize,
+    /// The most nodes in a round of the present layer, and the number of expansions at which its rounds end.
+    most: usize,
+    end: u64,
+}
+
+impl<W: Width> Rounds<W> {
+    #[inline]
+    pub(super) fn new() -> Self {
+        let nodes = [Closed { position: Position::FIRST, cost: W::narrow(0) }; MOST_IN_ROUND];
+        Self { nodes, next: 0, len: 0, most: 0, end: 0 }
+    }
+
+    /// Plans for a layer that begins with `size` nodes, when earlier ones have `expanded` this many.
+    #[inline(always)]
+    pub(super) fn begin_layer(&mut self, size: usize, expanded: u64) {
+        if size >= LEAST_IN_ROUND && expanded >= LEAST_EXPANDED {
+            self.most = (expanded / IN_ROUND_ONE_IN).min(MOST_IN_ROUND as u64) as usize;
+            self.end = ROUND_GROWTH * expanded;
+        }
+    }
+
+    /// Whether a node should begin a round, in a search that has `expanded` this many.
+    #[inline(always)]
+    pub(super) fn are_due(&self, expanded: u64) -> bool {
+        expanded < self.end
+    }
+
+    /// Begins a round, and returns how many of the `upcoming` nodes may follow its first.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, upcoming: usize) -> usize {
+        (self.next, self.len) = (0, 0);
+        upcoming.min(self.most - 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, node: Closed<W>) {
+        self.nodes[self.len] = node;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn is_over(&self) -> bool {
+        self.next == self.len
+    }
+
+    #[inline(always)]
+    pub(super) fn next_in_round(&mut self) -> Option<Closed<W>> {
+        (!self.is_over()).then(|| {
+            self.next += 1;
+            self.nodes[(self.next - 1) % MOST_IN_ROUND]
+        })
+    }
+}
