@@ -13,10 +13,12 @@ mod chart;
 mod cluster;
 mod curve;
 mod deep;
+mod deepening;
 #[cfg(all(feature = "disk", feature = "parallel"))]
 mod disk;
 #[cfg(all(feature = "encoded", feature = "parallel"))]
 mod encoded;
+mod everyday;
 mod hashed;
 mod packed;
 mod queries;
@@ -72,6 +74,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Ok(());
     }
     let mut chart = chart::Chart::default();
+    everyday::routes(&mut chart);
     hashed::sweeps(&mut chart);
     ranked::sweeps(&mut chart);
     packed::sweeps(&mut chart);
@@ -81,6 +84,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     tables::from_the_bottom_up(&mut chart);
     solvers::under_a_bound(&mut chart);
     solvers::cheapest(&mut chart);
+    deepening::against_recursion(&mut chart);
+    deepening::ties();
     small::searches(&mut chart);
     queries::small(&mut chart);
     #[cfg(feature = "parallel")]

@@ -76,4 +76,5 @@ pub fn searches(chart: &mut Chart) {
         println!("| geometric mean | | | {mean:.2}× |");
     }
     whole::<_, _, 3>(chart, &workloads::random_graph());
+    whole::<_, _, 2>(chart, &workloads::ring());
 }

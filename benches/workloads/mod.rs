@@ -6,6 +6,8 @@ mod arrays;
 #[path = "../../tests/support/boards.rs"]
 mod boards;
 mod klotski;
+mod manhattan;
+pub mod maps;
 mod sokoban;
 #[path = "../../examples/spaces/mod.rs"]
 mod spaces;
@@ -20,6 +22,7 @@ use statewave::{Ranked, State, Undirected};
 pub use self::arrays::{CornerArrays, TallStack};
 use self::boards::random_solitaire;
 use self::klotski::Klotski;
+pub use self::manhattan::{Board, Manhattan};
 pub use self::sokoban::Sokoban;
 pub use self::spaces::{Commit, Cube, Hanoi, Pancakes, Sliding, patterns};
 pub use self::terrain::Terrain;
@@ -139,6 +142,21 @@ impl State<Corridor> for u32 {
 /// From one end, so that each layer is one state.
 pub fn corridor() -> Sweep<u32, Corridor> {
     Sweep::whole("corridor", Corridor(10_000), 0, 10_000)
+}
+
+/// A corridor whose ends are joined, so that each layer is two states.
+pub struct Ring(u32);
+
+impl State<Ring> for u32 {
+    #[inline]
+    fn neighbours(&self, &Ring(places): &Ring, mut emit: impl FnMut(Self)) {
+        emit(if *self == 0 { places - 1 } else { self - 1 });
+        emit(if self + 1 == places { 0 } else { self + 1 });
+    }
+}
+
+pub fn ring() -> Sweep<u32, Ring> {
+    Sweep::whole("ring", Ring(3000), 0, 3000)
 }
 
 /// The moves of each node, as users' graphs have them.

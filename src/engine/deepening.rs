@@ -4,7 +4,8 @@
 //! No bound passes the length of a shortest path, so the first goal that is met is a nearest one.
 
 use std::hash::Hash;
-use std::ops::ControlFlow::{Break, Continue};
+use std::mem;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::audit::{Extent, SAMPLED_ONE_IN, Work};
 use super::frame::{Ends, Frame};
@@ -13,11 +14,15 @@ use super::roots::{DEAD_END, Root, least_moves_left, take_roots};
 use crate::answer::{Chain, Outcome};
 use crate::error::Stop;
 use crate::limits::{Call, List, Meter};
+use crate::raw;
 use crate::space::{Moves, Retrace, Sizer, Symmetry};
-use crate::store::{Hashing, Trail};
+use crate::store::{Hashing, Path, Trail, Waiting};
 
 /// Once this many neighbours of one state wait, those that repeat each other are dropped.
 const LEAST_SIFTED: usize = 256;
+
+/// The neighbours of one state that are held back take at most this many bytes.
+const MOST_HELD_BYTES: usize = 2 << 10;
 
 /// What a pass, or a part of one, has found out.
 pub(crate) struct Findings<S> {
@@ -119,9 +124,18 @@ where
     }
 
     pub(super) fn put(&self, form: S, depth: usize, trail: &mut Trail<S>) -> Result<(), Stop> {
-        let (hash, heap) =
-            (self.hashing.hash(&form), self.sizer.heap_of(&form, self.moves.rules()));
-        trail.waiting.push(form, hash, depth, heap)
+        trail.waiting.push(self.heap_of(&form), form, depth)
+    }
+
+    #[inline(always)]
+    fn heap_of(&self, form: &S) -> usize {
+        self.sizer.heap_in_transit(form, self.moves.rules())
+    }
+
+    /// See [`Trail::enter_next`].
+    #[inline(always)]
+    pub(super) fn enter_next(&self, trail: &mut Trail<S>) -> Result<Option<usize>, Stop> {
+        trail.enter_next(|form| self.hashing.hash(form), |form| self.heap_of(form))
     }
 
     /// A copy of the forms on the trail's path.
@@ -144,86 +158,139 @@ where
         pauses_at: impl Fn(usize) -> bool,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Stop> {
-        while let Some(depth) = trail.enter_next()? {
-            if meter.is_watched() {
-                meter.poll_before(Call::Expansion)?;
+        let is_watched = meter.is_watched();
+        // Neighbours that own memory, or come between two polls of the limits, cannot be held back.
+        let held_back = if is_watched || mem::needs_drop::<S>() { 0 } else { MOST_HELD_BYTES / size_of::<S>().max(16) };
+        let neighbours = &mut List::with_capacity(held_back, meter)?;
+        while let Some(depth) = self.enter_next(trail)? {
+            if is_watched {
+                poll_before_expansion(meter)?;
             }
             if pauses_at(depth) {
                 return Ok(true);
-            } else if trail.path.forms().next_back().is_some_and(self.is_goal) {
+            } else if (self.is_goal)(trail.path.end().0) {
                 findings.path = Some(self.copy_path(trail, meter)?);
                 break;
             } else if depth == bound {
                 findings.has_leaf = true;
             } else {
-                self.expand(trail, depth + 1, bound, &mut findings.least_dropped, meter)?;
+                let cut = &mut Cut { depth: depth + 1, bound, least_dropped: &mut findings.least_dropped };
+                self.expand(trail, cut, neighbours, held_back, meter)?;
             }
         }
         Ok(false)
     }
 
-    /// Has the neighbours of the path's last state wait at `depth`, if they are new to the path and within
-    /// the `bound`.
+    /// Has the neighbours of the path's last state wait, if they are within the bound.
+    ///
+    /// Up to `held_back` of them are first listed in `neighbours`. That keeps the user's loop over the moves
+    /// short, and they can then be stacked last first.
     #[inline(always)]
     fn expand(
         &self,
         Trail { path, waiting }: &mut Trail<S>,
-        depth: usize,
-        bound: usize,
-        least_dropped: &mut usize,
+        cut: &mut Cut<'_>,
+        neighbours: &mut Vec<S>,
+        held_back: usize,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        let (rules, mut forms) = (self.moves.rules(), path.forms());
-        let (Some(state), parent) = (forms.next_back(), forms.next_back()) else { return Ok(()) };
-        let first = waiting.len();
-        let mut sifted_at = first + LEAST_SIFTED;
-        let is_watched = meter.is_watched();
-        let mut stop = None;
+        let ((state, parent), first) = (path.end(), waiting.len());
+        let (mut left, mut one_by_one) = (held_back, None);
         meter.count_expanded(1);
         let moved = self.moves.each(
             state,
             #[inline(always)]
             |next| {
-                if stop.is_some() {
-                    return Break(());
+                let form = self.moves.rules().canonical(next);
+                if left > 0 {
+                    left -= 1;
+                    let is_wanted = form != *parent;
+                    raw::push_if(neighbours, form, is_wanted);
+                    return Continue(());
                 }
-                let form = rules.canonical(next);
-                let consider = || {
-                    if is_watched {
-                        meter.poll_before(Call::LowerBound)?;
-                    }
-                    if Some(&form) == parent {
-                        return Ok(());
-                    }
-                    let sum = (self.lower_bound)(&form).saturating_add(depth);
-                    if sum >= *least_dropped {
-                        return Ok(());
-                    }
-                    let hash = self.hashing.hash(&form);
-                    if path.contains(&form, hash) {
-                        return Ok(());
-                    } else if sum > bound {
-                        *least_dropped = sum;
-                        return Ok(());
-                    }
-                    let heap = self.sizer.heap_of(&form, rules);
-                    meter.count_visited(1)?;
-                    if waiting.len() == sifted_at {
-                        waiting.drop_repeats_from(first, meter)?;
-                        sifted_at = waiting.len() + (waiting.len() - first).max(LEAST_SIFTED);
-                    }
-                    waiting.push(form, hash, depth, heap)
-                };
-                match consider() {
-                    Ok(()) => Continue(()),
-                    Err(error) => {
-                        stop = Some(error);
-                        Break(())
-                    }
-                }
+                let siblings = one_by_one.get_or_insert(Siblings { first, sifted: 0, stop: None });
+                self.take_one_by_one(form, neighbours, siblings, path, waiting, cut, meter)
             },
         );
-        waiting.keep_order_from(first);
-        stop.map_or(moved, Err)
+        if let Some(siblings) = one_by_one {
+            waiting.keep_order_from(first);
+            return siblings.stop.map_or(moved, Err);
+        }
+        waiting.make_room(neighbours.len())?;
+        while let Some(form) = neighbours.pop() {
+            let is_kept = self.is_within(cut, &form, path);
+            waiting.offer(form, cut.depth, is_kept);
+        }
+        meter.count_visited((waiting.len() - first) as u64).and(moved)
     }
+
+    /// Whether a neighbour of the `path`'s last state is within the bound. If not, its sum may be the least so far.
+    #[inline(always)]
+    fn is_within(&self, cut: &mut Cut<'_>, form: &S, path: &Path<S>) -> bool {
+        let sum = (self.lower_bound)(form).saturating_add(cut.depth);
+        // This is `bound < sum && sum < least_dropped` with one branch, which is seldom taken.
+        if sum.wrapping_sub(cut.bound + 1) < *cut.least_dropped - (cut.bound + 1) {
+            raw::seldom();
+            if !path.contains(form, self.hashing.hash(form)) {
+                *cut.least_dropped = sum;
+            }
+        }
+        sum <= cut.bound
+    }
+
+    /// Stacks the `neighbours` that have been held back and then `form`, each under the limits. This takes any
+    /// number of neighbours.
+    #[cold]
+    #[inline(never)]
+    #[expect(clippy::too_many_arguments, reason = "a struct of them would have to be built in the hot loop")]
+    fn take_one_by_one(
+        &self,
+        form: S,
+        neighbours: &mut Vec<S>,
+        Siblings { first, sifted, stop }: &mut Siblings,
+        path: &Path<S>,
+        waiting: &mut Waiting<S>,
+        cut: &mut Cut<'_>,
+        meter: &mut Meter<'_>,
+    ) -> ControlFlow<()> {
+        let take = |form: S| {
+            meter.poll_before(Call::LowerBound)?;
+            if form == *path.end().1 || !self.is_within(cut, &form, path) {
+                return Ok(());
+            }
+            meter.count_visited(1)?;
+            if waiting.len() - *first == *sifted + LEAST_SIFTED.max(*sifted) {
+                waiting.drop_repeats_from(*first, |form| self.heap_of(form), meter)?;
+                *sifted = waiting.len() - *first;
+            }
+            waiting.push(self.heap_of(&form), form, cut.depth)
+        };
+        if stop.is_none() {
+            *stop = neighbours.drain(..).chain([form]).try_for_each(take).err();
+        }
+        if stop.is_none() { Continue(()) } else { Break(()) }
+    }
+}
+
+/// Where a pass cuts off the neighbours at `depth`.
+struct Cut<'a> {
+    depth: usize,
+    bound: usize,
+    least_dropped: &'a mut usize,
+}
+
+/// The neighbours of one state that wait, where they come one by one.
+struct Siblings {
+    /// Where they begin among all that wait.
+    first: usize,
+    /// The number that were left when their repeats were last dropped.
+    sifted: usize,
+    /// `emit` cannot fail, so an error waits here.
+    stop: Option<Stop>,
+}
+
+#[cold]
+#[inline(never)]
+fn poll_before_expansion(meter: &mut Meter<'_>) -> Result<(), Stop> {
+    meter.poll_before(Call::Expansion)
 }

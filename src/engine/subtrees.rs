@@ -149,7 +149,7 @@ fn search_below<S: Clone + Eq + Hash, M: Moves<State = S>>(
 ) -> Result<Findings<S>, Stop> {
     let (mut trail, mut findings) = (Trail::new(meter.ledger.empty()), Findings::NONE);
     for (depth, form) in forms.iter().enumerate() {
-        trail.enter_next()?;
+        search.enter_next(&mut trail)?;
         search.put(form.clone(), depth, &mut trail)?;
     }
     search.descend(&mut trail, bound, &mut findings, is_moot, meter).map(|_| findings)

@@ -10,24 +10,24 @@
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
-use std::{fmt, hint, iter, mem, ptr, slice};
+use std::{fmt, iter, mem, ptr, slice};
 
 use super::memory::{HUGE_PAGE, advise};
 
 /// Where a segment's position 0 would lie. Only the positions that it covers may be used.
 #[derive(Clone, Copy)]
-pub(super) struct Base(pub(super) *mut u8);
-
-// SAFETY: it is only an address. What holds one takes its auto traits from the items.
-unsafe impl Send for Base {}
-// SAFETY: likewise.
-unsafe impl Sync for Base {}
+struct Base(*mut u8);
 
 /// Where a list's bases are: in its directory, or while that is empty, after the items of its only segment.
 /// Either way a lookup takes the same few instructions, and no branch.
-struct Bases(*const Base);
+#[derive(Clone, Copy)]
+pub(super) struct Bases(*const Base);
 
-// SAFETY: it points into memory that its list owns, and changes only through an exclusive borrow.
+// SAFETY: these are only addresses. What holds one takes its auto traits from the items.
+unsafe impl Send for Base {}
+// SAFETY: likewise.
+unsafe impl Sync for Base {}
+// SAFETY: likewise.
 unsafe impl Send for Bases {}
 // SAFETY: likewise.
 unsafe impl Sync for Bases {}
@@ -37,7 +37,7 @@ pub struct Segmented<T> {
     pub(super) len: usize,
     capacity: usize,
     /// A base for each `HEAD` positions.
-    bases: Bases,
+    pub(super) bases: Bases,
     /// Empty while the first segment is the only one, and otherwise that has its full length.
     directory: Vec<Base>,
     items: PhantomData<T>,
@@ -102,28 +102,20 @@ impl<T> Segmented<T> {
         self.capacity
     }
 
-    #[inline(always)]
-    pub(super) fn bases(&self) -> &[Base] {
-        // SAFETY: every allocated position has a base.
-        unsafe { slice::from_raw_parts(self.bases.0, self.capacity.div_ceil(Self::HEAD)) }
-    }
-
-    #[inline(always)]
-    pub(super) fn bases_and_len(&mut self) -> (&[Base], &mut usize) {
-        // SAFETY: as in `bases`. They lie outside this struct.
-        (unsafe { slice::from_raw_parts(self.bases.0, self.bases().len()) }, &mut self.len)
-    }
-
     /// # Safety
     ///
-    /// `bases` must be those of a list whose capacity is above `position`.
+    /// `bases` must be the present ones of a list whose capacity is above `position`.
     #[inline(always)]
-    pub(super) unsafe fn address(bases: &[Base], position: usize) -> *mut T {
+    pub(super) unsafe fn address(bases: Bases, position: usize) -> *mut T {
         // SAFETY: every allocated position has a base.
-        let base = unsafe { bases.get_unchecked(position / Self::HEAD) };
-        let address = base.0.cast::<T>().wrapping_add(position);
-        // SAFETY: it lies in a block. Knowing this spares a test for each `Option` of an item.
-        unsafe { hint::assert_unchecked(!address.is_null()) };
+        let base = unsafe { *bases.0.wrapping_add(position / Self::HEAD) };
+        let address = (base.0 as *mut T).wrapping_add(position);
+        // Knowing this spares a test for each `Option` of an item. A debug build would only lose time by it.
+        #[cfg(not(debug_assertions))]
+        // SAFETY: it lies in a block.
+        unsafe {
+            std::hint::assert_unchecked(!address.is_null());
+        }
         address
     }
 
@@ -155,7 +147,7 @@ impl<T> Segmented<T> {
         if self.capacity > 0 {
             // SAFETY: the old block holds `len` items, was allocated for its capacity, and is not used again.
             unsafe {
-                let old = Self::address(self.bases(), 0);
+                let old = Self::address(self.bases, 0);
                 start.copy_from_nonoverlapping(old, self.len);
                 alloc::dealloc(old.cast(), Self::layout(&(0..self.capacity)).unwrap_unchecked());
             }
@@ -173,7 +165,11 @@ impl<T> Segmented<T> {
     fn add_segment(&mut self, span: Range<usize>) -> Option<usize> {
         let mut directory = Vec::new();
         directory.try_reserve_exact(span.end / Self::HEAD).ok()?;
-        directory.extend_from_slice(self.bases());
+        directory.extend_from_slice(&self.directory);
+        if directory.is_empty() {
+            // SAFETY: the first segment is there.
+            directory.push(unsafe { *self.bases.0 });
+        }
         let base = Base(Self::allocate(&span)?.wrapping_sub(span.start).cast());
         directory.resize(span.end / Self::HEAD, base);
         let old = mem::replace(&mut self.directory, directory);
@@ -198,7 +194,7 @@ impl<T> Segmented<T> {
             let count = mem::replace(&mut self.len, first) - first;
             // SAFETY: these items lie in one segment, and have just left the list.
             unsafe {
-                ptr::slice_from_raw_parts_mut(Self::address(self.bases(), first), count)
+                ptr::slice_from_raw_parts_mut(Self::address(self.bases, first), count)
                     .drop_in_place();
             }
         }
@@ -211,20 +207,20 @@ impl<T> Segmented<T> {
         let len = self.len;
         assert!(len < self.capacity, "the list has room");
         // SAFETY: this position is allocated, and holds nothing.
-        unsafe { Self::address(self.bases(), len).write(item) };
+        unsafe { Self::address(self.bases, len).write(item) };
         self.len = len + 1;
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, position: usize) -> Option<&T> {
         // SAFETY: a position below the length holds an item.
-        (position < self.len).then(|| unsafe { &*Self::address(self.bases(), position) })
+        (position < self.len).then(|| unsafe { &*Self::address(self.bases, position) })
     }
 
     /// A lookup without a branch, which gives the last item for a position past it. There must be one.
     #[inline(always)]
     pub(crate) fn nearest<'a>(&'a self) -> impl Fn(usize) -> &'a T + Copy {
-        let (bases, last) = (self.bases(), self.len.checked_sub(1).expect("the list has an item"));
+        let (bases, last) = (self.bases, self.len.checked_sub(1).expect("the list has an item"));
         // SAFETY: a position below the length holds an item.
         move |position| unsafe { &*Self::address(bases, position.min(last)) }
     }
@@ -239,14 +235,14 @@ impl<T> Segmented<T> {
             positions.start = if is_short { positions.end } else { Self::span(first).end };
             let count = positions.start.min(positions.end) - first;
             // SAFETY: these positions lie in one segment, and hold items.
-            Some(unsafe { slice::from_raw_parts(Self::address(self.bases(), first), count) })
+            Some(unsafe { slice::from_raw_parts(Self::address(self.bases, first), count) })
         })
     }
 
     /// Drops the first `count` items, and moves the others up.
     pub(crate) fn remove_first(&mut self, count: usize) {
         let (kept, bases) =
-            (self.len.checked_sub(count).expect("the list has that many items"), self.bases());
+            (self.len.checked_sub(count).expect("the list has that many items"), self.bases);
         for to in 0..kept {
             // SAFETY: both positions hold items.
             unsafe { ptr::swap(Self::address(bases, to), Self::address(bases, to + count)) }
@@ -263,7 +259,7 @@ impl<T> Drop for Segmented<T> {
         while span.start < self.capacity {
             // SAFETY: `allocate` gave this block for the items of `span`, which have been dropped.
             unsafe {
-                let start = Self::address(self.bases(), span.start).cast();
+                let start = Self::address(self.bases, span.start).cast();
                 alloc::dealloc(start, Self::layout(&span).unwrap_unchecked());
             }
             span = if span.end < self.capacity { Self::span(span.end) } else { span.end..span.end };
@@ -300,7 +296,7 @@ impl<T> IndexMut<usize> for Segmented<T> {
     fn index_mut(&mut self, position: usize) -> &mut T {
         assert!(position < self.len, "the position is in the list");
         // SAFETY: a position below the length holds an item, and the list is borrowed exclusively.
-        unsafe { &mut *Self::address(self.bases(), position) }
+        unsafe { &mut *Self::address(self.bases, position) }
     }
 }
 

@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::memory::HUGE_PAGE;
-use super::segmented::{Base, Segmented};
+use super::segmented::{Bases, Segmented};
 
 /// Allocated positions past the end of a list, which no other `Spare` has.
 pub(crate) struct Spare<'a, T> {
-    bases: &'a [Base],
+    bases: Bases,
     positions: Range<usize>,
     /// The positions that all of a list's `Spare`s have written.
     written: &'a AtomicUsize,
@@ -49,7 +49,7 @@ impl<T> Segmented<T> {
     ) -> Output {
         assert!(count <= self.capacity() - self.len);
         let (written, positions) = (&AtomicUsize::new(0), self.len..self.len + count);
-        let output = fill(Spare { bases: self.bases(), positions, written, items: PhantomData });
+        let output = fill(Spare { bases: self.bases, positions, written, items: PhantomData });
         // No position is written twice, so `count` writes have filled them all.
         if written.load(Ordering::Acquire) == count {
             self.len += count;
@@ -75,8 +75,8 @@ impl<T> Segmented<T> {
         capacity: usize,
     ) -> impl ExactSizeIterator<Item = FreshPage<'_>> {
         let end = if size_of::<T>() == 0 { 0 } else { self.capacity() };
-        let (positions, bases) = (capacity.max(self.len)..end, self.bases());
-        positions.step_by(HUGE_PAGE.div_ceil(size_of::<T>().max(1))).map(|position| {
+        let (positions, bases) = (capacity.max(self.len)..end, self.bases);
+        positions.step_by(HUGE_PAGE.div_ceil(size_of::<T>().max(1))).map(move |position| {
             // SAFETY: the position is allocated, has a byte at least, holds nothing, and comes only once.
             FreshPage(unsafe { &mut *Self::address(bases, position).cast() })
         })

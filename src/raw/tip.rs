@@ -1,16 +1,17 @@
 //! Appends to a list from a hot loop, with all that it needs in registers.
 
 use std::marker::PhantomData;
-use std::ptr;
+use std::{ptr, slice};
 
-use super::segmented::{Base, Segmented};
+use super::segmented::{Bases, Segmented};
 
 /// The end of a list, as far as its present segment reaches. What is pushed joins the list when this is dropped.
 #[expect(missing_debug_implementations, reason = "no user can name it")]
 pub struct Tip<'a, T> {
-    bases: &'a [Base],
-    /// The base of the segment that has the positions from `len` up to `end`.
+    bases: Bases,
+    /// The base of the segment that has the positions from `first` up to `end`.
     last_base: *mut T,
+    first: usize,
     len: usize,
     end: usize,
     list_len: &'a mut usize,
@@ -22,13 +23,30 @@ impl<T> Segmented<T> {
     pub(crate) fn tip(&mut self) -> Tip<'_, T> {
         let (len, capacity) = (self.len, self.capacity());
         let end = if capacity <= Self::HEAD { capacity } else { capacity.min(Self::span(len).end) };
-        let (bases, list_len) = self.bases_and_len();
-        let last_base = bases.get(len / Self::HEAD).map_or(ptr::null_mut(), |base| base.0.cast());
-        Tip { bases, last_base, len, end, list_len, items: PhantomData }
+        let last_base = match len < capacity {
+            // SAFETY: the capacity is above that position.
+            true => unsafe { Self::address(self.bases, len) }.wrapping_sub(len),
+            false => ptr::dangling_mut::<T>().wrapping_sub(len),
+        };
+        Tip { bases: self.bases, last_base, first: len, len, end, list_len: &mut self.len, items: PhantomData }
     }
 }
 
 impl<T> Tip<'_, T> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The items from `position` on, all of which this tip must have pushed.
+    #[inline(always)]
+    pub(crate) fn pushed_from(&self, position: usize) -> &[T] {
+        assert!(self.first <= position && position <= self.len, "the tip has pushed them");
+        // SAFETY: these positions lie in the last segment, and hold items. A tip without one has a dangling
+        // address for its first position.
+        unsafe { slice::from_raw_parts(self.last_base.wrapping_add(position), self.len - position) }
+    }
+
     /// The number of items that may yet be pushed.
     #[inline(always)]
     pub(crate) fn room(&self) -> usize {
@@ -73,8 +91,9 @@ mod tests {
             }
             let first = list.len();
             let mut tip = list.tip();
-            for item in first..END.min(first + tip.room().min(100)) {
+            for item in first..END.min(first + tip.room().min(30)) {
                 tip.push(item);
+                assert!(tip.pushed_from(first).iter().copied().eq(first..=item));
                 assert_eq!((tip.get(item / 2), tip.get(item + 1)), (Some(&(item / 2)), None));
             }
         }

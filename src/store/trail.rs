@@ -1,74 +1,119 @@
 //! All that a depth-first search keeps: its path, and the states beside it that it has yet to enter.
 //!
-//! The path is also a chained hash set. States leave it in the reverse of their order, so the one that
-//! leaves is always first in its chain.
+//! The path is also a chained hash set. A chain runs from its shallowest state down, and a link counts only if it
+//! leads to a state of the same chain. So a state leaves the set just by leaving the path.
 
 use std::hash::Hash;
+use std::mem;
 
 use super::directory::Numbering;
 use crate::error::Stop;
 use crate::limits::{Claim, Meter};
+use crate::raw;
 
-/// The end of a chain.
-const NONE: usize = usize::MAX;
+/// With this number of chains for each state of the path, nearly all of them are empty.
+const CHAINS_A_STATE: usize = 64;
 
-/// With this number of chains for each state of the path, most of them are empty.
-const CHAINS_A_STATE: usize = 16;
+/// More chains than this would crowd the first cache, so beyond it there is one for each state.
+const MOST_SPARE_CHAINS: usize = 1 << 12;
 
-struct Entry<S> {
+struct Step<S> {
     form: S,
-    hash: u64,
-    /// While it waits, its depth. On the path, the next of its chain.
-    link: usize,
-    /// What the form owns.
-    heap: usize,
+    /// The top of its hash, which names its chain.
+    hash: u32,
+    /// The depth of the next state of that chain.
+    next: u32,
 }
 
 pub(crate) struct Path<S> {
-    entries: Vec<Entry<S>>,
-    /// None, or a power of two.
-    chains: Vec<usize>,
+    steps: Vec<Step<S>>,
+    /// The depth of each chain's first state. There are none, or a power of two.
+    chains: Vec<u32>,
+}
+
+/// What a path has in the chain of some state.
+enum Chain {
+    Empty,
+    /// Other states, of which the last is at this depth.
+    EndsAt(usize),
+    HasState,
 }
 
 impl<S: Eq> Path<S> {
     pub(crate) fn forms(&self) -> impl DoubleEndedIterator<Item = &S> + ExactSizeIterator {
-        self.entries.iter().map(|entry| &entry.form)
+        self.steps.iter().map(|step| &step.form)
     }
 
+    /// The last state and its parent. A start stands for its own parent.
     #[inline(always)]
+    pub(crate) fn end(&self) -> (&S, &S) {
+        let depth = self.steps.len() - 1;
+        (&self.steps[depth].form, &self.steps[depth.saturating_sub(1)].form)
+    }
+
     pub(crate) fn contains(&self, form: &S, hash: u64) -> bool {
-        let mut at = self.chains[self.chain_of(hash)];
-        while let Some(entry) = self.entries.get(at) {
-            if entry.hash == hash && entry.form == *form {
-                return true;
-            }
-            at = entry.link;
+        matches!(self.look_up(form, (hash >> 32) as u32), Chain::HasState)
+    }
+
+    #[inline(always)]
+    fn chain_of(&self, hash: u32) -> usize {
+        hash as usize & (self.chains.len() - 1)
+    }
+
+    #[inline(always)]
+    fn look_up(&self, form: &S, hash: u32) -> Chain {
+        let Some(last) = self.steps.len().checked_sub(1) else { return Chain::Empty };
+        let chain = self.chain_of(hash);
+        // Whether a stale link is within the path is as good as random, so nothing branches on that.
+        let mut depth = last.min(self.chains[chain] as usize);
+        if self.chain_of(self.steps[depth].hash) != chain {
+            return Chain::Empty;
         }
-        false
+        raw::seldom();
+        while self.steps[depth].hash != hash || self.steps[depth].form != *form {
+            let next = self.steps[depth].next as usize;
+            if next <= depth
+                || self.steps.get(next).is_none_or(|it| self.chain_of(it.hash) != chain)
+            {
+                return Chain::EndsAt(depth);
+            }
+            depth = next;
+        }
+        Chain::HasState
     }
 
+    /// Steps to `form`, or gives it back if it is on the path. There must be room.
     #[inline(always)]
-    fn chain_of(&self, hash: u64) -> usize {
-        (hash >> 32) as usize & (self.chains.len() - 1)
-    }
-
-    #[inline(always)]
-    fn link(&mut self, at: usize) {
-        let chain = self.chain_of(self.entries[at].hash);
-        self.entries[at].link = std::mem::replace(&mut self.chains[chain], at);
+    fn push(&mut self, form: S, hash: u32) -> Result<(), S> {
+        let (depth, chain) = (self.steps.len() as u32, self.chain_of(hash));
+        match self.look_up(&form, hash) {
+            Chain::Empty => self.chains[chain] = depth,
+            Chain::EndsAt(last) => self.steps[last].next = depth,
+            Chain::HasState => return Err(form),
+        }
+        raw::push_if(&mut self.steps, Step { form, hash, next: 0 }, true);
+        Ok(())
     }
 
     #[cold]
     fn grow(&mut self, claim: &mut Claim) -> Result<(), Stop> {
-        claim.grow(&mut self.entries)?;
-        let count =
-            (CHAINS_A_STATE * self.entries.capacity()).min(self.entries.capacity().max(1 << 12));
-        claim.reserve(&mut self.chains, count.next_power_of_two())?;
-        self.chains.clear();
-        self.chains.resize(count.next_power_of_two(), NONE);
-        (0..self.entries.len()).for_each(|at| self.link(at));
+        let capacity = (2 * self.steps.capacity()).max(16);
+        u32::try_from(capacity).map_err(|_| Stop::StoreFull)?;
+        let count = (CHAINS_A_STATE * capacity).min(capacity.max(MOST_SPARE_CHAINS));
+        let mut steps = Vec::new();
+        claim.reserve(&mut steps, capacity)?;
+        claim.reserve(&mut self.chains, count)?;
+        self.chains.resize(count, 0);
+        mem::swap(&mut steps, &mut self.steps);
+        steps.drain(..).for_each(|step| _ = self.push(step.form, step.hash));
+        claim.free(&mut steps);
         Ok(())
     }
+}
+
+struct Entry<S> {
+    form: S,
+    depth: usize,
 }
 
 /// A stack.
@@ -84,21 +129,34 @@ impl<S> Waiting<S> {
         self.entries.len()
     }
 
+    /// Makes room for this `count` of further states.
     #[inline(always)]
-    pub(crate) fn push(
-        &mut self,
-        form: S,
-        hash: u64,
-        depth: usize,
-        heap: usize,
-    ) -> Result<(), Stop> {
+    pub(crate) fn make_room(&mut self, count: usize) -> Result<(), Stop> {
+        while self.entries.capacity() - self.len() < count {
+            self.claim.grow(&mut self.entries)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a state that owns `heap` bytes.
+    pub(crate) fn push(&mut self, heap: usize, form: S, depth: usize) -> Result<(), Stop> {
         self.claim.add(heap)?;
-        self.claim.push(&mut self.entries, Entry { form, hash, link: depth, heap })
+        self.claim.push(&mut self.entries, Entry { form, depth })
+    }
+
+    /// Adds a state that owns nothing, if it `is_wanted`, with no branch on that. There must be room.
+    #[inline(always)]
+    pub(crate) fn offer(&mut self, form: S, depth: usize, is_wanted: bool) {
+        raw::push_if(&mut self.entries, Entry { form, depth }, is_wanted);
     }
 
     /// Drops each state from `first` on that equals an earlier one of those.
-    #[cold]
-    pub(crate) fn drop_repeats_from(&mut self, first: usize, meter: &Meter<'_>) -> Result<(), Stop>
+    pub(crate) fn drop_repeats_from(
+        &mut self,
+        first: usize,
+        heap_of: impl Fn(&S) -> usize,
+        meter: &Meter<'_>,
+    ) -> Result<(), Stop>
     where
         S: Eq + Hash,
     {
@@ -111,12 +169,11 @@ impl<S> Waiting<S> {
                 kept += 1;
             }
         }
-        self.entries.drain(first + kept..).for_each(|entry| self.claim.release(entry.heap));
+        self.entries.drain(first + kept..).for_each(|it| self.claim.release(heap_of(&it.form)));
         Ok(())
     }
 
     /// Has those from `first` on entered in the order in which they were pushed.
-    #[inline(always)]
     pub(crate) fn keep_order_from(&mut self, first: usize) {
         self.entries[first..].reverse();
     }
@@ -130,29 +187,34 @@ pub(crate) struct Trail<S> {
 impl<S: Eq> Trail<S> {
     pub(crate) fn new(claim: Claim) -> Self {
         Self {
-            path: Path { entries: Vec::new(), chains: Vec::new() },
+            path: Path { steps: Vec::new(), chains: Vec::new() },
             waiting: Waiting { entries: Vec::new(), claim },
         }
     }
 
-    /// Backs up to the parent of the newest state that waits, and steps to that state. Returns its depth.
+    /// Backs up to the parent of the newest state that waits, and steps to that state. It passes over any that
+    /// would close a cycle. Returns its depth.
     #[inline(always)]
-    pub(crate) fn enter_next(&mut self) -> Result<Option<usize>, Stop> {
+    pub(crate) fn enter_next(
+        &mut self,
+        hash_of: impl Fn(&S) -> u64,
+        heap_of: impl Fn(&S) -> usize,
+    ) -> Result<Option<usize>, Stop> {
         let Self { path, waiting: Waiting { entries, claim } } = self;
-        let Some(entry) = entries.pop() else { return Ok(None) };
-        let depth = entry.link;
-        while path.entries.len() > depth
-            && let Some(Entry { hash, link, heap, .. }) = path.entries.pop()
-        {
-            let chain = path.chain_of(hash);
-            path.chains[chain] = link;
-            claim.release(heap);
+        while let Some(Entry { form, depth }) = entries.pop() {
+            if mem::needs_drop::<S>() {
+                path.steps[depth..].iter().for_each(|step| claim.release(heap_of(&step.form)));
+            }
+            path.steps.truncate(depth);
+            if path.steps.len() == path.steps.capacity() {
+                path.grow(claim)?;
+            }
+            let hash = (hash_of(&form) >> 32) as u32;
+            match path.push(form, hash) {
+                Ok(()) => return Ok(Some(depth)),
+                Err(form) => claim.release(heap_of(&form)),
+            }
         }
-        if depth == path.entries.capacity() {
-            path.grow(claim)?;
-        }
-        path.entries.push(entry);
-        path.link(depth);
-        Ok(Some(depth))
+        Ok(None)
     }
 }

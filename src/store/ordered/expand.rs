@@ -9,7 +9,6 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
 use super::batch::{Batch, Candidate, MOST_PARENTS, PARENT};
-use super::direct::Unfinished;
 use super::index::{Index, IndexFor};
 use super::round::Rounds;
 use super::visited::{Cursor, Visited, other_side};
@@ -38,13 +37,13 @@ pub(super) struct Progress {
     /// The layer that is being expanded. It ends where the layer that is being filled begins.
     pub(super) frontier: Range<usize>,
     /// The first state of the frontier that is yet to be expanded.
-    next_parent: usize,
+    pub(super) next_parent: usize,
     /// As in a [`Cursor`]. Only batches keep it up.
-    grandparent: usize,
+    pub(super) grandparent: usize,
     /// Under `frontier_only`, the number of states that no move leads to any more.
-    stale: usize,
+    pub(super) stale: usize,
     /// Whether the next parent may have more neighbours than a batch has to spare.
-    is_wide: bool,
+    pub(super) is_wide: bool,
     /// The quota of the next parent, which is larger than `first_quota` if that parent has paused before.
     pub(super) quota: Quota,
     pub(super) first_quota: Quota,
@@ -61,6 +60,13 @@ impl Progress {
         quota: Quota::ALL,
         first_quota: Quota::ALL,
     };
+
+    /// The next few parents. A small search takes few, so that little work is done past its goal.
+    #[inline(always)]
+    pub(super) fn next_parents(&self) -> Range<usize> {
+        let first = self.next_parent;
+        first..self.frontier.end.min(first + (first / 4 + 4).min(MOST_PARENTS))
+    }
 }
 
 impl<S, I> Ordered<S, I> {
@@ -117,18 +123,11 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let met = if self.progress.frontier.is_empty() {
             None
         } else if self.suits_direct(executor, stop_at, meter) {
-            self.expand_directly(executor, stop_at, meter)?
+            self.expand_directly(&executor.moves, stop_at, meter)?
         } else {
             self.expand_in_bulk(executor, stop_at, meter)?
         };
         Ok(met.map_or_else(|| self.end_layer(), Step::Met))
-    }
-
-    /// The next few parents. A small search takes few, so that little work is done past its goal.
-    #[inline(always)]
-    fn next_parents(&self) -> Range<usize> {
-        let first = self.progress.next_parent;
-        first..self.progress.frontier.end.min(first + (first / 4 + 4).min(MOST_PARENTS))
     }
 
     /// Gathers a batch, and takes it in.
@@ -143,7 +142,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         I: IndexFor<S, M::Rules>,
     {
         let mut cursor =
-            Cursor { parents: self.next_parents(), grandparent: self.progress.grandparent };
+            Cursor { parents: self.progress.next_parents(), grandparent: self.progress.grandparent };
         let mut rest = None;
         let Self { visited, progress, batch, .. } = self;
         let enough = batch.candidates.capacity() - batch.candidates.capacity() / 4;
@@ -166,7 +165,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     /// neighbours. This takes any number of neighbours, in as many batches as they need.
     #[cold]
     #[inline(never)]
-    fn expand_wide<M: Moves<State = S>>(
+    pub(super) fn expand_wide<M: Moves<State = S>>(
         &mut self,
         moves: &M,
         mut rest: Option<M::Rest>,
@@ -217,96 +216,9 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         if met.is_some() { Ok(met) } else { drawn.map(|_| None) }
     }
 
-    /// Whether a batch would not pay: the frontier is thin, or lookups stay in the nearest caches.
-    ///
-    /// But a copy of a parent is cheap only if it owns nothing, and the other side is asked by batches.
-    #[inline(always)]
-    fn suits_direct(
-        &self,
-        executor: &Executor<impl Moves>,
-        stop_at: &StopAt<'_, S, Self>,
-        meter: &Meter<'_>,
-    ) -> bool {
-        let Self { visited, progress, .. } = self;
-        let is_allowed = !mem::needs_drop::<S>()
-            && !matches!(stop_at, StopAt::Meeting(_))
-            && visited.index.is_quick()
-            && progress.stale == 0
-            && !progress.is_wide
-            && progress.quota.least == 0
-            && !executor.is_worth_sharing(progress.frontier.len() as u64, meter);
-        // A state of several words is built in pieces, and hashing it whole straight away would stall.
-        let is_near = I::IS_ARRAY || size_of::<S>() <= 8;
-        is_allowed
-            && match visited.index.is_in_cache() {
-                true => is_near || progress.frontier.len() < 12,
-                false => progress.frontier.len() < 3,
-            }
-    }
-
-    /// Expands the next few parents, and goes on for as long as the layers may be skipped and suit that.
-    #[inline(always)]
-    fn expand_directly<M: Moves<State = S>>(
-        &mut self,
-        executor: &Executor<M>,
-        stop_at: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<S>, Stop>
-    where
-        I: IndexFor<S, M::Rules>,
-    {
-        let moves = &executor.moves;
-        loop {
-            let mut parents = self.next_parents();
-            let Self { visited, progress, .. } = self;
-            let inserted = visited.insert_neighbours(moves, &mut parents, meter);
-            meter.count_expanded((parents.start - progress.next_parent) as u64);
-            progress.next_parent = parents.start;
-            if let Some(met) = visited.test_new(false, moves.rules(), stop_at, meter)? {
-                return Ok(Some(met));
-            } else if let Some(unfinished) = inserted? {
-                return self.finish_parent(moves, unfinished, stop_at, meter);
-            }
-            if progress.next_parent == progress.frontier.end {
-                let next_layer = progress.frontier.end..visited.len();
-                match stop_at {
-                    StopAt::Rule { layers_to_skip: left @ 1.., .. } if !next_layer.is_empty() => {
-                        *left -= 1;
-                        (progress.grandparent, progress.frontier) =
-                            (progress.frontier.start, next_layer);
-                    }
-                    _ => return Ok(None),
-                }
-            }
-            // A walk is given what has been found so far.
-            if matches!(stop_at, StopAt::Nothing) || !self.suits_direct(executor, stop_at, meter) {
-                return Ok(None);
-            }
-        }
-    }
-
-    /// Goes on with a parent within whose moves the direct loop has stopped.
-    #[cold]
-    #[inline(never)]
-    fn finish_parent<M: Moves<State = S>>(
-        &mut self,
-        moves: &M,
-        unfinished: Unfinished<M>,
-        stop_at: &mut StopAt<'_, S, Self>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<S>, Stop>
-    where
-        I: IndexFor<S, M::Rules>,
-    {
-        self.reserve_batch()?;
-        let key = self.progress.next_parent as u64 & PARENT;
-        self.batch.candidates.push(Candidate { form: unfinished.refused, key });
-        self.expand_wide(moves, unfinished.rest, stop_at, meter)
-    }
-
     /// Gives the batch room in proportion to the search so far.
     #[inline]
-    fn reserve_batch(&mut self) -> Result<(), Stop> {
+    pub(super) fn reserve_batch(&mut self) -> Result<(), Stop> {
         let candidates = self.visited.len().next_power_of_two().max(128).min(Batch::<S>::MOST);
         self.batch.reserve(candidates, &mut self.visited.claim)
     }
