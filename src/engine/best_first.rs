@@ -11,7 +11,7 @@ use std::hash::Hash;
 use std::mem;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::rounds::{Closed, Rounds};
+use super::rounds::{self, Closed, Rounds};
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
 use crate::raw;
@@ -42,12 +42,15 @@ pub(super) struct BestFirst<'a, M: Moves, B> {
     is_attended: bool,
     /// The direct loop neither polls the limits, nor reports progress, nor calls the function of `heap_size`.
     may_go_direct: bool,
+    /// Whether the lower bound of some start is above 0. Without a bound, the nodes of a layer cost the same.
+    has_bound: bool,
     rounds: Rounds<KeyOf<M>>,
 }
 
 /// What comes next in a search.
-enum Next<W> {
-    Expand(Closed<W>),
+enum Next<W, T> {
+    /// A node, and what has been read of its state.
+    Expand(Closed<W>, T),
     /// The node at which the search stops, or `None` if no node is open.
     End(Option<Position>),
 }
@@ -74,6 +77,7 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
             is_cut_short: false,
             is_attended: max_cost.is_some() || is_watched,
             may_go_direct: !is_watched && sizer.0.is_none(),
+            has_bound: false,
             rounds: Rounds::new(),
         }
     }
@@ -92,9 +96,10 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<Start<S>, Stop> {
-        let (known, key) = (nodes.len(), nodes.key(&form)?);
+        let (known, upcoming, key) = (nodes.len(), nodes.upcoming(), nodes.key(&form)?);
         let way = Way::to_start(CostOf::<M>::ZERO.key());
         self.relax_aside(Candidate { form, way, key }, nodes, meter)?;
+        self.has_bound |= nodes.len() > known + (nodes.upcoming() - upcoming);
         Ok(if nodes.len() > known { Start::Added } else { Start::Dropped })
     }
 
@@ -139,11 +144,12 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         meter: &mut Meter<'_>,
     ) -> Result<ControlFlow<Option<Position>>, Stop> {
         loop {
-            let node = match self.next(stops_at, true, nodes, meter)? {
-                Next::Expand(node) => node,
+            // A borrow of the state would keep the list of nodes from growing.
+            let (node, state) = match self.next(stops_at, true, S::clone, nodes, meter)? {
+                Next::Expand(node, state) => (node, state),
                 Next::End(end) => return Ok(Break(end)),
             };
-            if let Some(unfinished) = self.expand_directly(node, nodes)? {
+            if let Some(unfinished) = self.expand_directly(node, &state, nodes)? {
                 return self.finish_expansion(node, unfinished, nodes, meter).map(Continue);
             }
         }
@@ -159,8 +165,8 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
     ) -> Result<ControlFlow<Option<Position>>, Stop> {
         let batch = &mut Batch::new(meter)?;
         loop {
-            let node = match self.next(stops_at, false, nodes, meter)? {
-                Next::Expand(node) => node,
+            let node = match self.next(stops_at, false, |_| (), nodes, meter)? {
+                Next::Expand(node, ()) => node,
                 Next::End(end) => return Ok(Break(end)),
             };
             let unfinished = self.gather(node, batch, nodes)?;
@@ -176,40 +182,47 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
     }
 
     /// Takes the next node of the round, or else begins a round. The node is counted as expanded. If the search
-    /// `is_quiet`, nobody is told of a layer that has one node.
+    /// `is_quiet`, nobody need be told of a new layer.
     #[inline(always)]
-    fn next(
+    fn next<T>(
         &mut self,
         stops_at: &mut impl FnMut(&S) -> bool,
         is_quiet: bool,
+        read: impl Fn(&S) -> T,
         nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
-    ) -> Result<Next<KeyOf<M>>, Stop> {
-        let node = match self.rounds.next_in_round() {
-            Some(node) => node,
-            None => loop {
-                let Some(position) = nodes.close_next(is_quiet) else {
-                    if self.next_layer(nodes, meter)? {
-                        continue;
-                    }
-                    return Ok(Next::End(None));
-                };
-                if stops_at(nodes.form(position)) {
-                    return Ok(Next::End(Some(position)));
-                }
-                let node = Closed { position, cost: nodes.cost(position) };
-                if self.is_attended && !self.attend_to(node, meter)? {
-                    continue;
-                } else if self.rounds.are_due(meter.counts.expanded)
-                    && let Some(end) = self.fill_round(stops_at, nodes, meter)?
+    ) -> Result<Next<KeyOf<M>, T>, Stop> {
+        if let Some(node) = self.rounds.next_in_round() {
+            meter.counts.expanded += 1;
+            return Ok(Next::Expand(node, read(nodes.form(node.position))));
+        }
+        loop {
+            let Some(position) = nodes.close_next() else {
+                let expanded = meter.counts.expanded;
+                let needs_no_list =
+                    |most| !self.sorts(most, expanded) && !rounds::may_begin(expanded);
+                if is_quiet && nodes.advance_in_place(needs_no_list)
+                    || self.next_layer(nodes, meter)?
                 {
-                    return Ok(Next::End(Some(end)));
+                    continue;
                 }
-                break node;
-            },
-        };
-        meter.counts.expanded += 1;
-        Ok(Next::Expand(node))
+                return Ok(Next::End(None));
+            };
+            let (node, form) =
+                (Closed { position, cost: nodes.cost(position) }, nodes.form(position));
+            let state = read(form);
+            if stops_at(form) {
+                return Ok(Next::End(Some(position)));
+            } else if self.is_attended && !self.attend_to(node, meter)? {
+                continue;
+            } else if self.rounds.are_due(meter.counts.expanded)
+                && let Some(end) = self.fill_round(stops_at, nodes, meter)?
+            {
+                return Ok(Next::End(Some(end)));
+            }
+            meter.counts.expanded += 1;
+            return Ok(Next::Expand(node, state));
+        }
     }
 
     /// Closes the other nodes of a round. Returns the first that `stops_at` accepts.
@@ -223,7 +236,7 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         let count = self.rounds.begin(nodes.upcoming());
         nodes.prefetch_upcoming(2 * count);
         for _ in 0..count {
-            let Some(position) = nodes.close_next(false) else { break };
+            let Some(position) = nodes.close_next() else { break };
             let node = Closed { position, cost: nodes.cost(position) };
             if stops_at(nodes.form(position)) {
                 return Ok(Some(position));
@@ -249,7 +262,7 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         }
         let (size, expanded) = (nodes.upcoming(), meter.counts.expanded);
         self.rounds.begin_layer(size, expanded);
-        if size >= LEAST_SORTED && size as u64 >= expanded / SORTED_ONE_IN {
+        if self.sorts(size, expanded) {
             nodes.sort_layer()?;
         }
         if self.is_attended
@@ -258,6 +271,12 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
             meter.complete(depth);
         }
         Ok(true)
+    }
+
+    /// Whether a layer of this `size` is sorted, once earlier ones have `expanded` this many nodes.
+    #[inline(always)]
+    fn sorts(&self, size: usize, expanded: u64) -> bool {
+        self.has_bound && size >= LEAST_SORTED && size as u64 >= expanded / SORTED_ONE_IN
     }
 
     /// Looks at the limits before a `node` is expanded. Returns false if it lies at `max_cost`.
@@ -281,13 +300,12 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
     fn expand_directly(
         &mut self,
         node: Closed<KeyOf<M>>,
+        state: &S,
         nodes: &mut NodesFor<M, impl Directory<S>>,
     ) -> Result<Option<Unfinished<M>>, Stop> {
-        // A borrow would keep the list of nodes from growing.
-        let (moves, state) = (self.moves, nodes.form(node.position).clone());
-        let (mut refused, mut rest) = (None, None);
+        let (moves, mut refused, mut rest) = (self.moves, None, None);
         moves.draw(
-            &state,
+            state,
             &mut rest,
             Quota::ALL,
             #[inline(always)]

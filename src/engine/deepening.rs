@@ -14,15 +14,11 @@ use super::roots::{DEAD_END, Root, least_moves_left, take_roots};
 use crate::answer::{Chain, Outcome};
 use crate::error::Stop;
 use crate::limits::{Call, List, Meter};
-use crate::raw;
 use crate::space::{Moves, Retrace, Sizer, Symmetry};
-use crate::store::{Hashing, Path, Trail, Waiting};
+use crate::store::{Entry, Hashing, Path, Trail, Waiting};
 
 /// Once this many neighbours of one state wait, those that repeat each other are dropped.
 const LEAST_SIFTED: usize = 256;
-
-/// The neighbours of one state that are held back take at most this many bytes.
-const MOST_HELD_BYTES: usize = 2 << 10;
 
 /// What a pass, or a part of one, has found out.
 pub(crate) struct Findings<S> {
@@ -132,10 +128,13 @@ where
         self.sizer.heap_in_transit(form, self.moves.rules())
     }
 
-    /// See [`Trail::enter_next`].
-    #[inline(always)]
-    pub(super) fn enter_next(&self, trail: &mut Trail<S>) -> Result<Option<usize>, Stop> {
-        trail.enter_next(|form| self.hashing.hash(form), |form| self.heap_of(form))
+    /// Puts `form` at the end of the trail's path, which does not have it.
+    pub(super) fn extend_path(&self, form: S, trail: &mut Trail<S>) -> Result<(), Stop> {
+        let depth = trail.path.forms().len();
+        self.put(form, depth, trail)?;
+        let Some(Entry { form, .. }) = trail.waiting.pop() else { return Ok(()) };
+        let hash = self.hashing.hash(&form);
+        trail.enter(form, depth, hash, |form| self.heap_of(form)).map(drop)
     }
 
     /// A copy of the forms on the trail's path.
@@ -159,116 +158,111 @@ where
         meter: &mut Meter<'_>,
     ) -> Result<bool, Stop> {
         let is_watched = meter.is_watched();
-        // Neighbours that own memory, or come between two polls of the limits, cannot be held back.
-        let held_back = if is_watched || mem::needs_drop::<S>() { 0 } else { MOST_HELD_BYTES / size_of::<S>().max(16) };
-        let neighbours = &mut List::with_capacity(held_back, meter)?;
-        while let Some(depth) = self.enter_next(trail)? {
-            if is_watched {
+        // The first neighbour within the bound comes next, so it need not wait.
+        let mut eldest = None;
+        loop {
+            let Some(Entry { form, depth }) = eldest.take().or_else(|| trail.waiting.pop()) else {
+                return Ok(false);
+            };
+            let hash = self.hashing.hash(&form);
+            if !trail.enter(form, depth, hash, |form| self.heap_of(form))? {
+                continue;
+            } else if is_watched {
                 poll_before_expansion(meter)?;
             }
             if pauses_at(depth) {
                 return Ok(true);
             } else if (self.is_goal)(trail.path.end().0) {
                 findings.path = Some(self.copy_path(trail, meter)?);
-                break;
+                return Ok(false);
             } else if depth == bound {
                 findings.has_leaf = true;
             } else {
-                let cut = &mut Cut { depth: depth + 1, bound, least_dropped: &mut findings.least_dropped };
-                self.expand(trail, cut, neighbours, held_back, meter)?;
+                let cut =
+                    Cut { depth: depth + 1, bound, least_dropped: &mut findings.least_dropped };
+                eldest = self
+                    .expand(trail, cut, is_watched, meter)?
+                    .map(|form| Entry { form, depth: depth + 1 });
             }
         }
-        Ok(false)
     }
 
-    /// Has the neighbours of the path's last state wait, if they are within the bound.
-    ///
-    /// Up to `held_back` of them are first listed in `neighbours`. That keeps the user's loop over the moves
-    /// short, and they can then be stacked last first.
+    /// Returns the first neighbour of the path's last state that is within the bound, and has the others wait.
     #[inline(always)]
     fn expand(
         &self,
         Trail { path, waiting }: &mut Trail<S>,
-        cut: &mut Cut<'_>,
-        neighbours: &mut Vec<S>,
-        held_back: usize,
+        Cut { depth, bound, least_dropped }: Cut<'_>,
+        is_watched: bool,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<Option<S>, Stop> {
         let ((state, parent), first) = (path.end(), waiting.len());
-        let (mut left, mut one_by_one) = (held_back, None);
+        let mut siblings = Siblings { first, sifted: 0, stop: None };
+        let (mut eldest, mut must_poll) = (None, is_watched);
         meter.count_expanded(1);
         let moved = self.moves.each(
             state,
             #[inline(always)]
             |next| {
+                if must_poll && siblings.poll(meter).is_break() {
+                    return Break(());
+                }
                 let form = self.moves.rules().canonical(next);
-                if left > 0 {
-                    left -= 1;
-                    let is_wanted = form != *parent;
-                    raw::push_if(neighbours, form, is_wanted);
+                if form == *parent {
                     return Continue(());
                 }
-                let siblings = one_by_one.get_or_insert(Siblings { first, sifted: 0, stop: None });
-                self.take_one_by_one(form, neighbours, siblings, path, waiting, cut, meter)
+                let sum = (self.lower_bound)(&form).saturating_add(depth);
+                if sum > bound {
+                    if sum < *least_dropped && !self.is_on_path(form, path) {
+                        *least_dropped = sum;
+                    }
+                } else if eldest.is_none() && !mem::needs_drop::<S>() {
+                    eldest = Some(form);
+                } else if self.stack(form, depth, &mut siblings, waiting, meter).is_break() {
+                    must_poll = true;
+                    return Break(());
+                }
+                Continue(())
             },
         );
-        if let Some(siblings) = one_by_one {
+        if waiting.len() > first + 1 {
             waiting.keep_order_from(first);
-            return siblings.stop.map_or(moved, Err);
         }
-        waiting.make_room(neighbours.len())?;
-        while let Some(form) = neighbours.pop() {
-            let is_kept = self.is_within(cut, &form, path);
-            waiting.offer(form, cut.depth, is_kept);
+        if let Some(stop) = siblings.stop {
+            return Err(stop);
         }
-        meter.count_visited((waiting.len() - first) as u64).and(moved)
+        moved?;
+        meter.count_visited(eldest.is_some().into())?;
+        Ok(eldest)
     }
 
-    /// Whether a neighbour of the `path`'s last state is within the bound. If not, its sum may be the least so far.
-    #[inline(always)]
-    fn is_within(&self, cut: &mut Cut<'_>, form: &S, path: &Path<S>) -> bool {
-        let sum = (self.lower_bound)(form).saturating_add(cut.depth);
-        // This is `bound < sum && sum < least_dropped` with one branch, which is seldom taken.
-        if sum.wrapping_sub(cut.bound + 1) < *cut.least_dropped - (cut.bound + 1) {
-            raw::seldom();
-            if !path.contains(form, self.hashing.hash(form)) {
-                *cut.least_dropped = sum;
-            }
-        }
-        sum <= cut.bound
-    }
-
-    /// Stacks the `neighbours` that have been held back and then `form`, each under the limits. This takes any
-    /// number of neighbours.
     #[cold]
     #[inline(never)]
-    #[expect(clippy::too_many_arguments, reason = "a struct of them would have to be built in the hot loop")]
-    fn take_one_by_one(
+    fn is_on_path(&self, form: S, path: &Path<S>) -> bool {
+        path.contains(&form, self.hashing.hash(&form))
+    }
+
+    /// Has one of the `siblings` wait.
+    #[inline(never)]
+    fn stack(
         &self,
         form: S,
-        neighbours: &mut Vec<S>,
+        depth: usize,
         Siblings { first, sifted, stop }: &mut Siblings,
-        path: &Path<S>,
         waiting: &mut Waiting<S>,
-        cut: &mut Cut<'_>,
         meter: &mut Meter<'_>,
     ) -> ControlFlow<()> {
-        let take = |form: S| {
-            meter.poll_before(Call::LowerBound)?;
-            if form == *path.end().1 || !self.is_within(cut, &form, path) {
-                return Ok(());
-            }
+        let stack = || {
             meter.count_visited(1)?;
             if waiting.len() - *first == *sifted + LEAST_SIFTED.max(*sifted) {
                 waiting.drop_repeats_from(*first, |form| self.heap_of(form), meter)?;
                 *sifted = waiting.len() - *first;
             }
-            waiting.push(self.heap_of(&form), form, cut.depth)
+            waiting.push(self.heap_of(&form), form, depth)
         };
-        if stop.is_none() {
-            *stop = neighbours.drain(..).chain([form]).try_for_each(take).err();
-        }
-        if stop.is_none() { Continue(()) } else { Break(()) }
+        let Err(error) = stack() else { return Continue(()) };
+        *stop = Some(error);
+        Break(())
     }
 }
 
@@ -287,6 +281,17 @@ struct Siblings {
     sifted: usize,
     /// `emit` cannot fail, so an error waits here.
     stop: Option<Stop>,
+}
+
+impl Siblings {
+    #[cold]
+    #[inline(never)]
+    fn poll(&mut self, meter: &mut Meter<'_>) -> ControlFlow<()> {
+        if self.stop.is_none() {
+            self.stop = meter.poll_before(Call::LowerBound).err();
+        }
+        if self.stop.is_none() { Continue(()) } else { Break(()) }
+    }
 }
 
 #[cold]

@@ -20,6 +20,12 @@ const LEAST_IN_ROUND: usize = 4;
 /// A smaller search stays in cache, where there are no waits to hide.
 const LEAST_EXPANDED: u64 = 1 << 16;
 
+/// Whether a layer may have rounds, once earlier ones have `expanded` this many nodes.
+#[inline(always)]
+pub(super) fn may_begin(expanded: u64) -> bool {
+    expanded >= LEAST_EXPANDED
+}
+
 /// A node, and the key of the cost at which it was closed.
 #[derive(Clone, Copy)]
 pub(super) struct Closed<W> {
@@ -47,7 +53,7 @@ impl<W: Width> Rounds<W> {
     /// Plans for a layer that begins with `size` nodes, when earlier ones have `expanded` this many.
     #[inline(always)]
     pub(super) fn begin_layer(&mut self, size: usize, expanded: u64) {
-        if size >= LEAST_IN_ROUND && expanded >= LEAST_EXPANDED {
+        if size >= LEAST_IN_ROUND && may_begin(expanded) {
             self.most = (expanded / IN_ROUND_ONE_IN).min(MOST_IN_ROUND as u64) as usize;
             self.end = ROUND_GROWTH * expanded;
         }

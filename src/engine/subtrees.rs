@@ -148,9 +148,9 @@ fn search_below<S: Clone + Eq + Hash, M: Moves<State = S>>(
     meter: &mut Meter<'_>,
 ) -> Result<Findings<S>, Stop> {
     let (mut trail, mut findings) = (Trail::new(meter.ledger.empty()), Findings::NONE);
-    for (depth, form) in forms.iter().enumerate() {
-        search.enter_next(&mut trail)?;
-        search.put(form.clone(), depth, &mut trail)?;
+    if let Some((root, above)) = forms.split_last() {
+        above.iter().try_for_each(|form| search.extend_path(form.clone(), &mut trail))?;
+        search.put(root.clone(), above.len(), &mut trail)?;
     }
     search.descend(&mut trail, bound, &mut findings, is_moot, meter).map(|_| findings)
 }

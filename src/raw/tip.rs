@@ -28,7 +28,15 @@ impl<T> Segmented<T> {
             true => unsafe { Self::address(self.bases, len) }.wrapping_sub(len),
             false => ptr::dangling_mut::<T>().wrapping_sub(len),
         };
-        Tip { bases: self.bases, last_base, first: len, len, end, list_len: &mut self.len, items: PhantomData }
+        Tip {
+            bases: self.bases,
+            last_base,
+            first: len,
+            len,
+            end,
+            list_len: &mut self.len,
+            items: PhantomData,
+        }
     }
 }
 

@@ -39,7 +39,7 @@ pub use self::sorted::Cluster;
 pub use self::sorted::Encoded;
 #[cfg(all(feature = "disk", feature = "__test-hooks"))]
 pub use self::sorted::hook;
-pub(crate) use self::trail::{Path, Trail, Waiting};
+pub(crate) use self::trail::{Entry, Path, Trail, Waiting};
 pub use self::traits::{
     Layered, Lookup, OtherSide, Purpose, Reusable, RoundTrip, Sample, Sampled, Setup, Start, Step,
     StopAt, StopRule, SyncStore, Trace,

@@ -111,9 +111,9 @@ impl<S: Eq> Path<S> {
     }
 }
 
-struct Entry<S> {
-    form: S,
-    depth: usize,
+pub(crate) struct Entry<S> {
+    pub(crate) form: S,
+    pub(crate) depth: usize,
 }
 
 /// A stack.
@@ -129,25 +129,16 @@ impl<S> Waiting<S> {
         self.entries.len()
     }
 
-    /// Makes room for this `count` of further states.
     #[inline(always)]
-    pub(crate) fn make_room(&mut self, count: usize) -> Result<(), Stop> {
-        while self.entries.capacity() - self.len() < count {
-            self.claim.grow(&mut self.entries)?;
-        }
-        Ok(())
+    pub(crate) fn pop(&mut self) -> Option<Entry<S>> {
+        self.entries.pop()
     }
 
     /// Adds a state that owns `heap` bytes.
+    #[inline(always)]
     pub(crate) fn push(&mut self, heap: usize, form: S, depth: usize) -> Result<(), Stop> {
         self.claim.add(heap)?;
         self.claim.push(&mut self.entries, Entry { form, depth })
-    }
-
-    /// Adds a state that owns nothing, if it `is_wanted`, with no branch on that. There must be room.
-    #[inline(always)]
-    pub(crate) fn offer(&mut self, form: S, depth: usize, is_wanted: bool) {
-        raw::push_if(&mut self.entries, Entry { form, depth }, is_wanted);
     }
 
     /// Drops each state from `first` on that equals an earlier one of those.
@@ -192,29 +183,26 @@ impl<S: Eq> Trail<S> {
         }
     }
 
-    /// Backs up to the parent of the newest state that waits, and steps to that state. It passes over any that
-    /// would close a cycle. Returns its depth.
+    /// Backs up to the parent of a `form` at `depth`, and steps to that form. Returns false if that would close a
+    /// cycle.
     #[inline(always)]
-    pub(crate) fn enter_next(
+    pub(crate) fn enter(
         &mut self,
-        hash_of: impl Fn(&S) -> u64,
+        form: S,
+        depth: usize,
+        hash: u64,
         heap_of: impl Fn(&S) -> usize,
-    ) -> Result<Option<usize>, Stop> {
-        let Self { path, waiting: Waiting { entries, claim } } = self;
-        while let Some(Entry { form, depth }) = entries.pop() {
-            if mem::needs_drop::<S>() {
-                path.steps[depth..].iter().for_each(|step| claim.release(heap_of(&step.form)));
-            }
-            path.steps.truncate(depth);
-            if path.steps.len() == path.steps.capacity() {
-                path.grow(claim)?;
-            }
-            let hash = (hash_of(&form) >> 32) as u32;
-            match path.push(form, hash) {
-                Ok(()) => return Ok(Some(depth)),
-                Err(form) => claim.release(heap_of(&form)),
-            }
+    ) -> Result<bool, Stop> {
+        let Self { path, waiting: Waiting { claim, .. } } = self;
+        if mem::needs_drop::<S>() {
+            path.steps[depth..].iter().for_each(|step| claim.release(heap_of(&step.form)));
         }
-        Ok(None)
+        path.steps.truncate(depth);
+        if path.steps.len() == path.steps.capacity() {
+            path.grow(claim)?;
+        }
+        let Err(form) = path.push(form, (hash >> 32) as u32) else { return Ok(true) };
+        claim.release(heap_of(&form));
+        Ok(false)
     }
 }

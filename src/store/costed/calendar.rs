@@ -79,6 +79,8 @@ pub(super) struct Calendar {
     entries: Vec<Entry>,
     /// The list of the entries that are not in use.
     free: u32,
+    /// The list of the present layer's entries, if they have been left in place.
+    today: u32,
     missed: Heap,
     /// The day of the heap's first entry, or `u64::MAX`.
     first_missed_day: u64,
@@ -100,6 +102,7 @@ impl Calendar {
             occupied: Vec::new(),
             entries: Vec::new(),
             free: END,
+            today: END,
             missed: Heap::new(),
             first_missed_day: u64::MAX,
             misses: 0,
@@ -176,24 +179,36 @@ impl Calendar {
         Ok(())
     }
 
-    /// Goes on to the next layer and returns its node, if it has only one and that is quick to find.
+    /// The next node of a layer that [`advance_in_place`](Self::advance_in_place) has begun.
     #[inline(always)]
-    pub(super) fn advance_to_lone(&mut self) -> Option<u32> {
+    pub(super) fn pop_in_place(&mut self) -> Option<u32> {
+        let entry = self.entries.get_mut(self.today as usize)?;
+        let next = mem::replace(&mut entry.next, self.free);
+        self.free = mem::replace(&mut self.today, next);
+        Some(entry.position)
+    }
+
+    /// Goes on to the next layer if that is quick to find, and leaves its nodes in their list. For a layer of
+    /// several it asks `may_stay_listed`, with a number that they do not exceed.
+    #[inline(always)]
+    pub(super) fn advance_in_place(
+        &mut self,
+        may_stay_listed: impl FnOnce(usize) -> bool,
+    ) -> Option<()> {
         let word = (self.tomorrow / 64) as usize & self.occupied.len().wrapping_sub(1);
         let word = self.occupied.get_mut(word)?;
         let later = NonZero::new(*word >> (self.tomorrow % 64))?;
         let day = self.tomorrow + u64::from(later.trailing_zeros());
         let bucket = day as usize & self.heads.len().wrapping_sub(1);
         let head = self.heads.get_mut(bucket)?;
-        let entry = self.entries.get_mut(*head as usize)?;
-        if entry.next != END || day >= self.first_missed_day {
-            return None;
-        }
-        *word &= !(1 << (day % 64));
-        entry.next = mem::replace(&mut self.free, mem::replace(head, END));
-        (self.layer, self.tomorrow) = (entry.estimate, day + 1);
-        self.layers += 1;
-        Some(entry.position)
+        let entry = self.entries.get(*head as usize)?;
+        let is_layer = entry.next == END || self.shift == 0 && may_stay_listed(self.entries.len());
+        (is_layer && day < self.first_missed_day).then(|| {
+            *word &= !(1 << (day % 64));
+            self.today = mem::replace(head, END);
+            (self.layer, self.tomorrow) = (entry.estimate, day + 1);
+            self.layers += 1;
+        })
     }
 
     /// Goes on to the next layer, and puts its nodes in the empty list `present`, the newest last. Returns false
@@ -380,7 +395,8 @@ mod tests {
         let (mut present, mut taken, mut from_heaps, mut last) = (Vec::new(), 0, 0, 0);
         loop {
             let missed = calendar.missed.len();
-            present.extend(calendar.advance_to_lone());
+            calendar.advance_in_place(|_| taken % 2 == 0);
+            present.extend(iter::from_fn(|| calendar.pop_in_place()));
             if present.is_empty() && !calendar.advance(&mut present, claim).unwrap() {
                 break;
             }

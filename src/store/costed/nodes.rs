@@ -1,6 +1,6 @@
 //! Each state that a best-first search has reached, with the cheapest way there so far.
 //!
-//! A state takes its own size, the key `W` of its cost, 4 bytes for its parent, its part of the directory,
+//! A state takes its own size, the key `W` of its cost, 4 bytes for its parent, a byte of marks, its part of the directory,
 //! and while it is open 16 to 24 bytes in the queue.
 
 use std::borrow::Cow;
@@ -30,7 +30,7 @@ const MOST_EXPECTED: usize = 1 << 14;
 const LEAST_LARGE: usize = 1 << 17;
 
 /// The first room for marks, which spares a small search several allocations.
-const LEAST_MARKS: usize = 32;
+const LEAST_MARKS: usize = 1 << 10;
 
 struct Node<S, W> {
     form: S,
@@ -38,23 +38,14 @@ struct Node<S, W> {
     parent: u32,
 }
 
-/// Two bits for each of 64 nodes. A new node has neither.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    /// It has been taken from the queue at its present cost.
-    closed: u64,
-    /// It has been given a cheaper way, or has two moves from its parent.
-    contested: u64,
-}
-
-#[inline(always)]
-fn bit_of(position: Position) -> u64 {
-    1 << (position.index() % 64)
-}
+/// The bits of a node's mark. A new node has neither. It is closed once it has been taken from the queue at its
+/// present cost, and contested once it has been given a cheaper way, or has two moves from its parent.
+const CLOSED: u8 = 1;
+const CONTESTED: u8 = 2;
 
 pub(crate) struct Nodes<S, W, D> {
     list: Segmented<Node<S, W>>,
-    marks: Vec<Marks>,
+    marks: Vec<u8>,
     directory: D,
     queue: Queue,
     /// The number of nodes that there is room for, and that `max_states` allows.
@@ -110,13 +101,13 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     /// Whether a node has yet to be expanded at its present cost.
     #[inline]
     pub(crate) fn is_open(&self, position: Position) -> bool {
-        self.marks[position.index() / 64].closed & bit_of(position) == 0
+        self.marks[position.index()] & CLOSED == 0
     }
 
     /// False only if one move leads to a node from its parent, among those that were looked up.
     #[inline]
     pub(crate) fn is_contested(&self, position: Position) -> bool {
-        self.marks[position.index() / 64].contested & bit_of(position) != 0
+        self.marks[position.index()] & CONTESTED != 0
     }
 
     /// `None` for a start.
@@ -221,7 +212,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     /// Notes that a node has a [rival](Self::is_rival) `way`. Returns whether that is cheaper.
     #[inline(always)]
     pub(crate) fn contest(&mut self, position: Position, way: Way<W>) -> bool {
-        self.marks[position.index() / 64].contested |= bit_of(position);
+        self.marks[position.index()] |= CONTESTED;
         way.cost < self.cost(position)
     }
 
@@ -230,7 +221,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     pub(crate) fn improve(&mut self, position: Position, way: Way<W>, estimate: W) {
         let node = &mut self.list[position.index()];
         (node.cost, node.parent) = (way.cost, way.parent);
-        self.marks[position.index() / 64].closed &= !bit_of(position);
+        self.marks[position.index()] &= !CLOSED;
         self.queue.push(position.index() as u32, way, estimate);
     }
 
@@ -249,15 +240,17 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         if len == allowed {
             return Err(meter.state_limit());
         }
-        self.claim.extend(&mut self.list, len + 1)?;
         let capacity = self.directory.make_room(len + 1, meter)?;
+        self.claim.extend(
+            &mut self.list,
+            (len + 1).max(self.directory.first_room(size_of::<Node<S, W>>())),
+        )?;
         self.directory.catch_up(len, |at| &self.list[at].form, meter)?;
         self.capacity = self.list.capacity().min(capacity).min(allowed);
-        let words = self.list.capacity().div_ceil(64);
-        if words > self.marks.capacity() {
-            self.claim.reserve(&mut self.marks, (words + words / 2).max(LEAST_MARKS))?;
+        if self.capacity > self.marks.capacity() {
+            self.claim.reserve(&mut self.marks, self.list.capacity().max(LEAST_MARKS))?;
         }
-        self.marks.resize(self.capacity.div_ceil(64), Marks::default());
+        self.marks.resize(self.capacity, 0);
         match self.find(form, self.key(form)?)? {
             Found::Vacant(vacancy) => Ok(vacancy),
             Found::At(_) => Err(Stop::STATE_LOST),
@@ -296,14 +289,19 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.queue.sort_layer(|at| node_at(at as usize).cost.into())
     }
 
-    /// Closes the next open node of the layer, if it has one. If it `may_advance`, that may be the only node of
-    /// the next layer.
+    /// See [`Queue::advance_in_place`].
     #[inline(always)]
-    pub(crate) fn close_next(&mut self, may_advance: bool) -> Option<Position> {
+    pub(crate) fn advance_in_place(&mut self, may_stay_listed: impl FnOnce(usize) -> bool) -> bool {
+        self.queue.advance_in_place(may_stay_listed)
+    }
+
+    /// Closes the next open node of the layer, if it has one.
+    #[inline(always)]
+    pub(crate) fn close_next(&mut self) -> Option<Position> {
         loop {
-            let position = Position::at(self.queue.pop(may_advance)? as usize);
-            let closed = &mut self.marks[position.index() / 64].closed;
-            if mem::replace(closed, *closed | bit_of(position)) & bit_of(position) == 0 {
+            let position = Position::at(self.queue.pop()? as usize);
+            let mark = &mut self.marks[position.index()];
+            if mem::replace(mark, *mark | CLOSED) & CLOSED == 0 {
                 return Some(position);
             }
         }

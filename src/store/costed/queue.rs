@@ -95,22 +95,31 @@ impl Queue {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// The next node of the present layer. If it `may_advance`, that may be the only node of the next layer.
+    /// The next node of the present layer.
     #[inline(always)]
-    pub(super) fn pop(&mut self, may_advance: bool) -> Option<u32> {
+    pub(super) fn pop(&mut self) -> Option<u32> {
         if !self.is_plain {
             return self.pop_slowly();
         }
-        match self.present.pop() {
-            None if may_advance => self.later.advance_to_lone(),
-            next => next,
-        }
+        self.present.pop().or_else(|| self.later.pop_in_place())
+    }
+
+    /// Goes on once `pop` has no more, if that can be done [in place](Calendar::advance_in_place). The new layer
+    /// then has no [`upcoming`](Self::upcoming) nodes, and cannot be sorted.
+    #[inline(always)]
+    pub(super) fn advance_in_place(&mut self, may_stay_listed: impl FnOnce(usize) -> bool) -> bool {
+        self.is_plain && self.later.advance_in_place(may_stay_listed).is_some()
     }
 
     #[inline(never)]
     fn pop_slowly(&mut self) -> Option<u32> {
         self.confirm_whole().ok()?;
-        let next = self.late.pop().map(|(_, position)| position).or_else(|| self.present.pop());
+        let next = self
+            .late
+            .pop()
+            .map(|(_, position)| position)
+            .or_else(|| self.present.pop())
+            .or_else(|| self.later.pop_in_place());
         self.is_plain = self.late.is_empty() && self.deferred.is_empty();
         next
     }

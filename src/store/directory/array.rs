@@ -20,6 +20,9 @@ const SLOTS_PER_STATE: usize = 1024;
 /// The slots that are zeroed before any state has paid, in about the time that a hash table takes to grow.
 const FREE_SLOTS: usize = 1 << 15;
 
+/// The most that a list of states takes before it needs to.
+const FIRST_LIST_BYTES: usize = 48 << 10;
+
 /// A number has to fit a key.
 const MAX_SIZE: u64 = 1 << 48;
 
@@ -209,6 +212,12 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
             None => self.add_sparse(number),
         }
         self.len += 1;
+    }
+
+    /// A list that is small beside the array need not grow by steps.
+    #[inline(always)]
+    fn first_room(&self, item_bytes: usize) -> usize {
+        self.size.min(FIRST_LIST_BYTES / item_bytes.max(1))
     }
 
     #[inline(always)]

@@ -120,6 +120,12 @@ pub trait Directory<S>: Clone {
         true
     }
 
+    /// The states that a list should have room for from the start, if each takes `item_bytes`.
+    #[inline(always)]
+    fn first_room(&self, _item_bytes: usize) -> usize {
+        0
+    }
+
     /// Whether lookups seldom wait for memory, in a list whose items take `item_bytes` each.
     fn is_in_cache(&self, item_bytes: usize) -> bool;
 

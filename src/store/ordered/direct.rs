@@ -6,10 +6,10 @@ use std::convert::identity;
 use std::mem;
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::batch::{Batch, Candidate, PARENT};
+use super::batch::{Batch, Candidate, PARENT, is_cheap};
 use super::expand::Ordered;
 use super::index::{Index, IndexFor};
-use super::parents::BLOCK;
+use super::parents::{BLOCK, likely_parent};
 use super::visited::Visited;
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
@@ -35,7 +35,10 @@ enum Ended<M: Moves> {
     /// The moves of the next parent have failed, or a limit was reached before them.
     Failed(Stop),
     /// The next parent is expanded up to the canonical form `refused`.
-    Unfinished { refused: M::State, rest: Option<M::Rest> },
+    Unfinished {
+        refused: M::State,
+        rest: Option<M::Rest>,
+    },
 }
 
 impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
@@ -113,7 +116,9 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         I: IndexFor<S, M::Rules>,
     {
         let (rules, is_watched, room) = (moves.rules(), meter.is_watched(), self.visited.room());
-        let Self { visited: Visited { states, parents, index, tested, sizer, .. }, progress, .. } = self;
+        let Self {
+            visited: Visited { states, parents, index, tested, sizer, .. }, progress, ..
+        } = self;
         let (mut states, mut low_bytes) = (states.tip(), parents.low_bytes.tip());
         // The neighbours that may yet be drawn. There is room for them, even if all are new.
         let mut left = MOST_UNCHECKED.min(room).min(states.room()).min(low_bytes.room());
@@ -126,21 +131,36 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                 // A borrow would keep the list from growing.
                 let listed = || states.get(position).expect("a parent is in the list");
                 let state = index.state(position, listed, rules).into_owned();
-                let (mut refused, mut rest) = (None, None);
-                let insert = identity(#[inline(always)] |next, _| {
-                    let form = rules.canonical(next);
-                    if left > 0 && let Some(is_new) = index.insert_directly(&form, &states, rules) {
-                        left -= 1;
-                        if is_new {
-                            states.push(form);
-                            low_bytes.push(position as u8);
-                        }
-                        return Continue(());
-                    }
-                    left = 0;
-                    refused.get_or_insert(form);
-                    Break(())
+                // A move back to the likely parent needs no hash. Any state in the list would be right.
+                let is_hashed = I::KEEPS_STATES && !I::IS_ARRAY && is_cheap::<S>();
+                let parent = low_bytes.get(position).filter(|_| is_hashed).and_then(|&low_byte| {
+                    progress.grandparent = likely_parent(low_byte, progress.grandparent);
+                    states.get(progress.grandparent).cloned()
                 });
+                let (mut refused, mut rest) = (None, None);
+                let insert = identity(
+                    #[inline(always)]
+                    |next, _| {
+                        let form = rules.canonical(next);
+                        if left > 0
+                            && let Some(is_new) = if parent.as_ref() == Some(&form) {
+                                Some(false)
+                            } else {
+                                index.insert_directly(&form, &states, rules)
+                            }
+                        {
+                            left -= 1;
+                            if is_new {
+                                states.push(form);
+                                low_bytes.push(position as u8);
+                            }
+                            return Continue(());
+                        }
+                        left = 0;
+                        refused.get_or_insert(form);
+                        Break(())
+                    },
+                );
                 let drawn = match I::IS_ARRAY {
                     true => moves.draw_tightly(&state, &mut rest, insert),
                     false => moves.draw(&state, &mut rest, Quota::ALL, insert).map(drop),
@@ -157,11 +177,15 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             }
 
             let StopAt::Rule { rule, layers_to_skip } = stop_at else { return Ok(Ended::Paused) };
-            let (new, next_layer) = (states.pushed_from(*tested), progress.frontier.end..low_bytes.len());
+            let (new, next_layer) =
+                (states.pushed_from(*tested), progress.frontier.end..low_bytes.len());
             let ends_layer = progress.next_parent == next_layer.start;
             let may_skip = *layers_to_skip > 0
                 && (1..meter.thresholds.shared_layer).contains(&(next_layer.len() as u64));
-            if ends_layer && !may_skip || progress.next_parent == block_end || sizer.heap_of_all(new, rules) > 0 {
+            if ends_layer && !may_skip
+                || progress.next_parent == block_end
+                || sizer.heap_of_all(new, rules) > 0
+            {
                 return Ok(Ended::Paused);
             } else if let Some(at) = rule.first_stop(new, meter)? {
                 return meter.count_visited(at as u64).map(|()| Ended::Met(new[at].clone()));

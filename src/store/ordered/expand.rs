@@ -38,7 +38,7 @@ pub(super) struct Progress {
     pub(super) frontier: Range<usize>,
     /// The first state of the frontier that is yet to be expanded.
     pub(super) next_parent: usize,
-    /// As in a [`Cursor`]. Only batches keep it up.
+    /// As in a [`Cursor`].
     pub(super) grandparent: usize,
     /// Under `frontier_only`, the number of states that no move leads to any more.
     pub(super) stale: usize,
@@ -141,8 +141,10 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     where
         I: IndexFor<S, M::Rules>,
     {
-        let mut cursor =
-            Cursor { parents: self.progress.next_parents(), grandparent: self.progress.grandparent };
+        let mut cursor = Cursor {
+            parents: self.progress.next_parents(),
+            grandparent: self.progress.grandparent,
+        };
         let mut rest = None;
         let Self { visited, progress, batch, .. } = self;
         let enough = batch.candidates.capacity() - batch.candidates.capacity() / 4;

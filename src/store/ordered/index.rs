@@ -39,6 +39,12 @@ pub trait Index<S>: Clone {
         false
     }
 
+    /// See [`Directory::first_room`](crate::store::directory::Directory::first_room).
+    #[inline(always)]
+    fn first_room(&self) -> usize {
+        0
+    }
+
     fn prefetch(&self, key: u64);
 
     /// Prefetches all that the lookups of some `keys` will read.

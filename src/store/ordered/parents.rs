@@ -60,6 +60,12 @@ impl Parents {
     /// As [`of`](Self::of), without a search, if the parent is less than a block past `earlier`.
     #[inline(always)]
     pub(super) fn likely(&self, child: usize, earlier: usize) -> usize {
-        earlier + usize::from(self.low_bytes[child].wrapping_sub(earlier as u8))
+        likely_parent(self.low_bytes[child], earlier)
     }
+}
+
+/// The first position from `earlier` on that has this `low_byte`.
+#[inline(always)]
+pub(super) fn likely_parent(low_byte: u8, earlier: usize) -> usize {
+    earlier + usize::from(low_byte.wrapping_sub(earlier as u8))
 }

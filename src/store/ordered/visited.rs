@@ -77,8 +77,8 @@ impl<S: Clone, I: Index<S>> Visited<S, I> {
     #[inline]
     pub(super) fn make_room(&mut self, count: usize, meter: &Meter<'_>) -> Result<(), Stop> {
         let (len, listed, claim) = (self.len() + count, self.states.len() + count, &mut self.claim);
-        claim.extend(&mut self.states, listed)?;
-        let capacity = self.parents.make_room(len, claim)?;
+        claim.extend(&mut self.states, listed.max(self.index.first_room()))?;
+        let capacity = self.parents.make_room(len.max(self.index.first_room()), claim)?;
         let capacity = capacity.min(self.index.make_room(len, claim, meter)?);
         self.capacity =
             if I::KEEPS_STATES { capacity.min(self.states.capacity()) } else { capacity };

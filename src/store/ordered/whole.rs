@@ -41,6 +41,11 @@ impl<S: Eq, D: Directory<S>> Index<S> for WholeIndex<D> {
     }
 
     #[inline(always)]
+    fn first_room(&self) -> usize {
+        self.0.first_room(size_of::<S>())
+    }
+
+    #[inline(always)]
     fn prefetch(&self, key: u64) {
         self.0.prefetch(key);
     }
