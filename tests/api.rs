@@ -40,6 +40,7 @@ where
     implements!(Search<S, FromFn<F>>, Search<S, FromFns<F, F>>, Search<S, TryFromFn<F>>: Send + Sync);
     implements!(Search<S, &Rules, ByRank, OneThread, FrontierOnly, F>: Send + Sync);
     implements!(Search<S, &Rules, ByWord<u64>>: Send + Sync);
+    implements!(Search<S, &Rules, statewave::Indexed<F>>, Table<S, &Rules, statewave::Indexed<F>>: Send + Sync);
     implements!(Walk<S, &Rules>, Walk<S, FromFn<F>>, Walk<S, Arc<Rules>, ByRank>: Send + Sync);
     #[cfg(feature = "parallel")]
     implements!(Search<S, &Rules, Hashed, Threads>, Walk<S, &Rules, ByRank, Threads>: Send + Sync);

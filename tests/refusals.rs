@@ -13,6 +13,7 @@ use crate::support::temporary::temporary;
 const PLAIN: &str = "Search::<ToyGrid>::new(&())";
 
 const HASHER: &str = ".hasher(std::hash::RandomState::new())";
+const INDEXED: &str = ".indexed(1, |_| 0)";
 const RANKED: &str = ".ranked()";
 const PACKED: &str = ".packed()";
 const ENCODED: &str = ".encoded()";
@@ -66,7 +67,8 @@ impl Chains {
 fn chains() -> Chains {
     let mut all = Chains::default();
     all.refuses(&[PLAIN, HASHER], &[RANKED, ON_DISK]);
-    all.refuses(&[PLAIN, RANKED], &[HASHER, ON_DISK]);
+    all.refuses(&[PLAIN, RANKED], &[HASHER, INDEXED, ON_DISK]);
+    all.refuses(&[PLAIN, INDEXED], &[HASHER, RANKED, PACKED]);
     all.refuses(&[PLAIN, PACKED], &[HASHER, RANKED, ON_DISK, EXPLORE, ALL_PATHS, WALK]);
     all.refuses(&[PLAIN, ENCODED], &[HASHER, RANKED, PACKED, EXPLORE, ALL_PATHS, WALK]);
     all.refuses(&[CLOSURE, ENCODED, ON_DISK], &[GUIDED]);

@@ -88,7 +88,15 @@ impl Weighted<Map<'_>> for Walker {
 fn solve(map: &Map) -> Result<Option<(u64, Path<Walker>)>, statewave::Error> {
     let start = Walker { row: map.start.0, column: map.start.1, keys: 0 };
     let is_exit = |at: &Walker| map.at((at.row, at.column)) == Cell::Exit;
-    let best = Search::new(map).max_memory(2 << 30).cheapest([start], is_exit, |_| 0)?;
+    let mut search = Search::new(map).max_memory(2 << 30);
+    // Without keys a state is just its cell. With them, an array for every set of keys would be mostly empty.
+    let best = match map.extent_without_keys() {
+        Some((rows, columns)) => {
+            let number = |at: &Walker| at.row * columns + at.column;
+            search.indexed(rows * columns, number).cheapest([start], is_exit, |_| 0)?
+        }
+        None => search.cheapest([start], is_exit, |_| 0)?,
+    };
     Ok(best.cost().zip(best.into_outcome().into_path()))
 }
 

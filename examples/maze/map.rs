@@ -152,6 +152,16 @@ impl<'a> Map<'a> {
         }
     }
 
+    /// The rows and the columns, if the map has no key and fills a good part of that rectangle.
+    pub fn extent_without_keys(&self) -> Option<(usize, usize)> {
+        let rows = &self.lines[self.rows.clone()];
+        let columns = rows.iter().map(|row| row.len()).max()?;
+        let cells: usize = rows.iter().map(|row| row.len()).sum();
+        let has_key = rows.iter().any(|row| row.bytes().any(|it| it.is_ascii_lowercase()));
+        (!has_key && self.rows.end.checked_mul(columns)? <= 4 * cells)
+            .then_some((self.rows.end, columns))
+    }
+
     /// Makes rows of the captions that could be rows, and returns the number of one such line.
     pub fn take_in_captions(&mut self) -> Option<usize> {
         let could_be_row =

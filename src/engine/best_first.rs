@@ -55,9 +55,9 @@ enum Next<W, T> {
     End(Option<Position>),
 }
 
-/// What is left of an expansion that a batch could not take.
+/// What is left of an expansion that a hot loop could not finish.
 struct Unfinished<M: Moves> {
-    /// A move to this canonical form, whose sum overflows or which has no key.
+    /// A move to this canonical form, which needs more than a hot loop has.
     refused: Option<(M::State, M::Cost)>,
     rest: Option<M::Rest>,
 }
@@ -234,7 +234,7 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop> {
         let count = self.rounds.begin(nodes.upcoming());
-        nodes.prefetch_upcoming(2 * count);
+        nodes.prefetch_upcoming(count + 1, !self.suits_direct(nodes));
         for _ in 0..count {
             let Some(position) = nodes.close_next() else { break };
             let node = Closed { position, cost: nodes.cost(position) };
@@ -368,16 +368,15 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
                     return Break(());
                 }
                 let form = rules.canonical(next);
-                let (Some(way), Ok(key)) = (Self::way(node, step), nodes.key(&form)) else {
+                let Some(way) = Self::way(node, step) else {
                     refused = Some((form, step));
                     batch.close();
                     return Break(());
                 };
-                nodes.prefetch(key);
                 // A move back to the parent is never a cheaper way there.
                 let is_wanted = !is_cheap::<S>() || form != *parent;
                 let heap = self.sizer.heap_in_transit(&form, rules);
-                batch.offer(Candidate { form, way, key }, heap, is_wanted);
+                batch.offer(Candidate { form, way, key: 0 }, heap, is_wanted);
                 if batch.is_full() { Break(()) } else { Continue(()) }
             },
         )?;
@@ -391,14 +390,14 @@ impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B: FnMut(&S) -> CostOf<M>> B
         nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
-        nodes.sift(batch);
+        nodes.sift(batch)?;
         for candidate in batch.drain()? {
             self.relax(candidate, nodes, meter)?;
         }
         Ok(())
     }
 
-    /// Relaxes the moves of a node that its batch did not take. A `State` impl begins again, and the moves that
+    /// Relaxes the moves of a node that a hot loop did not take. A `State` impl begins again, and the moves that
     /// it repeats change nothing.
     #[cold]
     #[inline(never)]

@@ -8,7 +8,7 @@ use crate::space::Width;
 use crate::store::Position;
 
 /// A round has at most one node for every `IN_ROUND_ONE_IN` that earlier layers have expanded.
-const IN_ROUND_ONE_IN: u64 = 1 << 12;
+const IN_ROUND_ONE_IN: u64 = 1 << 11;
 
 /// Rounds end once the search has expanded this many times as many nodes as the earlier layers did.
 const ROUND_GROWTH: u64 = 8;

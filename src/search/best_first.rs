@@ -14,7 +14,7 @@ use crate::store::{KeepsStates, Store};
 /// These run on one thread, with the hashed or the indexed store.
 impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers, P> {
     /// A shortest path by A*: it expands first the state whose depth and `lower_bound` add up to the
-    /// least, and among those the newest.
+    /// least. Among those it prefers the deepest and then the newest.
     ///
     /// `lower_bound` gives a number of moves that the nearest goal is at least away, or `usize::MAX` if
     /// no goal can be reached. It must never be too high, and must agree on equivalent states:

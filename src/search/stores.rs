@@ -12,7 +12,7 @@ use crate::store::{ByRank, ByWord, Hashed, HashedBy, Indexed, Store};
 
 /// # Stores
 impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
-    /// KeepsStates states with `hasher`. Whole states are compared, so a poor hasher costs time and
+    /// Hashes states with `hasher`. Whole states are compared, so a poor hasher costs time and
     /// never changes an answer.
     ///
     /// ```

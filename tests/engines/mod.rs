@@ -8,6 +8,7 @@ pub mod cases;
 mod cluster;
 mod frame;
 mod hostile;
+mod indexed;
 mod limits;
 mod one_expansion;
 pub mod properties;

@@ -57,11 +57,12 @@ macro_rules! on_any_threads {
 
 pub(crate) use {on_any_threads, on_every_store};
 
-/// The hashed and ranked stores, which choose the same paths, in every configuration.
+/// The hashed, indexed and ranked stores, which choose the same paths, in every configuration.
 pub fn ordered_solvers(graph: &Graph) -> Vec<Box<dyn Solver + '_>> {
     let mut solvers: Vec<Box<dyn Solver>> = vec![
         Box::new(graph.search()),
         Box::new(graph.search().ranked()),
+        Box::new(graph.indexed()),
         Box::new(graph.search().hasher(RandomState::new())),
     ];
     for sharing in SHARINGS {

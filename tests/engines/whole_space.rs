@@ -91,6 +91,7 @@ proptest! {
         max_depth in proptest::option::of(0..6_usize),
     ) {
         on_every_store!(graph.search(), |it| ask_whole_space(it, &graph, &starts, max_depth));
+        ask_whole_space(graph.indexed(), &graph, &starts, max_depth);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::{Bound, Goal, random_graph};
 use crate::engines::solvers::Constant;
 use crate::support::closures::{from_fn, from_weighted_fn};
 use crate::support::graph::Graph;
-use crate::support::model::{Model, Rules, Sketch, search};
+use crate::support::model::{Model, Rules, Sketch, indexed, search};
 use crate::support::routes::CostBound;
 
 const NO_BOUND: CostBound = &|_| 0;
@@ -104,6 +104,8 @@ fn any_costs_and_inconsistent_bounds_give_the_answers_of_a_naive_search() {
         let mut kept = search(&priced).max_depth(max_depth);
         let first = kept.cheapest(*starts, is_goal, bound);
         assert_eq!(kept.cheapest(*starts, is_goal, bound), first, "seed {seed}");
+        let mut by_array = indexed(&priced, graph.nodes() << (seed % 12)).max_depth(max_depth);
+        assert_eq!(by_array.cheapest(*starts, is_goal, bound), first, "seed {seed}");
         if classes < 100 {
             assert_eq!(
                 kept.hasher(Constant).cheapest(*starts, is_goal, bound),

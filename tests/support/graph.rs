@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use statewave::Search;
+use statewave::{Indexed, Search};
 
-use super::model::{Model, Rules, search};
+use super::model::{Model, Number, Rules, indexed, search};
 
 /// A directed graph whose nodes come in classes of `copies` equivalent ones.
 ///
@@ -81,6 +81,11 @@ impl Graph {
 
     pub fn search(&self) -> Search<usize, Rules<'_>> {
         search(self)
+    }
+
+    /// A search in which a class's number is its rank.
+    pub fn indexed(&self) -> Search<usize, Rules<'_>, Indexed<Number<'_>>> {
+        indexed(self, self.size() as usize)
     }
 
     pub fn nodes(&self) -> usize {

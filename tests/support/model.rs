@@ -15,7 +15,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use statewave::{Packed, Ranked, Reversible, Search, State, Undirected, Weighted};
+use statewave::{Indexed, Packed, Ranked, Reversible, Search, State, Undirected, Weighted};
 
 /// By default it is undirected, has no symmetry, and each node is its own rank and word.
 pub trait Model: Send + Sync {
@@ -58,6 +58,14 @@ pub type Rules<'a> = &'a (dyn Model + 'a);
 
 pub fn search<S>(model: Rules<'_>) -> Search<S, Rules<'_>> {
     Search::new(model)
+}
+
+/// The one type of function for `indexed`.
+pub type Number<'a> = Box<dyn Fn(&usize) -> usize + Send + Sync + 'a>;
+
+/// A search in which a node's number is its rank.
+pub fn indexed(model: Rules<'_>, size: usize) -> Search<usize, Rules<'_>, Indexed<Number<'_>>> {
+    search(model).indexed(size, Box::new(|&node| model.rank(node) as usize))
 }
 
 /// A state that stands for a node of a [`Model`].

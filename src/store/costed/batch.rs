@@ -15,6 +15,7 @@ const MOST_BYTES: usize = 32 << 10;
 pub(crate) struct Candidate<S, W> {
     pub(crate) form: S,
     pub(crate) way: Way<W>,
+    /// It is 0 until the batch is sifted.
     pub(crate) key: u64,
 }
 

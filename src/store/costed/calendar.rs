@@ -36,6 +36,14 @@ const LAYERS_PER_MISS: usize = 4;
 /// The end of a list.
 const END: u32 = u32::MAX;
 
+/// The position of an entry that is not in use. No node has it.
+const FREE: u32 = u32::MAX;
+
+/// After a layer of at least `LEAST_SWEPT` nodes, and one for every `SWEPT_ONE_IN` entries, the free entries are
+/// listed anew. A smaller layer stays in cache, or would not pay for that.
+const LEAST_SWEPT: usize = 1 << 12;
+const SWEPT_ONE_IN: usize = 16;
+
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     estimate: u64,
@@ -159,7 +167,7 @@ impl Calendar {
             claim.reserve(&mut self.entries, first + (first / 2).max(4 * AT_ONCE))?;
         }
         let nexts = (first as u32 + 1..end).chain([END]);
-        self.entries.extend(nexts.map(|next| Entry { estimate: 0, position: 0, next }));
+        self.entries.extend(nexts.map(|next| Entry { estimate: 0, position: FREE, next }));
         self.free = first as u32;
         Ok(())
     }
@@ -185,7 +193,7 @@ impl Calendar {
         let entry = self.entries.get_mut(self.today as usize)?;
         let next = mem::replace(&mut entry.next, self.free);
         self.free = mem::replace(&mut self.today, next);
-        Some(entry.position)
+        Some(mem::replace(&mut entry.position, FREE))
     }
 
     /// Goes on to the next layer if that is quick to find, and leaves its nodes in their list. For a layer of
@@ -293,6 +301,7 @@ impl Calendar {
     fn take_entry(&mut self, list: &mut u32) -> Option<Entry> {
         let entry = self.entries.get_mut(*list as usize)?;
         let taken = *entry;
+        entry.position = FREE;
         entry.next = mem::replace(&mut self.free, mem::replace(list, taken.next));
         Some(taken)
     }
@@ -306,11 +315,20 @@ impl Calendar {
         claim: &mut Claim,
     ) -> Result<(), Stop> {
         let (entries, mut last, mut next) = (&mut self.entries[..], END, list);
-        while let Some(entry) = entries.get(next as usize) {
-            claim.push(present, entry.position)?;
+        while let Some(entry) = entries.get_mut(next as usize) {
+            claim.push(present, mem::replace(&mut entry.position, FREE))?;
             last = mem::replace(&mut next, entry.next);
         }
-        if let Some(last) = entries.get_mut(last as usize) {
+        if present.len() >= LEAST_SWEPT.max(entries.len() / SWEPT_ONE_IN) {
+            // Free entries are used again in the order of their addresses, or each would miss the cache, and
+            // then again when its list is read.
+            self.free = END;
+            for (at, entry) in entries.iter_mut().enumerate().rev() {
+                if entry.position == FREE {
+                    entry.next = mem::replace(&mut self.free, at as u32);
+                }
+            }
+        } else if let Some(last) = entries.get_mut(last as usize) {
             last.next = mem::replace(&mut self.free, list);
         }
         Ok(())
@@ -425,6 +443,23 @@ mod tests {
         }
         let share = assert_layers_rise(1, |random| if random.u8(..200) == 0 { 1 << 50 } else { 1 });
         assert!(share < 0.1, "{share}");
+    }
+
+    #[test]
+    fn wide_layers_give_each_node_once() {
+        let claim = &mut WorkerMeter::unlimited().ledger.empty();
+        let (mut calendar, mut present, mut count) = (Calendar::new(), Vec::new(), 0);
+        let mut expected = vec![Vec::new(); 9];
+        for layer in 0..6 {
+            for ahead in [1, 2, 1, 3].into_iter().cycle().take(3 * LEAST_SWEPT) {
+                calendar.push(count, (layer + ahead) as u64, claim).unwrap();
+                expected[layer + ahead].push(count);
+                count += 1;
+            }
+            assert!(calendar.advance(&mut present, claim).unwrap());
+            assert_eq!(mem::take(&mut present), expected[layer + 1]);
+        }
+        assert!(calendar.entries.len() < 6 * LEAST_SWEPT);
     }
 
     #[test]

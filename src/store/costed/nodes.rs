@@ -130,24 +130,23 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.directory.key(form)
     }
 
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, key: u64) {
-        self.directory.prefetch(key);
-    }
-
-    /// Drops most candidates that are no cheaper than their nodes, and prefetches what the others need. Which
-    /// those are is as good as random, so it takes no branch on that. Their keys have been prefetched.
+    /// Gives the candidates their keys, drops most that are no cheaper than their nodes, and prefetches what the
+    /// others need. Which those are is as good as random, so it takes no branch on that.
     #[inline(never)]
-    pub(crate) fn sift(&self, Batch { candidates, .. }: &mut Batch<S, W>) {
+    pub(crate) fn sift(&self, Batch { candidates, .. }: &mut Batch<S, W>) -> Result<(), KeyFault> {
+        for candidate in candidates.iter_mut() {
+            candidate.key = self.key(&candidate.form)?;
+            self.directory.prefetch(candidate.key);
+        }
         if candidates.len() < LEAST_SIFTED {
-            return;
+            return Ok(());
         }
         let node_at = self.list.nearest();
         let mut guesses = [0; Batch::<(), ()>::MOST];
         for (guess, candidate) in guesses.iter_mut().zip(&*candidates) {
             *guess = self.directory.guess(candidate.key);
-            raw::prefetch_at(node_at(*guess as usize));
         }
+        guesses[..candidates.len()].iter().for_each(|&at| raw::prefetch_at(node_at(at as usize)));
         if is_cheap::<S>() {
             retain(candidates, 0, |at, Candidate { form, way, .. }| {
                 let node = node_at(guesses[at] as usize);
@@ -155,6 +154,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
             });
         }
         candidates.iter().for_each(|it| self.directory.prefetch_overflow(it.key));
+        Ok(())
     }
 
     #[inline(always)]
@@ -275,12 +275,21 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.queue.upcoming().len()
     }
 
-    /// Prefetches the first `count` of those.
+    /// Prefetches the first `count` of those, which an earlier call has most likely done, and as many after them.
+    /// For the first it also prefetches what expanding them in a batch reads.
     #[inline(always)]
-    pub(crate) fn prefetch_upcoming(&self, count: usize) {
+    pub(crate) fn prefetch_upcoming(&self, count: usize, is_batched: bool) {
         let node_at = self.list.nearest();
-        let upcoming = self.queue.upcoming().iter().rev().take(count);
-        upcoming.for_each(|&at| raw::prefetch_at(node_at(at as usize)));
+        let upcoming = || self.queue.upcoming().iter().rev().map(|&at| at as usize);
+        for at in upcoming().take(2 * count) {
+            raw::prefetch_at(node_at(at));
+            raw::prefetch(&self.marks, at);
+        }
+        if is_batched && is_cheap::<S>() {
+            upcoming()
+                .take(count)
+                .for_each(|at| raw::prefetch_at(node_at(node_at(at).parent as usize)));
+        }
     }
 
     /// Has the costliest nodes of a new layer come first.

@@ -27,6 +27,11 @@ const LEAST_ROOM: usize = 16;
 const THIN_IN_CACHE: usize = 12;
 const THIN: usize = 3;
 
+/// `NEAR_WORDS` states of one word each, with their hash table, stay in the second-level cache of any processor.
+/// Beyond that a batch pays, unless the states have at most `FEW_MOVES` on average.
+const NEAR_WORDS: usize = 1 << 13;
+const FEW_MOVES: usize = 4;
+
 /// Why the loop has ended. Unless it has met a state, the newest states have yet to be tested.
 enum Ended<M: Moves> {
     Paused,
@@ -61,7 +66,8 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             && progress.quota.least == 0
             && !executor.is_worth_sharing(progress.frontier.len() as u64, meter);
         // A state of several words is built in pieces, and hashing it whole straight away would stall.
-        let is_near = I::IS_ARRAY || size_of::<S>() <= 8;
+        let is_near = I::IS_ARRAY
+            || size_of::<S>() <= 8 && (visited.len() < NEAR_WORDS || progress.has_few_moves);
         is_allowed
             && match visited.index.is_in_cache() {
                 true => is_near || progress.frontier.len() < THIN_IN_CACHE,
@@ -122,6 +128,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let (mut states, mut low_bytes) = (states.tip(), parents.low_bytes.tip());
         // The neighbours that may yet be drawn. There is room for them, even if all are new.
         let mut left = MOST_UNCHECKED.min(room).min(states.room()).min(low_bytes.room());
+        let (first, first_left) = (progress.next_parent, left);
         let block_end = (progress.next_parent / BLOCK + 1) * BLOCK;
         loop {
             for position in progress.next_parent..progress.next_parents().end.min(block_end) {
@@ -172,9 +179,11 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                 }
                 progress.next_parent = position + 1;
                 if left < LEAST_ROOM {
-                    return Ok(Ended::Paused);
+                    break;
                 }
             }
+            progress.has_few_moves =
+                first_left - left <= FEW_MOVES * (progress.next_parent - first);
 
             let StopAt::Rule { rule, layers_to_skip } = stop_at else { return Ok(Ended::Paused) };
             let (new, next_layer) =
@@ -183,6 +192,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             let may_skip = *layers_to_skip > 0
                 && (1..meter.thresholds.shared_layer).contains(&(next_layer.len() as u64));
             if ends_layer && !may_skip
+                || left < LEAST_ROOM
                 || progress.next_parent == block_end
                 || sizer.heap_of_all(new, rules) > 0
             {

@@ -44,6 +44,8 @@ pub(super) struct Progress {
     pub(super) stale: usize,
     /// Whether the next parent may have more neighbours than a batch has to spare.
     pub(super) is_wide: bool,
+    /// Whether the parents that were last expanded directly had few moves each.
+    pub(super) has_few_moves: bool,
     /// The quota of the next parent, which is larger than `first_quota` if that parent has paused before.
     pub(super) quota: Quota,
     pub(super) first_quota: Quota,
@@ -57,6 +59,7 @@ impl Progress {
         grandparent: 0,
         stale: 0,
         is_wide: false,
+        has_few_moves: false,
         quota: Quota::ALL,
         first_quota: Quota::ALL,
     };
