@@ -49,7 +49,7 @@ pub enum ErrorKind {
     RankOutOfRange,
     /// The system would not start the threads that were asked for.
     NoThreads,
-    /// The description of the space contradicts itself. The message says how.
+    /// The description of the space contradicts itself, or a cost is negative or NaN. The message says how.
     Inconsistent,
     /// The system refused to read or write [a file](Error::file).
     Io,
@@ -76,8 +76,8 @@ pub enum ErrorKind {
     PeerLost,
     /// [A process](Error::peer) of the cluster is making another search than this one.
     PeerMismatch,
-    /// [`cheapest`](crate::Search::cheapest) found no goal, and left a path unexplored because its cost,
-    /// or that and its lower bound, is more than `u64::MAX`.
+    /// A query with costs ran out of states, and has left one out because every way there costs more, alone or
+    /// with its lower bound, than the type of the costs holds. The message names that type.
     CostOverflow,
 }
 
@@ -117,7 +117,7 @@ impl Error {
             }
             Stop::NoThreads => ErrorKind::NoThreads,
             Stop::NoClock => ErrorKind::NoClock,
-            Stop::CostOverflow => ErrorKind::CostOverflow,
+            Stop::CostOverflow(_) => ErrorKind::CostOverflow,
             Stop::Inconsistent(_) | Stop::NumberShared(_) => ErrorKind::Inconsistent,
         }
     }
@@ -140,7 +140,8 @@ impl Error {
         }
     }
 
-    /// The depth through which the search was complete: no goal lies within this many moves.
+    /// The depth through which the search was complete: no goal lies within this many moves, or for a query with
+    /// costs within this cost.
     ///
     /// For a bidirectional search it is the sum of the two sides' depths. It is `None` if the
     /// query stopped among the starts, if the model or the folder proved faulty, or if the error did
@@ -244,7 +245,8 @@ pub enum Stop {
     NumberShared(usize),
     NoThreads,
     NoClock,
-    CostOverflow,
+    /// A sum does not fit the type of this name.
+    CostOverflow(&'static str),
     /// The space contradicts itself, as this says.
     Inconsistent(&'static str),
 }
@@ -299,8 +301,27 @@ impl Stop {
          than once, so a closure cannot leave out what it has returned before",
     );
     pub(crate) const BOUND_TOO_HIGH: Self = Self::Inconsistent(
-        "the lower bound of a state on the path is more than what is left of that path; it \
-         must never be too high, and `check` can tell where it is",
+        "the lower bound of a state on the path is more than what is left of that path, so a better path may \
+         have been passed over; if that is good enough, add `.allow_overestimates()`, and otherwise lower the bound; \
+         with a `State` impl, `Check::lower_bound` or `Check::cost_bound` can show where it is too high",
+    );
+    pub(crate) const BOUND_MUST_HOLD: Self = Self::Inconsistent(
+        "the lower bound of a state on the path is more than what is left of that path; for this query it must \
+         never be too high; with a `State` impl, `Check::lower_bound` or `Check::cost_bound` can show where it is",
+    );
+    pub(crate) const COST_IS_NEGATIVE: Self =
+        Self::Inconsistent("a move has a negative cost; costs must be 0 or more");
+    pub(crate) const COST_IS_NAN: Self = Self::Inconsistent(
+        "a move's cost is NaN; give it a number, or infinity if the move is impossible",
+    );
+    pub(crate) const BOUND_IS_NAN: Self = Self::Inconsistent(
+        "a state's lower bound is NaN; give it a number, or infinity if the state is a dead end",
+    );
+    pub(crate) const BAD_MAX_COST: Self =
+        Self::Inconsistent("max_cost is negative or NaN; it must be 0 or more");
+    pub(crate) const PAYMENT_UNKNOWN: Self = Self::Inconsistent(
+        "several moves make one step of the path, and the closure that gave their costs is not at hand to tell \
+         which was paid for; implement `Weighted` for the state, or take the path from `cheapest`",
     );
     pub(crate) const NO_PARENT: Self = Self::Inconsistent(
         "no state of a stored layer leads to the path's next state; make sure that \
@@ -397,9 +418,10 @@ impl fmt::Display for Stop {
                  part of the state"
             ),
             Self::NoThreads => f.write_str("cannot start the threads; ask for fewer"),
-            Self::CostOverflow => f.write_str(
-                "the costs along a path, with its lower bound, add up to more than `u64::MAX`; use \
-                 smaller costs, and leave out a move that is impossible",
+            Self::CostOverflow(name) => write!(
+                f,
+                "the costs along a path, with its lower bound, add up to more than `{name}::MAX`; use a wider \
+                 type or smaller costs, and leave out a move that is impossible"
             ),
             Self::NoClock => f.write_str(
                 "this system has no clock for the timeout; use `max_states` or `cancel_flag`",

@@ -32,11 +32,15 @@
 //! | the same within a number of moves | [`bounded_bfs`] | [`State`] |
 //! | a path to a known state, sooner | [`bidirectional_bfs`] | [`Undirected`] or [`Reversible`] |
 //! | the names of a path's moves | [`Path::moves`] | [`Labelled`] |
-//! | every shortest path, or their number | [`Search::all_shortest_paths`] | |
+//! | every shortest path, or their number | [`Search::all_shortest_paths`], [`Search::idastar_all`] | |
 //! | the distance of every state | [`Search::explore`], [`Search::explore_backwards`] | |
 //! | the same in a few bits each, to save or to guide by | [`Search::distances`] | [`Ranked`] |
 //! | a path, sooner, from a lower bound on the moves left | [`Search::astar`], [`Search::idastar`], [`Search::guided`] | |
 //! | a cheapest path, where moves differ in cost | [`Search::cheapest`] | [`Weighted`], or a closure |
+//! | every cheapest path, or their number | [`Search::all_cheapest_paths`] | the same |
+//! | the least cost of every state, or a unit's range | [`Search::explore_cheapest`], [`Search::max_cost`] | the same |
+//! | A\* a step at a time | [`Search::walk_cheapest`] | the same |
+//! | a good path, sooner, from a rough heuristic | [`Search::allow_overestimates`] | |
 //! | the number of states at each depth | [`Search::layer_sizes`] | |
 //! | states one at a time, nearest first | [`Search::walk`] | |
 //! | the graph of all states, or a drawing of it | [`Table::edges`], [`Table::write_dot`] | [`State`] |
@@ -54,7 +58,7 @@
 //!
 //! # What you can rely on
 //!
-//! - A found path is a shortest one, or from `cheapest` a cheapest one. It starts at one of the starts as given, and each step is a
+//! - A found path is a shortest one, or from `cheapest` a cheapest one, unless overestimates are allowed. It starts at one of the starts as given, and each step is a
 //!   move that the space emits. The exception is [`Distances::path`] under symmetry: a table keeps no
 //!   starts, so its path ends at the given state, and begins at an equivalent of a start.
 //! - A query audits the laws that it relies on, and a model that is seen to break one gets an [`Error`].
@@ -117,18 +121,20 @@ mod state;
 mod store;
 mod threads;
 
-pub use answer::{Cheapest, Distances, Outcome, Path, ShortestPaths, Table, TableIter};
+pub use answer::{
+    Cheapest, CheapestPaths, CostTable, Distances, Outcome, Path, ShortestPaths, Table, TableIter,
+};
 pub use check::{Check, Coverage, Law, Violation, check};
 pub use counts::{Layers, Statistics};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "parallel")]
 pub use search::Threads;
 pub use search::{
-    AllLayers, BottomUp, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk, bfs, bfs_fn,
-    bidirectional_bfs, bounded_bfs,
+    AllLayers, BottomUp, CheapestWalk, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk,
+    bfs, bfs_fn, bidirectional_bfs, bounded_bfs,
 };
 pub use space::{
-    FromFn, FromFns, FromWeightedFn, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn,
+    Cost, FromFn, FromFns, FromWeightedFn, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn,
     WeightedSpace,
 };
 pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Weighted, Word};

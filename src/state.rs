@@ -191,18 +191,19 @@ pub trait Labelled<Rules: ?Sized = ()>: State<Rules> {
     fn moves(&self, rules: &Rules, emit: impl FnMut(Self::Move, Self));
 }
 
-/// Moves have costs. This allows [`Search::cheapest`](crate::Search::cheapest), which has an example.
+/// Moves have costs of type `C`, which is any [`Cost`](crate::Cost). This allows
+/// [`Search::cheapest`](crate::Search::cheapest), which has an example, and the other queries with costs.
 ///
-/// Every other query counts moves, whatever they cost.
+/// The rest count moves, whatever those cost.
 #[diagnostic::on_unimplemented(
-    message = "the moves of `{Self}` have no costs under the rules `{Rules}`",
-    note = "implement `statewave::Weighted<{Rules}>` for `{Self}`, or use `astar` if every move costs 1"
+    message = "the moves of `{Self}` have no costs of type `{C}` under the rules `{Rules}`",
+    note = "implement `statewave::Weighted<{Rules}, {C}>` for `{Self}`, or use `astar` if every move costs 1"
 )]
-pub trait Weighted<Rules: ?Sized = ()>: State<Rules> {
+pub trait Weighted<Rules: ?Sized = (), C = u64>: State<Rules> {
     /// Calls `emit` with each state that [`neighbours`](State::neighbours) emits, and the cost of its move.
     ///
     /// A cost may be 0. Equivalent states must have equivalent moves at the same costs.
-    fn moves_with_costs(&self, rules: &Rules, emit: impl FnMut(Self, u64));
+    fn moves_with_costs(&self, rules: &Rules, emit: impl FnMut(Self, C));
 }
 
 /// Canonical states have distinct ranks below a known size. This allows

@@ -118,11 +118,16 @@ fn is_on_line(error: &Value, line: usize) -> bool {
     spans.any(|span| span["file_name"] == "chains.rs" && span["line_start"] == line)
 }
 
-/// An error names a method in its first line, or in the note "required by a bound in".
+/// An error names a method in its first line or in the note "required by a bound in", or points at it.
 fn names(error: &Value, method: &str) -> bool {
     let mut parts = error["children"].as_array().unwrap().iter().chain([error]);
     let forms = [format!("`{method}`"), format!("::{method}`")];
-    parts.any(|part| forms.iter().any(|form| part["message"].as_str().unwrap().contains(form)))
+    let line = &error["spans"][0]["text"][0];
+    let [start, end] =
+        ["highlight_start", "highlight_end"].map(|it| line[it].as_u64().unwrap() as usize - 1);
+    &line["text"].as_str().unwrap()[start..end] == method
+        || parts
+            .any(|part| forms.iter().any(|form| part["message"].as_str().unwrap().contains(form)))
 }
 
 #[test]
@@ -143,5 +148,46 @@ fn what_the_manual_rules_out_does_not_compile() {
         };
         let said = String::from_iter(own.iter().filter_map(|error| error["rendered"].as_str()));
         assert!(is_as_expected, "{chain} should refuse {refused:?}, and gave:\n{said}");
+    }
+}
+
+#[test]
+fn a_likely_misuse_is_told_its_cure() {
+    let cures = [
+        ("Search::from_fn(|_: &Bare| [Bare]).bfs([Bare], |_| true)", "derive("),
+        (
+            "Search::from_weighted_fn(|_: &Bare| [(Bare, 1)]).cheapest([Bare], |_| true, |_| 0)",
+            "derive(",
+        ),
+        ("Search::from_weighted_fn(|&n: &u8| [(n, 1)]).explore([0])", "`explore_cheapest`"),
+        ("Search::from_weighted_fn(|&n: &u8| [(n, 1)]).bfs([0], |_| true)", "`cheapest`"),
+        (
+            "Search::from_weighted_fn(|&n: &u8| [(n, 1)]).all_shortest_paths([0], |_| true)",
+            "`all_cheapest_paths`",
+        ),
+        ("Search::from_fn(|&n: &u8| [n]).explore_cheapest([0])", "`explore`"),
+        ("Search::from_weighted_fn(|&n: &u8| [(n, 1)]).walk([0])", "`walk_cheapest`"),
+        (
+            "Search::from_weighted_fn(|&n: &u8| [(n, 1_u128)]).cheapest([0], |_| true, |_| 0)",
+            "up to 64 bits",
+        ),
+        (
+            "Search::from_weighted_fn(|&n: &u8| [(n, 1.5)]).cheapest([0], |_| true, |_| 0)",
+            "expected floating-point",
+        ),
+        ("Search::from_weighted_fn(|&n: &u8| [(n, 1.5)]).max_cost(6)", "expected floating-point"),
+        (
+            "Search::from_fn(|&n: &u8| [n]).cheapest([0], |_| true, |_| 0)",
+            "`Search::from_weighted_fn`",
+        ),
+    ];
+    let function = |(line, (call, _))| format!("fn line_{line}() {{ let _ = {call}; }}\n");
+    let items = "use statewave::Search; #[derive(Clone, PartialEq, Eq)] struct Bare;";
+    let errors = compile(&(String::from_iter((1..).zip(cures).map(function)) + items));
+
+    for (line, (call, cure)) in (1..).zip(cures) {
+        let own = errors.iter().filter(|error| is_on_line(error, line));
+        let said = String::from_iter(own.filter_map(|error| error["rendered"].as_str()));
+        assert!(said.contains(cure), "{call} should be told of {cure}, and gave:\n{said}");
     }
 }

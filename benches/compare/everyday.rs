@@ -2,7 +2,8 @@
 
 use std::hash::Hash;
 
-use pathfinding::prelude::{astar, bfs};
+use ordered_float::NotNan;
+use pathfinding::prelude::{astar, astar_bag, bfs, dijkstra_all};
 use statewave::Search;
 
 use crate::chart::Chart;
@@ -75,6 +76,74 @@ fn cheapest<S: Copy + Eq + Hash, I: IntoIterator<Item = (S, u64)>>(
     row(chart, name, trips.len(), [&|| sum(&theirs), &|| sum(&hashed), &|| sum(&indexed)]);
 }
 
+/// The cost of every state from the start of each trip, and all the cheapest paths to its end.
+fn tables_and_bags<S: Copy + Eq + Hash, I: IntoIterator<Item = (S, u64)>>(
+    chart: &mut Chart,
+    name: &str,
+    Map { next, size, number }: Map<impl Fn(&S) -> I + Copy, impl Fn(&S) -> usize + Copy>,
+    trips: &[(S, S)],
+) {
+    let sum = |cost: &dyn Fn(S, S) -> Option<u64>| {
+        trips.iter().filter_map(|&(start, end)| cost(start, end)).sum()
+    };
+    let search = || Search::from_weighted_fn(next);
+    let by_array = || search().indexed(size, number);
+
+    let theirs = |start, end| dijkstra_all(&start, next).get(&end).map(|it| it.1);
+    let hashed = |start, end| search().explore_cheapest([start]).unwrap().cost(&end);
+    let indexed = |start, end| by_array().explore_cheapest([start]).unwrap().cost(&end);
+    row(
+        chart,
+        &format!("{name}, every cost"),
+        trips.len(),
+        [&|| sum(&theirs), &|| sum(&hashed), &|| sum(&indexed)],
+    );
+
+    let theirs = |start, end| astar_bag(&start, next, |_| 0, |&at| at == end).map(|it| it.1);
+    let hashed =
+        |start, end| search().all_cheapest_paths([start], |&at| at == end, |_| 0).unwrap().cost();
+    let indexed =
+        |start, end| by_array().all_cheapest_paths([start], |&at| at == end, |_| 0).unwrap().cost();
+    row(
+        chart,
+        &format!("{name}, all paths"),
+        trips.len(),
+        [&|| sum(&theirs), &|| sum(&hashed), &|| sum(&indexed)],
+    );
+}
+
+/// A* in `f32`, under the straight line. Sums may round differently, so the answers are held to one decimal place.
+fn with_diagonals(chart: &mut Chart, grid: &Grid, trips: &[(Cell, Cell)]) {
+    let sum = |cost: &dyn Fn(Cell, Cell) -> Option<f32>| {
+        trips
+            .iter()
+            .filter_map(|&(start, end)| cost(start, end))
+            .map(|it| (it * 10.0).round() as u64)
+            .sum()
+    };
+    let next =
+        |&at: &Cell| grid.steps(at, &Grid::KING).map(move |to| (to, Grid::line_apart(&at, &to)));
+    let wrap = |cost: f32| NotNan::new(cost).unwrap();
+    let theirs = |start, end| {
+        let next = |at: &Cell| next(at).map(|(to, cost)| (to, wrap(cost)));
+        astar(&start, next, |at| wrap(Grid::line_apart(at, &end)), |&at| at == end).map(|it| *it.1)
+    };
+    let search = || Search::from_weighted_fn(next);
+    let hashed = |start, end| {
+        search().cheapest([start], |&at| at == end, |at| Grid::line_apart(at, &end)).unwrap().cost()
+    };
+    let indexed = |start, end| {
+        let mut search = search().indexed(grid.size(), |at| grid.number(*at));
+        search.cheapest([start], |&at| at == end, |at| Grid::line_apart(at, &end)).unwrap().cost()
+    };
+    row(
+        chart,
+        "diagonals, A* in f32",
+        trips.len(),
+        [&|| sum(&theirs), &|| sum(&hashed), &|| sum(&indexed)],
+    );
+}
+
 pub fn routes(chart: &mut Chart) {
     let columns =
         ["workload", "a query, hashed", "hashed over pathfinding", "indexed over pathfinding"];
@@ -90,6 +159,7 @@ pub fn routes(chart: &mut Chart) {
     cheapest(chart, "maze, A*", Map { next, size, number }, trips, Grid::blocks_apart);
     let next = |at: &Cell| grid.steps(*at, &Grid::ROOK).map(|to| (to, grid.toll(to)));
     cheapest(chart, "ground, Dijkstra", Map { next, size, number }, trips, |_, _| 0);
+    with_diagonals(chart, grid, trips);
 
     let next = |&(at, heading): &(Cell, u8)| grid.drive(at, heading);
     let number = |&(at, heading): &(Cell, u8)| 4 * grid.number(at) + usize::from(heading);
@@ -106,4 +176,13 @@ pub fn routes(chart: &mut Chart) {
         };
         cheapest(chart, &format!("{name}, Dijkstra"), map, &Network::trips(100), |_, _| 0);
     }
+
+    let grid = &Grid::new(141);
+    let (size, number, trips) = (grid.size(), |at: &Cell| grid.number(*at), &grid.trips(20));
+    let next = |at: &Cell| grid.steps(*at, &Grid::ROOK).map(|to| (to, grid.toll(to)));
+    tables_and_bags(chart, "ground", Map { next, size, number }, trips);
+    let next = |&(at, heading): &(Cell, u8)| grid.drive(at, heading);
+    let number = |&(at, heading): &(Cell, u8)| 4 * grid.number(at) + usize::from(heading);
+    let trips = Vec::from_iter(trips[..8].iter().map(|&(start, end)| ((start, 0), (end, 0))));
+    tables_and_bags(chart, "headings", Map { next, size: 4 * size, number }, &trips);
 }

@@ -15,6 +15,8 @@ pub struct Grid {
 
 impl Grid {
     pub const ROOK: [Cell; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+    pub const KING: [Cell; 8] =
+        [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
     pub const KNIGHT: [Cell; 8] =
         [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
@@ -65,6 +67,11 @@ impl Grid {
     #[inline]
     pub fn blocks_apart(one: &Cell, other: &Cell) -> u64 {
         (one.0.abs_diff(other.0) + one.1.abs_diff(other.1)).into()
+    }
+
+    #[inline]
+    pub fn line_apart(one: &Cell, other: &Cell) -> f32 {
+        (((one.0 - other.0).pow(2) + (one.1 - other.1).pow(2)) as f32).sqrt()
     }
 
     /// Random pairs of open cells.

@@ -1,10 +1,13 @@
 //! The one reader of paths: it takes canonical forms from a store, and turns them into real states.
 
+use std::hash::Hash;
+
 use super::path::Path;
+use super::payments::replay_cheapest;
 use super::starts::Starts;
 use crate::error::Stop;
 use crate::limits::{List, Meter};
-use crate::space::{HeapSize, Moves, RulesOf, Sizer, Symmetry};
+use crate::space::{Cost, CostRulesOf, HeapSize, Moves, RulesOf, Sizer, Symmetry};
 use crate::store::{Position, Trace, Tree};
 use crate::threads::Executor;
 
@@ -85,6 +88,21 @@ impl<S: Clone + Eq> Chain<S> {
             |from, form| rules.retrace(from, form, meter),
             meter,
         )
+    }
+
+    /// The same over the cheapest moves.
+    pub(crate) fn read_cheapest_path<C: Cost, R: CostRulesOf<S, C>>(
+        tree: &impl Tree<S, R>,
+        end: Position,
+        starts: &Starts<S>,
+        rules: &R,
+        meter: &Meter<'_>,
+    ) -> Result<Path<S>, Stop>
+    where
+        S: Hash,
+    {
+        let chain = Self::in_tree(tree, end, rules, Sizer::BY_RULES, meter)?;
+        replay_cheapest(rules, meter, |step| chain.into_path_from_start(starts, rules, step, meter))
     }
 
     /// The form that the chain leads back from.

@@ -5,15 +5,15 @@ use super::outcome::Outcome;
 /// What [`Search::cheapest`](crate::Search::cheapest) proved: an [`Outcome`], and its path's cost.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
-pub struct Cheapest<S> {
+pub struct Cheapest<S, C = u64> {
     pub(crate) outcome: Outcome<S>,
-    pub(crate) cost: Option<u64>,
+    pub(crate) cost: Option<C>,
 }
 
-impl<S> Cheapest<S> {
+impl<S, C: Copy> Cheapest<S, C> {
     /// The least cost from a start to a goal, if a path was found.
     #[must_use]
-    pub fn cost(&self) -> Option<u64> {
+    pub fn cost(&self) -> Option<C> {
         self.cost
     }
 

@@ -12,7 +12,7 @@ use crate::space::Moves;
 use crate::state::Labelled;
 
 #[derive(Clone, Debug)]
-pub(crate) struct PaidMove {
+pub(super) struct PaidMove {
     /// The number of steps before this one in the path.
     pub(super) step: usize,
     /// The number of moves that the state emits before this one.
@@ -23,7 +23,7 @@ pub(crate) struct PaidMove {
 
 impl PaidMove {
     #[cold]
-    pub(crate) fn new<S: Hash>(
+    pub(super) fn new<S: Hash>(
         step: usize,
         index: usize,
         from: &S,

@@ -21,17 +21,18 @@ use crate::state::{Labelled, State};
 #[derive(Clone)]
 pub struct Path<S> {
     states: Vec<S>,
-    /// In the order of their steps. Paths are compared by their states alone.
-    paid_moves: Vec<PaidMove>,
+    /// In the order of their steps, or `None` if the moves had costs and it is not known which were paid for.
+    /// Paths are compared by their states alone.
+    paid_moves: Option<Vec<PaidMove>>,
 }
 
 impl<S> Path<S> {
     pub(crate) fn new(states: Vec<S>) -> Self {
         debug_assert!(!states.is_empty());
-        Self { states, paid_moves: Vec::new() }
+        Self { states, paid_moves: Some(Vec::new()) }
     }
 
-    pub(crate) fn paid_for(self, paid_moves: Vec<PaidMove>) -> Self {
+    pub(super) fn paid_for(self, paid_moves: Option<Vec<PaidMove>>) -> Self {
         Self { paid_moves, ..self }
     }
 
@@ -92,7 +93,7 @@ impl<S> Path<S> {
     }
 
     /// The name of each move. Where two moves make the same step, a path from
-    /// [`cheapest`](crate::Search::cheapest) names the one that it has paid for. Any other path names the
+    /// a query with costs names the one that it has paid for. Any other path names the
     /// first, and so does one that was deserialised.
     ///
     /// ```
@@ -109,7 +110,8 @@ impl<S> Path<S> {
     /// # Errors
     ///
     /// [`Inconsistent`](crate::ErrorKind::Inconsistent) if [`Labelled::moves`] does not emit one
-    /// of the steps, or emits the moves of such a step in another order than the costs came in. Also
+    /// of the steps, or emits the moves of such a step in another order than the costs came in. Of a
+    /// closure's paths only those from `cheapest` know what was paid for, so for the others any such step is one. Also
     /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn moves<Rules: ?Sized>(&self, rules: &Rules) -> Result<Vec<S::Move>, Error>
     where
@@ -118,11 +120,11 @@ impl<S> Path<S> {
         let fail = |stop| Error::new(stop, None);
         let mut names = Vec::new();
         names.try_reserve_exact(self.distance()).map_err(|error| fail(error.into()))?;
-        let mut paid_moves = self.paid_moves.iter().peekable();
+        let mut paid_moves = self.paid_moves.iter().flatten().peekable();
         for (step, pair) in self.states.windows(2).enumerate() {
             let name = match paid_moves.next_if(|paid| paid.step == step) {
                 Some(paid) => paid.name(&pair[0], rules),
-                None => first_name(&pair[0], &pair[1], rules),
+                None => first_name(&pair[0], &pair[1], self.paid_moves.is_none(), rules),
             };
             names.push(name.map_err(fail)?);
         }
@@ -130,18 +132,25 @@ impl<S> Path<S> {
     }
 }
 
+/// The name of the first move from `from` to `to`, which may have to be the only one.
 fn first_name<S: Labelled<Rules>, Rules: ?Sized>(
     from: &S,
     to: &S,
+    must_be_alone: bool,
     rules: &Rules,
 ) -> Result<S::Move, Stop> {
-    let mut found = None;
+    let (mut found, mut has_other) = (None, false);
     from.moves(rules, |name, next| {
-        if found.is_none() && next == *to {
-            found = Some(name);
+        if next == *to {
+            has_other = found.is_some();
+            found.get_or_insert(name);
         }
     });
-    found.ok_or(Stop::UNNAMED_MOVE)
+    if must_be_alone && has_other {
+        Err(Stop::PAYMENT_UNKNOWN)
+    } else {
+        found.ok_or(Stop::UNNAMED_MOVE)
+    }
 }
 
 pub(super) fn is_move<S: State<Rules>, Rules: ?Sized>(from: &S, to: &S, rules: &Rules) -> bool {

@@ -2,6 +2,7 @@
 //! compare with `==` alone, as `Hash` may be wrong.
 
 use super::violation::{Finding, Law, Verdict, Violation};
+use crate::space::{Amount, MoveCost};
 use crate::state::{Labelled, Packed, Ranked, Reversible, State, Weighted};
 
 pub(crate) const MISSING_PREDECESSOR: Finding = Finding {
@@ -55,7 +56,7 @@ fn forms<Rules: ?Sized, S: State<Rules>>(states: Vec<S>, rules: &Rules) -> Vec<S
 }
 
 /// A state that is in one list and not in the other.
-pub(super) fn first_difference<'a, S: Eq>(these: &'a [S], those: &'a [S]) -> Option<&'a S> {
+pub(super) fn first_difference<'a, S: PartialEq>(these: &'a [S], those: &'a [S]) -> Option<&'a S> {
     let missing = |from: &'a [S], other: &[S]| from.iter().find(|state| !other.contains(state));
     if these == those { None } else { missing(these, those).or_else(|| missing(those, these)) }
 }
@@ -184,7 +185,7 @@ pub(super) fn names_match<Rules: ?Sized, S: Labelled<Rules>>(
     }
 }
 
-pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
+pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules, C>, C: Amount>(
     state: &S,
     rules: &Rules,
 ) -> Verdict<S> {
@@ -198,6 +199,11 @@ pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
         what: "the move from A to B has another cost on another call",
         cause: "it uses randomness, a counter, or something that it changes in the rules",
     };
+    const INVALID: Finding = Finding {
+        law: Law::Costs,
+        what: "the move from A to B has a cost that is negative or NaN",
+        cause: "a cost is a difference or a quotient that nothing keeps from going wrong",
+    };
     let moves = |state: &S, merge: &dyn Fn(S) -> S| {
         let mut list = Vec::new();
         state.moves_with_costs(rules, |next, cost| list.push((merge(next), cost)));
@@ -206,11 +212,28 @@ pub(super) fn costs_match<Rules: ?Sized, S: Weighted<Rules>>(
     let (first, form) = (moves(state, &|it| it), state.clone().canonical(rules));
     let states = Vec::from_iter(first.iter().map(|(next, _)| next.clone()));
     let [these, those] = [state, &form].map(|from| moves(from, &|it| it.canonical(rules)));
-    if let Some(odd) = first_difference(&neighbours(state, rules), &states) {
+    let lacks = |list: &[(S, C)], (next, cost): &(S, C)| {
+        !list.iter().any(|it| it.0 == *next && !it.1.differs_from(*cost))
+    };
+    let unlike = these
+        .iter()
+        .find(|it| lacks(&those, it))
+        .or_else(|| those.iter().find(|it| lacks(&these, it)));
+    // A move of infinite cost may be left out of `neighbours`, or not.
+    let is_possible = |next: &S| {
+        first.iter().all(|it| it.0 != *next)
+            || first.iter().any(|it| it.0 == *next && it.1.is_move())
+    };
+    let [mut plain, mut states] = [neighbours(state, rules), states];
+    plain.retain(is_possible);
+    states.retain(is_possible);
+    if let Some((odd, _)) = first.iter().find(|(_, cost)| cost.confirm_valid().is_err()) {
+        Err(INVALID.shown_by([state, odd]))
+    } else if let Some(odd) = first_difference(&plain, &states) {
         Err(DIFFERS.shown_by([state, odd]))
     } else if let Some((odd, _)) = first_difference(&first, &moves(state, &|it| it)) {
         Err(CHANGES.shown_by([state, odd]))
-    } else if let Some((odd, _)) = first_difference(&these, &those) {
+    } else if let Some((odd, _)) = unlike {
         Err(OTHER_COSTS.shown_by([state, &form, odd]))
     } else {
         Ok(())
@@ -224,10 +247,18 @@ pub(super) fn named_states<Rules: ?Sized, S: Labelled<Rules>>(state: &S, rules: 
     named
 }
 
-pub(super) fn costed_states<Rules: ?Sized, S: Weighted<Rules>>(
+/// The states that `moves_with_costs` emits, each with the key of its cost.
+pub(super) fn keyed_states<Rules: ?Sized, S: Weighted<Rules, C>, C: Amount>(
     state: &S,
     rules: &Rules,
 ) -> Vec<(S, u64)> {
+    costed_states(state, rules).into_iter().map(|(next, cost)| (next, cost.key().into())).collect()
+}
+
+pub(super) fn costed_states<Rules: ?Sized, S: Weighted<Rules, C>, C>(
+    state: &S,
+    rules: &Rules,
+) -> Vec<(S, C)> {
     let mut costed = Vec::new();
     state.moves_with_costs(rules, |next, cost| costed.push((next, cost)));
     costed

@@ -10,11 +10,12 @@ mod violation;
 
 use std::fmt;
 
-use self::bound::BoundLaw;
+use self::bound::{ABOVE_COST, ABOVE_MOVES, BoundLaw, SampleLaw};
 use self::heap::HeapLaw;
 use self::sample::Sample;
 pub(crate) use self::violation::{Finding, Verdict};
 pub use self::violation::{Law, Violation};
+use crate::space::Cost;
 use crate::state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Weighted};
 
 /// Checks a [`State`] impl against its laws, on the states nearest to `starts`.
@@ -59,7 +60,7 @@ pub fn check<Rules: ?Sized, S: State<Rules>>(
         named: None,
         costed: None,
         heap: None,
-        bound: None,
+        bounds: Vec::new(),
     }
 }
 
@@ -79,7 +80,7 @@ pub struct Check<'a, S, Rules: ?Sized = ()> {
     named: Option<Lister<S, Rules, S>>,
     costed: Option<Lister<S, Rules, (S, u64)>>,
     heap: Option<HeapLaw<S>>,
-    bound: Option<BoundLaw<'a, S>>,
+    bounds: Vec<Box<dyn SampleLaw<S, Rules> + 'a>>,
 }
 
 /// How much of a space passed a [`check`].
@@ -127,12 +128,12 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
     }
 
     /// Also checks [`Law::Costs`].
-    pub fn weighted(mut self) -> Self
+    pub fn weighted<C: Cost>(mut self) -> Self
     where
-        S: Weighted<Rules>,
+        S: Weighted<Rules, C>,
     {
-        self.costed = Some(laws::costed_states);
-        self.with(laws::costs_match)
+        self.costed = Some(laws::keyed_states::<Rules, S, C>);
+        self.with(laws::costs_match::<Rules, S, C>)
     }
 
     /// Also checks [`Law::Ranks`].
@@ -220,7 +221,34 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
         is_goal: impl FnMut(&S) -> bool + 'a,
         lower_bound: impl FnMut(&S) -> usize + 'a,
     ) -> Self {
-        self.bound = Some(BoundLaw::new(Box::new(is_goal), Box::new(lower_bound)));
+        let moves = |state: &S, rules: &Rules| {
+            laws::neighbours(state, rules).into_iter().map(|it| (it, 1)).collect()
+        };
+        self.bounds.push(Box::new(BoundLaw::new(
+            Box::new(is_goal),
+            Box::new(lower_bound),
+            moves,
+            &ABOVE_MOVES,
+        )));
+        self
+    }
+
+    /// As [`lower_bound`](Self::lower_bound), for a bound on costs, as [`cheapest`](crate::Search::cheapest) takes.
+    pub fn cost_bound<C: Cost>(
+        mut self,
+        is_goal: impl FnMut(&S) -> bool + 'a,
+        lower_bound: impl FnMut(&S) -> C + 'a,
+    ) -> Self
+    where
+        S: Weighted<Rules, C>,
+    {
+        let law = BoundLaw::new(
+            Box::new(is_goal),
+            Box::new(lower_bound),
+            laws::costed_states,
+            &ABOVE_COST,
+        );
+        self.bounds.push(Box::new(law));
         self
     }
 
@@ -249,7 +277,7 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
                 laws::orders_match(&state, &named(&state, rules), &costed(&state, rules))?;
             }
             self.heap.iter_mut().try_for_each(|law| law.check(&state, rules))?;
-            self.bound.iter_mut().try_for_each(|law| law.check(&state, &neighbours, rules))?;
+            self.bounds.iter_mut().try_for_each(|law| law.check(&state, rules))?;
             // A search expands canonical forms, which moves alone may never reach.
             for next in neighbours.into_iter().chain([state.canonical(rules)]) {
                 sample.offer(next, rules)?;
@@ -257,7 +285,7 @@ impl<'a, S: State<Rules> + 'a, Rules: ?Sized> Check<'a, S, Rules> {
             checked += 1;
         }
         self.heap.map_or(Ok(()), HeapLaw::finish)?;
-        self.bound.map_or(Ok(()), |law| law.finish(rules))?;
+        self.bounds.iter_mut().try_for_each(|law| law.finish())?;
         Ok(Coverage { states: checked, is_complete: !sample.overflowed() })
     }
 }

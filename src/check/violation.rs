@@ -31,12 +31,12 @@ pub enum Law {
     Packing,
     /// `heap_size` counts the heap memory that a state owns.
     HeapSize,
-    /// A lower bound is never above the distance to a goal, and agrees on equivalent states.
+    /// A lower bound is never above the distance or the cost to a goal, and agrees on equivalent states.
     LowerBound,
     /// Each canonical state comes back from the bytes that serde gives, and equal states give the same.
     Encoding,
     /// `moves_with_costs` emits the same states as `neighbours`, at the same costs on every call and for
-    /// equivalent states.
+    /// equivalent states. No cost is negative or NaN.
     Costs,
 }
 

@@ -8,10 +8,10 @@ use std::mem;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::audit::{Extent, SAMPLED_ONE_IN, Work};
-use super::frame::{Ends, Frame};
+use super::frame::{Ends, Frame, Overestimates};
 use super::goal::GoalTest;
 use super::roots::{DEAD_END, Root, least_moves_left, take_roots};
-use crate::answer::{Chain, Outcome};
+use crate::answer::{self, Chain, Outcome};
 use crate::error::Stop;
 use crate::limits::{Call, List, Meter};
 use crate::space::{Moves, Retrace, Sizer, Symmetry};
@@ -26,7 +26,7 @@ pub(crate) struct Findings<S> {
     pub(super) path: Option<List<S>>,
     /// The least sum of depth and lower bound that the pass has dropped.
     pub(super) least_dropped: usize,
-    /// Whether the pass has left a state unexpanded, because that state's depth is the bound.
+    /// Whether the pass has left a state unexpanded, because that state's depth is the bound or `max_depth`.
     pub(super) has_leaf: bool,
 }
 
@@ -34,40 +34,63 @@ impl<S> Findings<S> {
     pub(super) const NONE: Self = Self { path: None, least_dropped: DEAD_END, has_leaf: false };
 }
 
-/// `pass` is [`Deepening::pass`], or does the same on threads.
+/// Is given each shortest path, until it asks for no more.
+pub(crate) type EachPath<'a, S> = dyn FnMut(answer::Path<S>) -> ControlFlow<()> + 'a;
+
+/// `pass` is [`Deepening::pass`], or does the same on threads. If there is an `each_path`, the passes run on this
+/// thread instead, and the last goes on past its first goal.
 pub(crate) fn idastar<S: Clone + Eq + Hash, M: Moves<State = S, Rules: Retrace<S>>>(
     starts: Ends<'_, S>,
     search: &Deepening<'_, M, impl Hashing, impl Fn(&S) -> bool, impl Fn(&S) -> usize>,
     mut pass: impl FnMut(&[Root<S>], usize, &mut Meter<'_>) -> Result<Findings<S>, Stop>,
+    mut each_path: Option<&mut EachPath<'_, S>>,
     meter: &mut Meter<'_>,
 ) -> Result<Outcome<S>, Stop> {
     let goal = &mut GoalTest(search.is_goal);
     let frame = &mut Frame::new(search.moves, goal, search.sizer);
     let roots = take_roots(frame, starts, search.lower_bound, meter)?;
-    let mut bound = least_moves_left(roots.iter());
-    let mut least_visited = 0;
+    let overestimates = if each_path.is_some() {
+        Overestimates::NeverAllowed
+    } else {
+        Overestimates::as_chosen(meter)
+    };
+    let mut real_path = |forms: List<S>, bound: usize, meter: &mut Meter<'_>| {
+        meter.counts.depth = forms.len() - 1;
+        overestimates.judge(bound, meter.counts.depth, bound)?;
+        let step = |from: &S, form: &S| search.moves.rules().retrace(from, form, meter);
+        frame.path_to_goal(Chain::from_start(forms), step, meter)
+    };
+
+    let (max_depth, is_trusted) = (meter.limits.max_depth, overestimates != Overestimates::Allowed);
+    let (mut bound, mut least_visited, mut is_cut_short) =
+        (least_moves_left(roots.iter()), 0, false);
     let outcome = loop {
-        if bound == DEAD_END {
+        if bound == DEAD_END && !is_cut_short {
             break Outcome::Unreachable;
-        } else if bound > meter.limits.max_depth {
+        } else if bound == DEAD_END || bound > max_depth && is_trusted {
             break Outcome::BeyondDepth;
         }
         meter.begin_pass(u64::MAX);
-        let Findings { path, least_dropped, has_leaf } = pass(&roots, bound, meter)?;
-        if let Some(forms) = path {
-            meter.counts.depth = forms.len() - 1;
-            frame.confirm_bound(bound as u64, meter.counts.depth as u64)?;
-            let step = |from: &S, form: &S| search.moves.rules().retrace(from, form, meter);
-            break Outcome::Found(frame.path_to_goal(Chain::from_start(forms), step, meter)?);
+        let findings = match &mut each_path {
+            None => pass(&roots, bound, meter)?,
+            Some(each_path) => search.pass_through_all(&roots, bound, meter, |forms, meter| {
+                real_path(forms, bound, meter).map(&mut *each_path)
+            })?,
+        };
+        if let Some(forms) = findings.path {
+            break Outcome::Found(real_path(forms, bound, meter)?);
         } else if meter.counts.visited < least_visited {
             return Err(Stop::PASS_SHRANK);
         }
         meter.complete(bound);
-        bound = if has_leaf { bound + 1 } else { least_dropped };
-        least_visited = meter.counts.visited + u64::from(bound == least_dropped);
+        meter.complete_depth.take_if(|_| !is_trusted);
+        is_cut_short |= findings.has_leaf && bound >= max_depth;
+        bound =
+            if findings.has_leaf && bound < max_depth { bound + 1 } else { findings.least_dropped };
+        least_visited = meter.counts.visited + u64::from(bound == findings.least_dropped);
     };
 
-    let last_bound = bound.min(meter.limits.max_depth).min(DEAD_END - 1);
+    let last_bound = bound.min(if is_trusted { max_depth } else { bound }).min(DEAD_END - 1);
     let keeps = &|state: &S, depth| (search.lower_bound)(state).saturating_add(depth) <= last_bound;
     let work = Work { visited: meter.counts.visited, expanded: meter.counts.expanded };
     let expanded = outcome.path().map_or(&[][..], |path| &path.states()[..path.distance()]);
@@ -97,7 +120,30 @@ where
         meter: &mut Meter<'_>,
     ) -> Result<Findings<S>, Stop> {
         let (mut trail, mut findings) = self.begin(roots, bound, meter)?;
-        self.descend(&mut trail, bound, &mut findings, |_| false, meter).map(|_| findings)
+        self.descend::<false>(&mut trail, bound, &mut findings, |_| false, meter).map(|_| findings)
+    }
+
+    /// As [`pass`](Self::pass), but it shows `visit` each way to a goal once, until that asks for no more. The
+    /// findings have the first.
+    fn pass_through_all(
+        &self,
+        roots: &[Root<S>],
+        bound: usize,
+        meter: &mut Meter<'_>,
+        mut visit: impl FnMut(List<S>, &mut Meter<'_>) -> Result<ControlFlow<()>, Stop>,
+    ) -> Result<Findings<S>, Stop> {
+        let ((mut trail, mut findings), mut first) = (self.begin(roots, bound, meter)?, None);
+        loop {
+            self.descend::<true>(&mut trail, bound, &mut findings, |_| false, meter)?;
+            let Some(forms) = findings.path.take() else { break };
+            if first.is_none() {
+                first = Some(self.copy_path(&trail, meter)?);
+            }
+            if visit(forms, meter)?.is_break() {
+                break;
+            }
+        }
+        Ok(Findings { path: first, ..findings })
     }
 
     /// A trail on which the `roots` within `bound` wait.
@@ -148,8 +194,10 @@ where
 
     /// Searches below the states that wait, until it meets a goal. It returns true, and leaves the path's
     /// last state untested and unexpanded, if `pauses_at` accepts that state's depth.
+    ///
+    /// With `IS_EXACT`, two moves to one state are always followed only once.
     #[inline(always)]
-    pub(super) fn descend(
+    pub(super) fn descend<const IS_EXACT: bool>(
         &self,
         trail: &mut Trail<S>,
         bound: usize,
@@ -157,7 +205,7 @@ where
         pauses_at: impl Fn(usize) -> bool,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Stop> {
-        let is_watched = meter.is_watched();
+        let (is_watched, last_depth) = (meter.is_watched(), bound.min(meter.limits.max_depth));
         // The first neighbour within the bound comes next, so it need not wait.
         let mut eldest = None;
         loop {
@@ -175,13 +223,13 @@ where
             } else if (self.is_goal)(trail.path.end().0) {
                 findings.path = Some(self.copy_path(trail, meter)?);
                 return Ok(false);
-            } else if depth == bound {
+            } else if depth == last_depth {
                 findings.has_leaf = true;
             } else {
                 let cut =
                     Cut { depth: depth + 1, bound, least_dropped: &mut findings.least_dropped };
                 eldest = self
-                    .expand(trail, cut, is_watched, meter)?
+                    .expand::<IS_EXACT>(trail, cut, is_watched, meter)?
                     .map(|form| Entry { form, depth: depth + 1 });
             }
         }
@@ -189,7 +237,7 @@ where
 
     /// Returns the first neighbour of the path's last state that is within the bound, and has the others wait.
     #[inline(always)]
-    fn expand(
+    fn expand<const IS_EXACT: bool>(
         &self,
         Trail { path, waiting }: &mut Trail<S>,
         Cut { depth, bound, least_dropped }: Cut<'_>,
@@ -216,7 +264,7 @@ where
                     if sum < *least_dropped && !self.is_on_path(form, path) {
                         *least_dropped = sum;
                     }
-                } else if eldest.is_none() && !mem::needs_drop::<S>() {
+                } else if eldest.is_none() && !IS_EXACT && !mem::needs_drop::<S>() {
                     eldest = Some(form);
                 } else if self.stack(form, depth, &mut siblings, waiting, meter).is_break() {
                     must_poll = true;
@@ -226,6 +274,9 @@ where
             },
         );
         if waiting.len() > first + 1 {
+            if IS_EXACT {
+                waiting.drop_repeats_from(first, |form| self.heap_of(form), meter)?;
+            }
             waiting.keep_order_from(first);
         }
         if let Some(stop) = siblings.stop {

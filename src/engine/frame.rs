@@ -8,7 +8,7 @@ use super::goal::Goal;
 use crate::answer::{Chain, Path, Starts};
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::space::{Cost, HeapSize, Moves, Sizer, Symmetry};
+use crate::space::{Amount, HeapSize, Moves, Sizer, Symmetry};
 use crate::store::{Layered, Position, Sampled, Start};
 
 /// The starts or the goals of a query, with their iterator's type erased.
@@ -18,6 +18,35 @@ pub(crate) type Ends<'a, S> = &'a mut dyn Iterator<Item = S>;
 pub(crate) struct Query<'a, S> {
     pub(crate) starts: Ends<'a, S>,
     pub(crate) sizer: Sizer<S>,
+}
+
+/// What a query does about a lower bound that it sees to be too high.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overestimates {
+    Allowed,
+    /// The user could have allowed them.
+    Refused,
+    /// The query has no use for a path that may not be the best.
+    NeverAllowed,
+}
+
+impl Overestimates {
+    /// For a query that takes `allow_overestimates`.
+    #[inline]
+    pub(super) fn as_chosen(meter: &Meter<'_>) -> Self {
+        if meter.limits.allows_overestimates { Self::Allowed } else { Self::Refused }
+    }
+
+    /// Fails if a path of this many `moves` costs less than the `estimate` of one of its states, which is the cost
+    /// up to that state and its lower bound. A cheaper path may then have been passed over.
+    #[inline]
+    pub(super) fn judge<C: Amount>(self, estimate: C, cost: C, moves: usize) -> Result<(), Stop> {
+        match self {
+            Self::Refused if estimate.exceeds(cost, moves) => Err(Stop::BOUND_TOO_HIGH),
+            Self::NeverAllowed if estimate.exceeds(cost, moves) => Err(Stop::BOUND_MUST_HOLD),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The frame of a query, or of one side of a bidirectional one.
@@ -143,13 +172,6 @@ where
     #[inline]
     pub(super) fn confirm_goal(&mut self, form: &S, end: &S) -> Result<(), Stop> {
         if end == form { Ok(()) } else { self.goal.confirm_symmetry(form, end) }
-    }
-
-    /// Fails if a path costs less than the `estimate` of one of its states, which is the cost up to that state
-    /// and its lower bound. A cheaper path may then have been passed over.
-    #[inline]
-    pub(super) fn confirm_bound<C: Cost>(&self, estimate: C, cost: C) -> Result<(), Stop> {
-        if estimate.overestimates(cost) { Err(Stop::BOUND_TOO_HIGH) } else { Ok(()) }
     }
 
     /// Examines a sample of the newest layer of `store`, which lies at `depth` and is about to be expanded.

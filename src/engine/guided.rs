@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::audit::Extent;
 use super::forward::{Pruning, search_layers};
-use super::frame::{Frame, Query};
+use super::frame::{Frame, Overestimates, Query};
 use super::goal::Goal;
 use super::pruned::Pruned;
 use super::roots::{DEAD_END, Root, least_moves_left, take_roots};
@@ -85,9 +85,13 @@ pub(crate) fn guided<S: Clone + Eq + Hash, M: Moves<State = S, Rules: Retrace<S>
             outcome => {
                 let outcome = outcome?;
                 if let Some(path) = outcome.path() {
-                    for (moves_left, state) in (0_u64..).zip(path.iter().rev()) {
+                    for (moves_left, state) in path.iter().rev().enumerate() {
                         meter.poll()?;
-                        frame.confirm_bound(lower_bound(state) as u64, moves_left)?;
+                        Overestimates::NeverAllowed.judge(
+                            lower_bound(state),
+                            moves_left,
+                            moves_left,
+                        )?;
                     }
                 }
                 frame.audit_answer(

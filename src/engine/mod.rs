@@ -6,9 +6,10 @@
 //! | expands | through | for the queries in |
 //! | --- | --- | --- |
 //! | a layer at a time | `wave` | `forward`, `bidirectional`, `explore`, `all_paths`, `walk`, `guided` |
-//! | the least estimate first | `best_first` | `cheapest` |
+//! | the least estimate first | `best_first` | `cheapest`, `explore_cheapest`, `all_cheapest`, `walk_cheapest` |
 //! | depth first | `deepening` | the same, and `subtrees` on threads |
 
+mod all_cheapest;
 mod all_paths;
 mod audit;
 mod best_first;
@@ -16,23 +17,26 @@ mod bidirectional;
 mod cheapest;
 mod deepening;
 mod explore;
+mod explore_cheapest;
 mod forward;
 mod frame;
 mod goal;
 mod guided;
 mod pruned;
 mod roots;
-mod rounds;
 mod subtrees;
 mod walk;
+mod walk_cheapest;
 mod wave;
 
+pub(crate) use self::all_cheapest::all_cheapest;
 pub(crate) use self::all_paths::all_paths;
 pub(crate) use self::audit::Reversal;
 pub(crate) use self::bidirectional::bidirectional;
 pub(crate) use self::cheapest::cheapest;
-pub(crate) use self::deepening::{Deepening, idastar};
+pub(crate) use self::deepening::{Deepening, EachPath, idastar};
 pub(crate) use self::explore::Exploration;
+pub(crate) use self::explore_cheapest::{Explored, explore_cheapest};
 pub(crate) use self::forward::forward;
 pub(crate) use self::frame::{Ends, Query};
 pub(crate) use self::goal::{Goal, GoalTest, SharedGoalTest};
@@ -40,3 +44,4 @@ pub(crate) use self::guided::guided;
 pub use self::pruned::Pruned;
 pub(crate) use self::subtrees::share_pass;
 pub(crate) use self::walk::Walker;
+pub(crate) use self::walk_cheapest::{CheapestWalker, step_cheapest};

@@ -125,7 +125,8 @@ fn cut<S: Clone + Eq + Hash, M: Moves<State = S>>(
     let (mut trail, mut findings) = search.begin(roots, bound, meter)?;
     let (mut parts, mut counted) = (List::default(), 0);
     loop {
-        let paused = search.descend(&mut trail, bound, &mut findings, |it| it == depth, meter);
+        let paused =
+            search.descend::<false>(&mut trail, bound, &mut findings, |it| it == depth, meter);
         let visited = meter.counts.visited - std::mem::replace(&mut counted, meter.counts.visited);
         if paused != Ok(true) {
             parts.add(
@@ -152,5 +153,5 @@ fn search_below<S: Clone + Eq + Hash, M: Moves<State = S>>(
         above.iter().try_for_each(|form| search.extend_path(form.clone(), &mut trail))?;
         search.put(root.clone(), above.len(), &mut trail)?;
     }
-    search.descend(&mut trail, bound, &mut findings, is_moot, meter).map(|_| findings)
+    search.descend::<false>(&mut trail, bound, &mut findings, is_moot, meter).map(|_| findings)
 }

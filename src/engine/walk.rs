@@ -16,6 +16,9 @@ use crate::space::{Moves, RulesOf, Sizer};
 use crate::store::{Lookup, Numbering, Position, StopAt};
 use crate::threads::Executor;
 
+/// The most states that one batch of a walk expands on one thread. A step takes fewer than twice as many.
+const PARENTS_AT_ONCE: usize = 32;
+
 /// How far a walk has come. It holds the parts of a [`Wave`] and a [`Frame`] that borrow nothing, and puts
 /// the two together again for each batch.
 pub(crate) struct Walker<S> {
@@ -25,8 +28,11 @@ pub(crate) struct Walker<S> {
     sizer: Sizer<S>,
     /// The number of states that have been returned.
     returned: usize,
-    /// The depth of the states that have been found and not yet returned.
+    /// The depth of the last of them, and where the frontier ends. That state is in the frontier, or after it.
     depth: usize,
+    layer_end: usize,
+    /// Whether the last batch has ended within a state's moves, of which each further one draws twice as many.
+    has_paused: bool,
     next: Next,
     /// The returned states, as far as paths have been asked for, where the store cannot look them up.
     positions: Mutex<Numbering>,
@@ -60,7 +66,7 @@ impl<S: Clone + Eq + Hash> Walker<S> {
         executor: &Executor<impl Moves<State = S, Rules = R>>,
         meter: &mut Meter<'_>,
     ) -> Self {
-        store.allow_pauses();
+        store.allow_pauses(PARENTS_AT_ONCE);
         let no_goal = &mut NoGoal;
         let mut frame: Frame<'_, _, _> =
             Frame::new(&executor.moves, no_goal as _, query.sizer).for_store(store);
@@ -73,6 +79,8 @@ impl<S: Clone + Eq + Hash> Walker<S> {
             sizer: query.sizer,
             returned: 0,
             depth: 0,
+            layer_end: usize::MAX,
+            has_paused: false,
             next: Next::after(first_layer.map(Some)),
             positions: Mutex::default(),
         }
@@ -80,11 +88,22 @@ impl<S: Clone + Eq + Hash> Walker<S> {
 
     /// Whether [`take`](Self::take) has a state to give.
     #[inline]
-    pub(crate) fn has_next(&self) -> bool {
+    fn has_next(&self) -> bool {
         (self.returned as u64) < self.progress.visited
     }
 
-    /// Searches on until there is a next state, or none will come. After an error there are no more.
+    /// Whether the walk has to [`advance`](Self::advance) before it gives a state.
+    ///
+    /// It keeps pace with the states that it has returned. If it expanded them only once it had nothing to give, a
+    /// long run of them without new neighbours would fall into one step.
+    #[inline]
+    pub(crate) fn is_due(&self, meter: &Meter<'_>) -> bool {
+        let is_behind = self.returned as u64 >= meter.counts.expanded + PARENTS_AT_ONCE as u64;
+        !self.has_next()
+            || is_behind && matches!(self.next, Next::Batch | Next::Layer) && !self.has_paused
+    }
+
+    /// Searches on until that is no longer due, or no state will come. After an error there are no more.
     pub(crate) fn advance<R: RulesOf<S>>(
         &mut self,
         store: &mut impl Lookup<S, R>,
@@ -96,17 +115,24 @@ impl<S: Clone + Eq + Hash> Walker<S> {
             &mut Frame::new(&executor.moves, no_goal as _, self.sizer).for_store(store);
         mem::swap(&mut frame.audit, &mut self.audit);
         let wave = &mut Wave { store, executor, progress: self.progress };
-        while !self.has_next() {
+        while self.is_due(meter) {
             // If the user's code panics, the walk is left ended.
             self.next = match mem::replace(&mut self.next, Next::End) {
-                Next::Batch => Next::after(wave.step(&mut StopAt::Nothing, meter)),
+                Next::Batch => {
+                    let expanded = meter.counts.expanded;
+                    let step = wave.step(&mut StopAt::Nothing, meter);
+                    self.has_paused = meter.counts.expanded == expanded;
+                    Next::after(step)
+                }
                 Next::Layer => {
-                    meter.complete(self.depth);
-                    self.depth += 1;
-                    if self.depth > meter.limits.max_depth {
-                        return Ok(());
+                    meter.complete(wave.depth());
+                    self.layer_end = wave.progress.visited as usize;
+                    match wave.depth() == meter.limits.max_depth {
+                        true => Next::End,
+                        false => wave
+                            .audit_layer(frame, None, meter)
+                            .map_or_else(Next::Error, |()| Next::Batch),
                     }
-                    wave.audit_layer(frame, None, meter).map_or_else(Next::Error, |()| Next::Batch)
                 }
                 Next::Exhausted => return wave.audit_answer(frame, Extent::PROOF, meter),
                 Next::Error(stop) => return Err(stop),
@@ -122,6 +148,7 @@ impl<S: Clone + Eq + Hash> Walker<S> {
     #[inline]
     pub(crate) fn take<R>(&mut self, store: &impl Lookup<S, R>, rules: &R) -> Option<(S, usize)> {
         self.has_next().then(|| {
+            self.depth += usize::from(self.returned == self.layer_end);
             self.returned += 1;
             (store.state(Position::at(self.returned - 1), rules).into_owned(), self.depth)
         })

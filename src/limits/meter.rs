@@ -17,11 +17,37 @@ const REPORT_EVERY: u64 = 1 << 16;
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     pub(crate) max_depth: usize,
+    /// `max_depth` as `max_cost` was given it, with its fraction.
+    pub(crate) max_cost: Option<CostLimit>,
+    pub(crate) allows_overestimates: bool,
     pub(crate) max_states: u64,
     pub(crate) max_memory: usize,
     pub(crate) max_process_memory: usize,
     pub(crate) timeout: Option<Duration>,
     pub(crate) cancel_flag: Option<Arc<AtomicBool>>,
+}
+
+/// A limit on a cost of any type.
+#[derive(Clone, Copy, Debug)]
+pub enum CostLimit {
+    Whole(u64),
+    Real(f64),
+}
+
+impl Limits {
+    /// The most that a path may cost. Fails if that is negative or NaN.
+    #[inline]
+    pub(crate) fn cost_limit(&self) -> Result<Option<CostLimit>, Stop> {
+        match self.max_cost {
+            Some(CostLimit::Real(limit)) if limit < 0.0 || limit.is_nan() => {
+                Err(Stop::BAD_MAX_COST)
+            }
+            Some(limit) => Ok(Some(limit)),
+            None => {
+                Ok((self.max_depth < usize::MAX).then_some(CostLimit::Whole(self.max_depth as u64)))
+            }
+        }
+    }
 }
 
 /// All that can stop a query between two states.
@@ -65,6 +91,8 @@ impl WorkerMeter {
     pub(crate) fn unlimited() -> Self {
         let limits = Limits {
             max_depth: usize::MAX,
+            max_cost: None,
+            allows_overestimates: false,
             max_states: u64::MAX,
             max_memory: usize::MAX,
             max_process_memory: usize::MAX,

@@ -10,6 +10,6 @@ mod timer;
 pub use self::ledger::{Claim, Ledger};
 pub use self::list::List;
 pub(crate) use self::meter::unlimited;
-pub use self::meter::{Meter, Metered, WorkerMeter};
+pub use self::meter::{CostLimit, Meter, Metered, WorkerMeter};
 pub(crate) use self::thresholds::Thresholds;
 pub(crate) use self::timer::Call;

@@ -8,7 +8,7 @@ use super::buffers::Buffers;
 use super::markers::{AllLayers, OneThread};
 use crate::counts::Statistics;
 use crate::limits::{Metered, WorkerMeter};
-use crate::space::{FromFn, FromFns, FromWeightedFn, Sizer, TryFromFn};
+use crate::space::{Cost, FromFn, FromFns, FromWeightedFn, Sizer, TryFromFn};
 use crate::store::{Hashed, Store};
 
 /// A space, a store and limits, ready for any number of queries. Options may come in any order, except
@@ -184,17 +184,19 @@ impl<S, Next, Previous> Search<S, FromFns<Next, Previous>> {
 impl<S, Next> Search<S, FromWeightedFn<Next>> {
     /// A search of the space in which `next` returns a state's neighbours, each with the cost of its move.
     ///
-    /// It answers only [`cheapest`](Self::cheapest), since the other queries would ignore the costs.
+    /// It answers [`cheapest`](Self::cheapest), [`explore_cheapest`](Self::explore_cheapest),
+    /// [`all_cheapest_paths`](Self::all_cheapest_paths) and [`walk_cheapest`](Self::walk_cheapest). The other
+    /// queries would ignore the costs.
     ///
     /// ```
     /// let mut search = statewave::Search::from_weighted_fn(|&n: &u32| [(n + 1, 2), (n * 2, 5)]);
     /// assert_eq!(search.cheapest([1], |&n| n == 12, |_| 0)?.cost(), Some(14));
     /// # Ok::<(), statewave::Error>(())
     /// ```
-    pub fn from_weighted_fn<I>(next: Next) -> Self
+    pub fn from_weighted_fn<I, C: Cost>(next: Next) -> Self
     where
         Next: FnMut(&S) -> I,
-        I: IntoIterator<Item = (S, u64)>,
+        I: IntoIterator<Item = (S, C)>,
     {
         Self::over(FromWeightedFn(next))
     }

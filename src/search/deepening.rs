@@ -1,12 +1,13 @@
-//! `idastar`.
+//! `idastar` and `idastar_all`.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 
 use super::builder::Search;
 use super::markers::{AllLayers, OneThread, Threads, ThreadsFor};
-use crate::answer::Outcome;
+use crate::answer::{Outcome, Path};
 use crate::counts::Statistics;
-use crate::engine::{self, Deepening};
+use crate::engine::{self, Deepening, EachPath, Ends};
 use crate::error::Error;
 use crate::space::Space;
 use crate::store::{KeepsStates, Store};
@@ -48,6 +49,52 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
         Sp: Space<S>,
         St: KeepsStates<S>,
     {
+        self.deepen(&mut starts.into_iter(), is_goal, lower_bound, None)
+    }
+
+    /// As [`idastar`](Self::idastar), but it gives `each_path` every shortest path, until that returns `Break`. It
+    /// still needs memory for only one at a time. The outcome has the first.
+    ///
+    /// Paths are told apart as in [`ShortestPaths`](crate::ShortestPaths). The bound must never be too high.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    ///
+    /// let mut search = statewave::Search::from_fn(|&n: &usize| [n + 1, n + 2]);
+    /// let mut paths = Vec::new();
+    /// search.idastar_all([0], |&n| n == 3, |&n| 3_usize.abs_diff(n) / 2, |path| {
+    ///     paths.push(path.into_states());
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!(paths, [[0, 1, 3], [0, 2, 3]]);
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn idastar_all(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        is_goal: impl FnMut(&S) -> bool,
+        lower_bound: impl FnMut(&S) -> usize,
+        mut each_path: impl FnMut(Path<S>) -> ControlFlow<()>,
+    ) -> Result<Outcome<S>, Error>
+    where
+        Sp: Space<S>,
+        St: KeepsStates<S>,
+    {
+        self.deepen(&mut starts.into_iter(), is_goal, lower_bound, Some(&mut each_path))
+    }
+
+    #[inline(always)]
+    fn deepen(
+        &mut self,
+        starts: Ends<'_, S>,
+        is_goal: impl FnMut(&S) -> bool,
+        lower_bound: impl FnMut(&S) -> usize,
+        each_path: Option<&mut EachPath<'_, S>>,
+    ) -> Result<Outcome<S>, Error>
+    where
+        Sp: Space<S>,
+        St: KeepsStates<S>,
+    {
         self.begin_without_store();
         let (is_goal, lower_bound) = (RefCell::new(is_goal), RefCell::new(lower_bound));
         let Self { space, store, sizer, meter, .. } = self;
@@ -58,11 +105,11 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
             lower_bound: &|state: &S| lower_bound.borrow_mut()(state),
             sizer: *sizer,
         };
-        let starts = &mut starts.into_iter();
         engine::idastar(
             starts,
             search,
             |roots, bound, meter| search.pass(roots, bound, meter),
+            each_path,
             meter,
         )
         .map_err(|stop| meter.error(stop))
@@ -98,6 +145,7 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, Threads, AllLaye
             &mut starts.into_iter(),
             search,
             |roots, bound, meter| engine::share_pass(executor, search, roots, bound, meter),
+            None,
             meter,
         )
         .map_err(|stop| meter.error(stop))

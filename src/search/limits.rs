@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::builder::Search;
 use crate::counts::Statistics;
-use crate::space::Sizer;
+use crate::space::{Cost, Sizer, WeightedSpace};
 use crate::store::Store;
 
 /// # Limits
@@ -19,6 +19,37 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// Reaching it is an answer, [`BeyondDepth`](crate::Outcome::BeyondDepth), and not an error.
     pub fn max_depth(mut self, moves: usize) -> Self {
         self.set_max_depth(moves);
+        self
+    }
+
+    /// The limit that [`max_depth`](Self::max_depth) sets, in the type of the moves' costs. A path of exactly this
+    /// cost is found. Whichever of the two comes last holds.
+    ///
+    /// A query with costs fails if this is negative or NaN.
+    pub fn max_cost<C: Cost>(mut self, cost: C) -> Self
+    where
+        Sp: WeightedSpace<S, C>,
+    {
+        self.meter.limits.max_depth = cost.to_depth();
+        self.meter.limits.max_cost = Some(cost.to_limit());
+        self
+    }
+
+    /// Lets the bound of [`astar`](Self::astar), [`cheapest`](Self::cheapest) and [`idastar`](Self::idastar) be too
+    /// high, which is otherwise an error. They then find a path sooner, and it need not be the best: under a bound
+    /// that is at most `w` times too high, it costs at most `w` times the least.
+    ///
+    /// `Unreachable` and `BeyondDepth` are still proofs. An error has no
+    /// [`complete_depth`](crate::Error::complete_depth).
+    ///
+    /// ```
+    /// let mut search = statewave::Search::from_weighted_fn(|&n: &u32| [(n + 1, 2), (n + 10, 21)]).allow_overestimates();
+    /// let twice_too_high = |&n: &u32| 4 * 40_u32.abs_diff(n);
+    /// assert_eq!(search.cheapest([0], |&n| n == 40, twice_too_high)?.cost(), Some(84));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    pub fn allow_overestimates(mut self) -> Self {
+        self.meter.limits.allows_overestimates = true;
         self
     }
 
@@ -119,6 +150,7 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// Changes [`max_depth`](Self::max_depth).
     pub fn set_max_depth(&mut self, moves: impl Into<Option<usize>>) {
         self.meter.limits.max_depth = moves.into().unwrap_or(usize::MAX);
+        self.meter.limits.max_cost = None;
     }
 
     /// Changes [`max_states`](Self::max_states).

@@ -84,7 +84,7 @@ pub trait ThreadsFor<S, Sp: Space<S>, St: Store> {
 pub struct OneThread;
 
 #[diagnostic::on_unimplemented(
-    message = "`astar` and `cheapest` run on one thread",
+    message = "`astar` and the queries with costs run on one thread",
     note = "leave out `threads`, or use `guided` or `idastar`, which search under a lower bound on several"
 )]
 pub trait Alone {}

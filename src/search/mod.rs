@@ -6,6 +6,7 @@ mod best_first;
 mod bottom_up;
 mod buffers;
 mod builder;
+mod cheapest_walk;
 mod deepening;
 #[cfg(feature = "disk")]
 mod disk;
@@ -24,6 +25,7 @@ mod threads;
 mod walk;
 
 pub use self::builder::Search;
+pub use self::cheapest_walk::CheapestWalk;
 pub use self::markers::{AllLayers, BottomUp, FrontierOnly, Keep, OneThread, Threads, ThreadsFor};
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
 pub use self::walk::Walk;

@@ -7,7 +7,7 @@ use crate::answer::{Origin, Outcome, ShortestPaths, Table};
 use crate::counts::{Layers, Statistics};
 use crate::engine::{GoalTest, Reversal};
 use crate::error::Error;
-use crate::space::{Handle, ReversibleSpace, Space};
+use crate::space::{Handle, ReversibleSpace, RulesOf, Space};
 use crate::store::{LookupFor, Store, StoreFor};
 
 /// # Queries
@@ -47,14 +47,14 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, OneThread, AllLa
     /// It finishes the layer of the first goal and then expands the earlier layers again, so the
     /// space must give the same neighbours each time, also if it is a closure.
     /// [`ShortestPaths`] has an example.
-    pub fn all_shortest_paths(
+    pub fn all_shortest_paths<R: RulesOf<S>>(
         &mut self,
         starts: impl IntoIterator<Item = S>,
         is_goal: impl FnMut(&S) -> bool,
-    ) -> Result<ShortestPaths<S, Sp::Rules>, Error>
+    ) -> Result<ShortestPaths<S, R>, Error>
     where
-        Sp: Space<S>,
-        St: LookupFor<S, Sp::Rules>,
+        Sp: Space<S, Rules = R>,
+        St: LookupFor<S, R>,
     {
         self.all_paths_by(&mut starts.into_iter(), &mut GoalTest(is_goal))
     }
@@ -88,13 +88,14 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
     /// Visits every state that `starts` can reach, and keeps them with their distances.
     ///
     /// The table takes over this search's buffers. [`Table`] has an example.
-    pub fn explore(
+    // With `Sp::Rules` in the result, the compiler would not show the message of `Space` for a space that is none.
+    pub fn explore<R: RulesOf<S>>(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-    ) -> Result<Table<S, Sp::Rules, St>, Error>
+    ) -> Result<Table<S, R, St>, Error>
     where
-        Sp: Space<S>,
-        St: LookupFor<S, Sp::Rules>,
+        Sp: Space<S, Rules = R>,
+        St: LookupFor<S, R>,
         T: ThreadsFor<S, Sp, St>,
     {
         let starts = &mut starts.into_iter();
@@ -105,7 +106,8 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
 
     /// Turns this search into an iterator over the states that `starts` can reach, nearest first.
     ///
-    /// It works only as it is asked, so it suits endless spaces, game loops and animations. A limit
+    /// It works only as it is asked, so it suits endless spaces, game loops and animations. On one thread
+    /// a step expands at most 64 states. A limit
     /// ends it with one error, and [`Walk::path`] still answers. The [`timeout`](Self::timeout)
     /// runs from this call, pauses included.
     ///

@@ -67,7 +67,20 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
         answer.map_err(|stop| self.meter.error(stop))
     }
 
-    /// Runs `engine` on the nodes of a best-first search, whose costs have keys of type `W`.
+    /// [Begins](Self::begin) a best-first search, whose costs have keys of type `W`.
+    #[inline]
+    pub(super) fn begin_on_nodes<W: Width>(&mut self) -> Nodes<S, W, St::Directory>
+    where
+        S: Clone + Eq,
+        St: KeepsStates<S>,
+    {
+        self.begin(
+            |kept| if let Buffers::Nodes(nodes) = kept { W::recover(nodes) } else { None },
+            |search| Nodes::new(search.store.directory(), &search.meter.ledger),
+        )
+    }
+
+    /// Runs the `engine` of such a search.
     #[inline]
     pub(super) fn run_on_nodes<W: Width, Answer>(
         &mut self,
@@ -81,10 +94,7 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
         S: Clone + Eq + Hash,
         St: KeepsStates<S>,
     {
-        let nodes = self.begin(
-            |kept| if let Buffers::Nodes(nodes) = kept { W::recover(nodes) } else { None },
-            |search| Nodes::new(search.store.directory(), &search.meter.ledger),
-        );
+        let nodes = self.begin_on_nodes();
         let keep = |nodes| Buffers::Nodes(W::erase(nodes));
         self.run(nodes, keep, |nodes, space, _, meter| engine(nodes, space, meter))
     }

@@ -39,7 +39,7 @@ where
 }
 
 impl<S, Sp, St: Store, T, P> Walk<S, Sp, St, T, P> {
-    /// What the walk has cost so far. It runs up to a batch ahead of what it has returned.
+    /// What the walk has cost so far. It has found the neighbours of nearly all that it has returned.
     #[must_use]
     pub fn statistics(&self) -> Statistics {
         self.search.statistics()
@@ -80,7 +80,7 @@ where
     fn next(&mut self) -> Option<Self::Item> {
         let Self { search: Search { space, threads, meter, .. }, store, .. } = self;
         // An executor is made once a batch, since cloning an `Arc` costs about as much as finding a state.
-        if !self.walker.has_next()
+        if self.walker.is_due(meter)
             && let Err(stop) = self.walker.advance(store, &threads.forwards(space), meter)
         {
             return Some(Err(meter.error(stop)));

@@ -7,12 +7,12 @@ use std::marker::PhantomData;
 use std::ops::ControlFlow;
 use std::{fmt, mem};
 
-use super::cost::{MoveCost, Unit};
+use super::cost::{Cost, MoveCost, Unit};
 use super::heap::HeapSize;
 use super::moves::{Drawn, Moves, Quota};
 use super::retrace::Retrace;
 use super::symmetry::Symmetry;
-use super::traits::{ReversibleSpace, Space, SyncSpace, WeightedSpace};
+use super::traits::{Priced, ReversibleSpace, Space, SyncSpace, WeightedSpace};
 use crate::error::{ErrorKind, Stop};
 use crate::limits::Meter;
 
@@ -98,7 +98,7 @@ where
         let is_long = |most| !mem::needs_drop::<I::IntoIter>() && most as u64 > Quota::FIRST.most;
         let may_pause = quota.most < u64::MAX && moves.size_hint().1.is_none_or(is_long);
         while let Some((next, cost)) = moves.next().map(C::split) {
-            if emit(next, cost).is_break() {
+            if cost.is_move() && emit(next, cost).is_break() {
                 *rest = Some(moves);
                 return Ok(Drawn::Finished);
             }
@@ -126,7 +126,7 @@ where
             |item| {
                 let (next, cost) = C::split(item);
                 is_dead_end = false;
-                emit(next, cost)
+                if cost.is_move() { emit(next, cost) } else { ControlFlow::Continue(()) }
             },
         );
         if ended.is_break() {
@@ -212,15 +212,21 @@ where
     }
 }
 
-impl<S, I, Next> WeightedSpace<S> for FromWeightedFn<Next>
+impl<S, C: Cost, I, Next> WeightedSpace<S, C> for FromWeightedFn<Next>
 where
     S: Clone + Eq + Hash,
-    I: IntoIterator<Item = (S, u64)>,
+    I: IntoIterator<Item = (S, C)>,
     Next: FnMut(&S) -> I,
 {
+    type CostRules = NoRules;
+
+    fn cost_rules(_: &Self) -> &NoRules {
+        &NoRules
+    }
+
     #[inline]
-    fn with_costs(Self(next): &mut Self) -> impl Moves<State = S, Cost = u64> {
-        returned_by_mut::<u64, _, _>(|state: &S| Ok(next(state)))
+    fn with_costs(Self(next): &mut Self) -> impl Moves<State = S, Rules = NoRules, Cost = C> {
+        returned_by_mut::<C, _, _>(|state: &S| Ok(next(state)))
     }
 }
 
@@ -300,5 +306,11 @@ impl<S: Clone> Retrace<S> for NoRules {
     #[inline]
     fn retrace(&self, _: &S, form: &S, _: &Meter<'_>) -> Result<S, Stop> {
         Ok(form.clone())
+    }
+}
+
+impl<S: Clone + Eq + Hash, C: Cost> Priced<S, C> for NoRules {
+    fn priced_moves(&self) -> Option<impl Moves<State = S, Cost = C>> {
+        None::<Returned<S, C, fn(&S) -> Result<[(S, C); 0], Stop>>>
     }
 }

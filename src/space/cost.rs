@@ -2,36 +2,83 @@
 
 use std::fmt::Debug;
 
-/// The cost of a path, or a lower bound on one. It is never negative.
+use crate::error::Stop;
+use crate::limits::CostLimit;
+
+/// The cost of a move or a path: any primitive integer of up to 64 bits, `f32` or `f64`.
 ///
-/// Stores and queues hold only a cost's [`key`](Self::key), so they are compiled once for each [`Width`].
-pub trait Cost: Copy + PartialOrd + Debug {
+/// | | as the cost of a move | as a bound |
+/// | --- | --- | --- |
+/// | below 0 | an error | counts as 0 |
+/// | NaN | an error | an error |
+/// | infinity | no move | a dead end |
+/// | the greatest integer | a cost like any other | a dead end |
+///
+/// A sum never wraps: see [`CostOverflow`](crate::ErrorKind::CostOverflow). Floats are added from the start of a
+/// path on, and a bound may be too high by what that rounding can explain.
+///
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a cost",
+    note = "a cost is a primitive integer of up to 64 bits, `f32` or `f64`, with no wrapper"
+)]
+pub trait Cost: Amount {}
+
+/// What the engines need of a [`Cost`].
+///
+/// Stores and queues hold only an amount's [`key`](Self::key), so they are compiled once for each [`Width`].
+pub trait Amount: Copy + PartialOrd + Debug + Send + Sync + 'static {
     type Key: Width;
 
     const ZERO: Self;
 
+    /// The most that a path can cost.
+    const GREATEST: Self;
+
     /// The lower bound of a state from which no goal can be reached.
     const DEAD_END: Self;
 
-    /// `None` if the sum is too large for the type.
-    fn checked_add(self, other: Self) -> Option<Self>;
+    /// `None` if `other` is not [valid](Self::confirm_valid), or the sum is above `GREATEST`.
+    fn plus(self, other: Self) -> Option<Self>;
 
-    /// A number that is in the same order as the cost.
+    /// Fails if this is negative or NaN.
+    #[inline]
+    fn confirm_valid(self) -> Result<(), Stop> {
+        match self.partial_cmp(&Self::ZERO) {
+            None => Err(Stop::COST_IS_NAN),
+            Some(order) if order.is_lt() => Err(Stop::COST_IS_NEGATIVE),
+            Some(_) => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn at_least_zero(self) -> Self {
+        if self < Self::ZERO { Self::ZERO } else { self }
+    }
+
+    /// A number that is in the same order as a sum.
     fn key(self) -> Self::Key;
 
     fn from_key(key: Self::Key) -> Self;
 
-    /// The greatest cost that is at most `depth`.
-    fn from_depth(depth: usize) -> Self;
+    fn to_limit(self) -> CostLimit;
 
-    /// The greatest depth that is less than the cost, if there is one.
+    /// The greatest amount within a valid `limit`. `None` if the limit is above `GREATEST`.
+    fn from_limit(limit: CostLimit) -> Option<Self>;
+
+    /// The greatest depth that is less than the amount, if there is one.
     fn depth_below(self) -> Option<usize>;
 
-    /// The greatest depth that is at most the cost.
+    /// The greatest depth that is at most the amount.
     fn to_depth(self) -> usize;
 
-    /// Whether this estimate is above `cost` by more than rounding can explain.
-    fn overestimates(self, cost: Self) -> bool;
+    /// Whether this is above `other` by more than the rounding along a path of this many `moves` can explain.
+    fn exceeds(self, other: Self, moves: usize) -> bool;
+
+    /// Whether two costs of one move differ by more than rounding.
+    fn differs_from(self, other: Self) -> bool {
+        self.exceeds(other, 0) || other.exceeds(self, 0)
+    }
 }
 
 /// The unsigned integer that holds the key of a [`Cost`].
@@ -57,7 +104,7 @@ pub enum AnyWidth<F: ForWidth> {
     Wide(F::Of<u64>),
 }
 
-macro_rules! unsigned_costs {
+macro_rules! widths {
     ($($integer:ty => $variant:ident),*) => {$(
         impl Width for $integer {
             #[inline(always)]
@@ -78,57 +125,15 @@ macro_rules! unsigned_costs {
                 }
             }
         }
-
-        impl Cost for $integer {
-            type Key = Self;
-
-            const ZERO: Self = 0;
-            const DEAD_END: Self = Self::MAX;
-
-            #[inline(always)]
-            fn checked_add(self, other: Self) -> Option<Self> {
-                self.checked_add(other)
-            }
-
-            #[inline(always)]
-            fn key(self) -> Self {
-                self
-            }
-
-            #[inline(always)]
-            fn from_key(key: Self) -> Self {
-                key
-            }
-
-            #[inline]
-            fn from_depth(depth: usize) -> Self {
-                depth.try_into().unwrap_or(Self::MAX)
-            }
-
-            #[inline]
-            fn depth_below(self) -> Option<usize> {
-                self.checked_sub(1).map(Cost::to_depth)
-            }
-
-            #[inline]
-            fn to_depth(self) -> usize {
-                self.try_into().unwrap_or(usize::MAX)
-            }
-
-            #[inline]
-            fn overestimates(self, cost: Self) -> bool {
-                self > cost
-            }
-        }
     )*};
 }
 
-unsigned_costs!(u32 => Narrow, u64 => Wide);
+widths!(u32 => Narrow, u64 => Wide);
 
 /// What a space says of one move's cost: a number, or nothing at all in the case of [`Unit`].
 pub trait MoveCost: Copy {
     /// The cost of a path of such moves.
-    type Sum: Cost;
+    type Sum: Amount;
     /// What a closure returns for one move to a state of type `S`.
     type Move<S>;
 
@@ -140,6 +145,12 @@ pub trait MoveCost: Copy {
     fn split<S>(item: Self::Move<S>) -> (S, Self);
 
     fn amount(self) -> Self::Sum;
+
+    /// False for an infinite cost, which stands for no move.
+    #[inline(always)]
+    fn is_move(self) -> bool {
+        Self::Sum::GREATEST == Self::Sum::DEAD_END || self.amount() != Self::Sum::DEAD_END
+    }
 }
 
 /// The cost of a plain move, which is 1 and takes no room.
@@ -165,7 +176,7 @@ impl MoveCost for Unit {
     }
 }
 
-impl<C: Cost> MoveCost for C {
+impl<C: Amount> MoveCost for C {
     type Sum = C;
     type Move<S> = (S, C);
 

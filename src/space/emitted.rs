@@ -5,12 +5,12 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::{ControlFlow, Deref};
 
-use super::cost::{MoveCost, Unit};
+use super::cost::{Cost, MoveCost, Unit};
 use super::heap::HeapSize;
 use super::moves::{Drawn, Moves, Quota};
 use super::retrace::{Retrace, first_move};
 use super::symmetry::Symmetry;
-use super::traits::{ReversibleSpace, Space, SyncSpace, WeightedSpace};
+use super::traits::{Priced, ReversibleSpace, Space, SyncSpace, WeightedSpace};
 use crate::error::Stop;
 use crate::limits::Meter;
 use crate::state::{Reversible, State, Weighted};
@@ -74,14 +74,22 @@ impl<S, Sp: ReversibleSpace<S>> Method<S, Sp::Rules> for Predecessors<Sp> {
     }
 }
 
-struct MovesWithCosts;
+struct MovesWithCosts<C>(PhantomData<C>);
 
-impl<S: Weighted<H::Target>, H: Deref> Method<S, H> for MovesWithCosts {
-    type Cost = u64;
+impl<S: Weighted<H::Target, C>, H: Deref, C: Cost> Method<S, H> for MovesWithCosts<C> {
+    type Cost = C;
 
     #[inline(always)]
-    fn call(state: &S, rules: &H, emit: impl FnMut(S, u64)) {
-        state.moves_with_costs(rules, emit);
+    fn call(state: &S, rules: &H, mut emit: impl FnMut(S, C)) {
+        state.moves_with_costs(
+            rules,
+            #[inline(always)]
+            |next, cost| {
+                if cost.is_move() {
+                    emit(next, cost);
+                }
+            },
+        );
     }
 }
 
@@ -177,10 +185,23 @@ impl<S: Reversible<H::Target>, H: Deref + Clone> ReversibleSpace<S> for H {
 }
 
 #[diagnostic::do_not_recommend]
-impl<S: Weighted<H::Target>, H: Deref + Clone> WeightedSpace<S> for H {
+impl<S: Weighted<H::Target, C>, H: Deref + Clone, C: Cost> WeightedSpace<S, C> for H {
+    type CostRules = H;
+
     #[inline]
-    fn with_costs(space: &mut H) -> impl Moves<State = S, Cost = u64> {
-        Emitted::<S, H, MovesWithCosts>::under(space.clone())
+    fn cost_rules(space: &H) -> &H {
+        space
+    }
+
+    #[inline]
+    fn with_costs(space: &mut H) -> impl Moves<State = S, Rules = H, Cost = C> {
+        Emitted::<S, H, MovesWithCosts<C>>::under(space.clone())
+    }
+}
+
+impl<S: Weighted<H::Target, C>, H: Deref, C: Cost> Priced<S, C> for H {
+    fn priced_moves(&self) -> Option<impl Moves<State = S, Cost = C>> {
+        Some(Emitted::<S, &H::Target, MovesWithCosts<C>>::under(&**self))
     }
 }
 

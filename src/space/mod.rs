@@ -8,12 +8,13 @@ mod cost;
 mod emitted;
 mod heap;
 mod moves;
+mod numbers;
 mod retrace;
 mod symmetry;
 mod traits;
 
 pub use self::closures::{FromFn, FromFns, FromWeightedFn, NoRules, TryFromFn};
-pub use self::cost::{AnyWidth, Cost, ForWidth, MoveCost, Width};
+pub use self::cost::{Amount, AnyWidth, Cost, ForWidth, MoveCost, Width};
 pub use self::emitted::Handle;
 #[cfg(test)]
 pub(crate) use self::emitted::neighbours_under;
@@ -22,4 +23,6 @@ pub use self::moves::{CostOf, Drawn, KeyOf, Moves, Quota};
 pub use self::retrace::Retrace;
 pub(crate) use self::retrace::{cheapest_move, first_move};
 pub use self::symmetry::Symmetry;
-pub use self::traits::{ReversibleSpace, RulesOf, Space, SyncSpace, WeightedSpace};
+pub use self::traits::{
+    CostRulesOf, Priced, ReversibleSpace, RulesOf, Space, SyncSpace, WeightedSpace,
+};

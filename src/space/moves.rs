@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::ops::ControlFlow;
 
-use super::cost::{Cost, MoveCost};
+use super::cost::{Amount, MoveCost};
 use super::heap::HeapSize;
 use super::symmetry::Symmetry;
 use crate::error::Stop;
@@ -41,7 +41,7 @@ pub enum Drawn {
 
 /// The cost of a path of the moves `M`, and the key of that cost.
 pub type CostOf<M> = <<M as Moves>::Cost as MoveCost>::Sum;
-pub type KeyOf<M> = <CostOf<M> as Cost>::Key;
+pub type KeyOf<M> = <CostOf<M> as Amount>::Key;
 
 /// The moves of a space in one direction.
 pub trait Moves {
@@ -59,7 +59,7 @@ pub trait Moves {
 
     fn rules(&self) -> &Self::Rules;
 
-    /// Emits each state that is one move from `state`, with that move's cost. After an error, what was
+    /// Emits each state that is one move from `state`, with that move's cost, unless that is infinite. After an error, what was
     /// emitted stands.
     ///
     /// At a `Break` a closure's iterator stops, and is left in `rest` for a later call to go on with. A

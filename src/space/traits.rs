@@ -15,8 +15,9 @@ use super::symmetry::Symmetry;
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a space of plain moves",
-    note = "after `from_weighted_fn`, ask `cheapest`: `bfs`, `astar`, `guided` and the others would ignore the costs"
+    message = "`{Self}` is not a space of plain moves between states of type `{S}`",
+    note = "if `{S}` lacks one of these traits, add `#[derive(Clone, PartialEq, Eq, Hash)]`",
+    note = "if the search is from `from_weighted_fn`, ask `cheapest`, `explore_cheapest`, `all_cheapest_paths` or `walk_cheapest`"
 )]
 pub trait Space<S>: OverStates<S> {
     /// What stores and answers keep of the space: `&Rules`, `Arc<Rules>`, or
@@ -64,19 +65,38 @@ pub trait ReversibleSpace<S>: Space<S> {
     fn predecessors(_: &Self::Rules, _: &S, _: impl FnMut(S)) {}
 }
 
-/// A space whose moves have costs: `&Rules` or `Arc<Rules>` for a [`Weighted`](crate::Weighted) state, or
-/// [`FromWeightedFn`](crate::FromWeightedFn).
+/// A space whose moves have costs of type `C`: `&Rules` or `Arc<Rules>` for a [`Weighted`](crate::Weighted)
+/// state, or [`FromWeightedFn`](crate::FromWeightedFn).
 ///
 /// This trait is sealed. Name it only to write code that is generic over searches.
 #[diagnostic::on_unimplemented(
-    message = "the moves of this search have no costs",
-    note = "implement `Weighted` for the state, or use `Search::from_weighted_fn`",
-    note = "if every move costs 1, use `astar`"
+    message = "`{Self}` is not a space of moves with such costs between states of type `{S}`",
+    note = "if `{S}` lacks one of these traits, add `#[derive(Clone, PartialEq, Eq, Hash)]`",
+    note = "if its costs have another type, give the bound and `max_cost` that type too, as in `|_| 0.0`",
+    note = "if it has no costs, implement `Weighted` for the state, or use `Search::from_weighted_fn`",
+    note = "if every move costs 1, use `astar`, `explore`, `all_shortest_paths` or `walk`"
 )]
-pub trait WeightedSpace<S>: OverStates<S> {
+pub trait WeightedSpace<S, C = u64>: OverStates<S> {
+    /// What answers keep of the space: `&Rules`, `Arc<Rules>`, or [`NoRules`](crate::NoRules) for a closure.
+    type CostRules: CostRulesOf<S, C>;
+
     #[doc(hidden)]
-    fn with_costs(space: &mut Self) -> impl Moves<State = S, Cost = u64>;
+    fn cost_rules(space: &Self) -> &Self::CostRules;
+
+    #[doc(hidden)]
+    fn with_costs(space: &mut Self) -> impl Moves<State = S, Rules = Self::CostRules, Cost = C>;
 }
+
+/// Rules that may give the moves and their costs again, once a query is over.
+pub trait Priced<S, C> {
+    /// `None` for a closure, which has stayed with its `Search`.
+    fn priced_moves(&self) -> Option<impl Moves<State = S, Cost = C>>;
+}
+
+/// What an answer keeps of its [`WeightedSpace`].
+pub trait CostRulesOf<S, C>: Symmetry<S> + HeapSize<S> + Priced<S, C> + Clone {}
+
+impl<S, C, R: Symmetry<S> + HeapSize<S> + Priced<S, C> + Clone> CostRulesOf<S, C> for R {}
 
 /// A space whose moves several threads can make at once.
 #[diagnostic::on_unimplemented(

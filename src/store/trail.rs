@@ -17,6 +17,9 @@ const CHAINS_A_STATE: usize = 64;
 /// More chains than this would crowd the first cache, so beyond it there is one for each state.
 const MOST_SPARE_CHAINS: usize = 1 << 12;
 
+/// Up to this many states are compared with each other sooner than a hash table is made for them.
+const MOST_COMPARED: usize = 16;
+
 struct Step<S> {
     form: S,
     /// The top of its hash, which names its chain.
@@ -154,8 +157,13 @@ impl<S> Waiting<S> {
         let (mut numbering, mut kept) = (Numbering::default(), 0);
         let entries = &mut self.entries[first..];
         for at in 0..entries.len() {
-            numbering.catch_up::<S, _>(kept, |at| &entries[at].form, meter)?;
-            if numbering.find(&entries[at].form, |at| &entries[at].form).is_none() {
+            let is_new = if entries.len() <= MOST_COMPARED {
+                entries[..kept].iter().all(|it| it.form != entries[at].form)
+            } else {
+                numbering.catch_up::<S, _>(kept, |at| &entries[at].form, meter)?;
+                numbering.find(&entries[at].form, |at| &entries[at].form).is_none()
+            };
+            if is_new {
                 entries.swap(kept, at);
                 kept += 1;
             }

@@ -215,8 +215,9 @@ pub trait Trace<S, R>: Layered<S, R> {
     note = "in generic code, add the bound `St: LookupFor<S, Sp::Rules>`"
 )]
 pub trait Lookup<S, R>: Trace<S, R> + Tree<S, R> + Clone {
-    /// Lets `expand` return from within a closure's long iterator: see [`Quota`](crate::space::Quota).
-    fn allow_pauses(&mut self);
+    /// Lets `expand` return from within a closure's long iterator: see [`Quota`](crate::space::Quota). On one thread
+    /// it then also returns after `most_parents`.
+    fn allow_pauses(&mut self, most_parents: usize);
 
     /// Frees what only searching needs, and indexes the positions. Nothing more will be added.
     fn finish(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop>;

@@ -143,6 +143,54 @@ fn any_costs_and_inconsistent_bounds_give_the_answers_of_a_naive_search() {
     assert!(found > 300 && overflowed > 20, "{found}, {overflowed}");
 }
 
+#[test]
+fn tables_walks_and_all_paths_take_symmetry_several_starts_and_either_store() {
+    for seed in 0..120 {
+        let (graph, starts) = &random_graph(seed, 2 + seed as usize % 30, 1 + seed as usize % 3);
+        let cost =
+            &|node, at| Rng::with_seed(seed << 32 | (graph.form(node) * 64 + at) as u64).u64(1..4);
+        let priced = &Priced { graph, cost };
+        let goals = [Rng::with_seed(seed).usize(..graph.nodes())];
+        let is_goal: Goal = &|&it| graph.is_goal(it, &goals);
+        let truth = priced.naive_costs(is_goal);
+        let least = starts.iter().filter_map(|&start| truth[start]).min().map(|it| it as u64);
+
+        let table = search(priced).explore_cheapest(*starts).unwrap();
+        let by_array = indexed(priced, graph.nodes()).explore_cheapest(*starts).unwrap();
+        assert!(table.iter().eq(by_array.iter()), "seed {seed}");
+        let all = search(priced).all_cheapest_paths(*starts, is_goal, NO_BOUND).unwrap();
+        assert_eq!(
+            [table.cost(&goals[0]), by_array.cost(&goals[0]), all.cost()],
+            [least; 3],
+            "seed {seed}"
+        );
+        let mut walk = search(priced).walk_cheapest(*starts, NO_BOUND);
+        assert_eq!(walk.by_ref().count(), table.iter().len());
+
+        let singles = [table.path(&goals[0]), walk.path(&goals[0])].map(Result::transpose);
+        let paths =
+            Vec::from_iter(singles.into_iter().flatten().chain(all.paths()).map(Result::unwrap));
+        assert_eq!(paths.len() as u128, least.map_or(0, |_| 2 + all.count().unwrap()));
+        for path in paths {
+            assert!(starts.contains(path.start()) && is_goal(path.end()), "seed {seed}");
+            assert_eq!(Some(priced.cost_of(path.states())), least, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn check_passes_the_exact_bound_on_costs_and_shows_one_that_is_higher() {
+    let graph = &Graph::new(4, &[(0, 1), (1, 2), (2, 3)]);
+    let line: Rules = &Priced { graph, cost: &|_, _| 5 };
+    let with_extra = |extra: u64| {
+        let bound = move |&node: &usize| 5 * (3 - node as u64) + if node == 1 { extra } else { 0 };
+        check(line, [0_usize]).cost_bound(|&node| node == 3, bound).run()
+    };
+    assert!(with_extra(0).is_ok());
+    let violation = with_extra(1).unwrap_err();
+    assert_eq!((violation.law(), violation.states()), (Law::LowerBound, &[1, 3][..]));
+}
+
 /// The neighbours on a grid 1,000 wide.
 fn steps(node: usize) -> Vec<usize> {
     let (x, y) = (node % 1000, node / 1000);
@@ -245,8 +293,15 @@ fn costs_that_break_the_symmetry_off_the_path_are_refused() {
     };
     let line = Sketch { moves: &moves, canonical: |node| 10 + node.abs_diff(10) };
     let is_goal: Goal = &|&it| it.abs_diff(10) == 2;
-    let error = search(&line).cheapest([10], is_goal, NO_BOUND).unwrap_err();
-    assert!(error.to_string().contains("the costs do not have this symmetry"), "{error}");
+    let errors = [
+        search(&line).cheapest([10], is_goal, NO_BOUND).err(),
+        search(&line).all_cheapest_paths([10], is_goal, NO_BOUND).err(),
+        search(&line).explore_cheapest([10_usize]).err(),
+        search(&line).walk_cheapest([10], NO_BOUND).find_map(Result::err),
+    ];
+    for error in errors.map(Option::unwrap) {
+        assert!(error.to_string().contains("the costs do not have this symmetry"), "{error}");
+    }
 }
 
 #[test]

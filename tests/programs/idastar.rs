@@ -1,13 +1,15 @@
 //! `idastar`. Its answers on random graphs are tested beside `guided`'s.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use statewave::{ErrorKind, Outcome};
 
-use super::{Bound, Goal};
+use super::{Bound, Goal, random_graph};
 use crate::support::closures::from_fn;
+use crate::support::model::search;
 
 const NEVER: Goal = &|_| false;
 const NO_BOUND: Bound = &|_| 0;
@@ -116,4 +118,31 @@ fn a_closure_that_remembers_what_it_has_returned_is_refused() {
             ErrorKind::Inconsistent
         );
     }
+}
+
+#[test]
+fn idastar_all_gives_the_paths_of_all_shortest_paths() {
+    let mut several = 0;
+    for seed in 0..200 {
+        let (graph, starts) = &random_graph(seed, 2 + seed as usize % 9, 1 + seed as usize % 3);
+        let goals = [0, graph.nodes() / 2];
+        let (is_goal, bound): (Goal, Bound) = (&|&it| graph.is_goal(it, &goals), &|_| 0);
+        let all = search(graph).all_shortest_paths(*starts, is_goal).unwrap();
+        let mut expected = Vec::from_iter(all.paths().map(|it| it.unwrap().into_states()));
+        expected.sort();
+        several += usize::from(expected.len() > 1);
+
+        for most in [usize::MAX, 1] {
+            let mut paths = Vec::new();
+            let outcome = search(graph).idastar_all(*starts, is_goal, bound, |path| {
+                paths.push(path.into_states());
+                if paths.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            assert_eq!(outcome.unwrap().distance(), all.distance(), "seed {seed}");
+            assert_eq!(paths.len(), expected.len().min(most), "seed {seed}");
+            paths.sort();
+            assert!(most == 1 || paths == expected, "seed {seed}");
+        }
+    }
+    assert!(several > 20, "{several}");
 }

@@ -1,6 +1,7 @@
 //! What real programs need: owned rules, moves that fail, partial answers, graphs, pictures and
 //! solvers.
 
+mod any_cost;
 mod bottom_up;
 mod cheapest;
 mod distances;

@@ -144,3 +144,19 @@ fn the_layers_of_an_error_reach_its_complete_depth_under_any_memory_limit() {
         assert_eq!(error.complete_depth(), last, "{bytes} bytes");
     }
 }
+
+#[test]
+fn a_step_of_a_walk_expands_few_states() {
+    // Two wide layers. The states of the second only lead back.
+    let mut walk = from_fn(|node| match node {
+        0 => 1..5000,
+        1..5000 => node + 5000..node + 5001,
+        _ => 0..1,
+    })
+    .walk([0]);
+    let mut expanded = 0;
+    while walk.next().is_some() {
+        let before = std::mem::replace(&mut expanded, walk.statistics().expanded);
+        assert!(expanded - before <= 64, "{before} to {expanded}");
+    }
+}

@@ -19,6 +19,7 @@ pub enum Query {
     Guided,
     Astar,
     Cheapest,
+    AllCheapestPaths,
     Idastar,
     #[cfg(feature = "parallel")]
     GuidedOnThreads,
@@ -33,6 +34,7 @@ impl Query {
         Self::Guided,
         Self::Astar,
         Self::Cheapest,
+        Self::AllCheapestPaths,
         Self::Idastar,
         #[cfg(feature = "parallel")]
         Self::GuidedOnThreads,
@@ -104,6 +106,9 @@ impl<'a> Route<'a> {
             Query::Astar => search.astar(starts, is_goal, bound),
             Query::Cheapest => {
                 search.cheapest(starts, is_goal, cost_bound).map(|it| it.into_outcome())
+            }
+            Query::AllCheapestPaths => {
+                search.all_cheapest_paths(starts, is_goal, cost_bound).and_then(|it| it.outcome())
             }
             Query::Idastar => search.idastar(starts, is_goal, bound),
             #[cfg(feature = "parallel")]

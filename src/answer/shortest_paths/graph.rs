@@ -1,24 +1,27 @@
-//! The states that lie on a shortest path, and the moves between them.
+//! The states that lie on a shortest or a cheapest path, and the moves between them.
 
 use std::iter::Rev;
 use std::ops::Range;
 
+use crate::answer::outcome::Outcome;
+use crate::answer::path::Path;
 use crate::error::Stop;
 use crate::limits::{List, Meter};
 
-/// Nodes are added from the goals back to the starts, so every edge leads to a lower number, and the starts
-/// have the highest.
+/// Nodes are added from the goals back to the starts, so every edge leads to a lower number, unless it is
+/// on a cycle of free moves.
 #[derive(Debug)]
 pub(crate) struct PathGraph<S> {
     forms: List<S>,
     is_goal: List<bool>,
-    /// The real state behind each start's node.
-    starts: List<S>,
+    /// Each start's node, in ascending order, and the real state behind it.
+    starts: List<(usize, S)>,
     edges: List<u32>,
     /// Where each node's edges end.
     edge_ends: List<usize>,
+    pub(super) has_cycle: bool,
     /// Whether the search ran out of states.
-    pub(super) is_exhausted: bool,
+    is_exhausted: bool,
 }
 
 impl<S> PathGraph<S> {
@@ -29,6 +32,7 @@ impl<S> PathGraph<S> {
             starts: List::default(),
             edges: List::default(),
             edge_ends: List::default(),
+            has_cycle: false,
             is_exhausted,
         }
     }
@@ -43,20 +47,21 @@ impl<S> PathGraph<S> {
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
         u32::try_from(self.forms.len()).map_err(|_| Stop::StoreFull)?;
+        self.has_cycle |= successors.last().is_some_and(|&last| last as usize >= self.forms.len());
         self.forms.add_owner(heap, form, meter)?;
         self.is_goal.add(is_goal, meter)?;
         successors.iter().rev().try_for_each(|&node| self.edges.add(node, meter))?;
         self.edge_ends.add(self.edges.len(), meter)
     }
 
-    /// Notes the real `start` behind the next node. All later nodes are starts too.
+    /// Notes the real `start` behind the next node.
     pub(crate) fn add_start(
         &mut self,
         heap: usize,
         start: S,
         meter: &Meter<'_>,
     ) -> Result<(), Stop> {
-        self.starts.add_owner(heap, start, meter)
+        self.starts.add_owner(heap, (self.forms.len(), start), meter)
     }
 
     pub(super) fn disown(&mut self) {
@@ -71,6 +76,14 @@ impl<S> PathGraph<S> {
         &self.forms
     }
 
+    /// The `first` path, or the reason why there is none.
+    pub(super) fn outcome(&self, first: Option<Path<S>>) -> Outcome<S> {
+        first.map_or(
+            if self.is_exhausted { Outcome::Unreachable } else { Outcome::BeyondDepth },
+            Outcome::Found,
+        )
+    }
+
     pub(super) fn is_goal(&self, node: usize) -> bool {
         self.is_goal[node]
     }
@@ -81,12 +94,12 @@ impl<S> PathGraph<S> {
     }
 
     /// In the order of [`nodes`](Self::nodes).
-    pub(super) fn start_nodes(&self) -> Rev<Range<usize>> {
-        (self.forms.len() - self.starts.len()..self.forms.len()).rev()
+    pub(super) fn start_nodes(&self) -> impl Iterator<Item = usize> {
+        self.starts.iter().rev().map(|start| start.0)
     }
 
     pub(super) fn real_start(&self, node: usize) -> &S {
-        &self.starts[node - (self.forms.len() - self.starts.len())]
+        &self.starts[self.starts.partition_point(|start| start.0 < node)].1
     }
 
     /// In the order of [`nodes`](Self::nodes).
@@ -95,11 +108,14 @@ impl<S> PathGraph<S> {
         &self.edges[first..self.edge_ends[node]]
     }
 
-    /// `None` if the number overflows.
+    /// `None` if the number overflows, or a cycle leaves it without end.
     pub(super) fn count_paths(&self, meter: &Meter<'_>) -> Result<Option<u128>, Stop> {
         // Every node has a path, so 0 can stand for too many.
         fn sum(first: u128, mut counts: impl Iterator<Item = u128>) -> Option<u128> {
             counts.try_fold(first, |sum, count| sum.checked_add(count).filter(|_| count > 0))
+        }
+        if self.has_cycle {
+            return Ok(None);
         }
         let mut counts = List::with_capacity(self.forms.len(), meter)?;
         for node in 0..self.forms.len() {

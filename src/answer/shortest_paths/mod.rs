@@ -1,8 +1,11 @@
-//! All shortest paths at once, held as a graph.
+//! All shortest or cheapest paths at once, held as a graph.
 
+mod cheapest;
 mod dot;
 mod graph;
 mod paths;
+mod routes;
 
+pub use self::cheapest::CheapestPaths;
 pub(crate) use self::graph::PathGraph;
 pub use self::paths::ShortestPaths;

@@ -1,14 +1,14 @@
-//! Counts the paths of the graph, and builds them one at a time.
+//! The answer of `all_shortest_paths`.
 
-use std::{fmt, iter};
+use std::fmt;
 
 use super::graph::PathGraph;
-use crate::answer::chain::replay;
+use super::routes::Routes;
 use crate::answer::outcome::Outcome;
 use crate::answer::path::Path;
 use crate::error::{Error, Stop};
-use crate::limits::{List, Meter, unlimited};
-use crate::space::{RulesOf, Sizer};
+use crate::limits::Meter;
+use crate::space::RulesOf;
 
 /// Every shortest path from any start to any nearest goal, from
 /// [`Search::all_shortest_paths`](crate::Search::all_shortest_paths).
@@ -67,7 +67,8 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
     }
 
     pub(crate) fn first_path(&self, meter: &Meter<'_>) -> Result<Option<Path<S>>, Stop> {
-        self.distance.map(|_| self.follow(&mut List::default(), meter)).transpose()
+        let mut routes = Routes::of(&self.graph);
+        routes.advance(meter)?.then(|| self.follow(&routes, meter)).transpose()
     }
 
     /// For the caller, whose memory is no longer the query's.
@@ -82,68 +83,19 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
     ///
     /// As for [`paths`](Self::paths).
     pub fn outcome(&self) -> Result<Outcome<S>, Error> {
-        let none =
-            if self.graph.is_exhausted { Outcome::Unreachable } else { Outcome::BeyondDepth };
-        Ok(self.paths().next().transpose()?.map_or(none, Outcome::Found))
+        Ok(self.graph.outcome(self.paths().next().transpose()?))
     }
 
     /// Builds the paths one at a time, each in time proportional to its length.
     ///
     /// An item is an error if its path cannot be replayed with real moves, or has no memory.
     pub fn paths(&self) -> impl Iterator<Item = Result<Path<S>, Error>> {
-        // The choices count up like an odometer.
-        let mut choices = List::default();
-        let mut is_over = self.distance().is_none();
-        iter::from_fn(move || {
-            if is_over {
-                return None;
-            }
-            let path = unlimited(|meter| self.follow(&mut choices, meter));
-            is_over = path.is_err() || !self.choose_next(&mut choices);
-            Some(path)
-        })
+        Routes::of(&self.graph).paths(|route, meter| self.follow(route, meter))
     }
 
-    /// Completes `choices` with first edges up to a goal, and returns the path that they make.
-    fn follow(&self, choices: &mut List<Choice>, meter: &Meter<'_>) -> Result<Path<S>, Stop> {
-        let Self { graph, rules, .. } = self;
-        loop {
-            let node = match choices.last() {
-                None => graph.start_nodes().next().expect("a graph with a path has a start"),
-                Some(last) if graph.is_goal(last.node) => break,
-                Some(last) => graph.successors(last.node)[0] as usize,
-            };
-            choices.add(Choice { option: 0, node }, meter)?;
-        }
-        let mut forms = List::with_capacity(choices.len(), meter)?;
-        for choice in choices.iter() {
-            Sizer::BY_RULES.keep(graph.forms()[choice.node].clone(), &mut forms, rules, meter)?;
-        }
-        let start = graph.real_start(choices[0].node).clone();
-        replay(start, forms, |from, form| rules.retrace(from, form, meter), meter)
+    fn follow(&self, route: &Routes<'_, S>, meter: &Meter<'_>) -> Result<Path<S>, Stop> {
+        route.replay(&self.rules, |from, form| self.rules.retrace(from, form, meter), meter)
     }
-
-    /// Moves the last choice that has another option on to it, and drops those after it.
-    fn choose_next(&self, choices: &mut Vec<Choice>) -> bool {
-        while let Some(last) = choices.pop() {
-            let option = last.option + 1;
-            let node = match choices.last() {
-                Some(from) => self.graph.successors(from.node).get(option).map(|&n| n as usize),
-                None => self.graph.start_nodes().nth(option),
-            };
-            if let Some(node) = node {
-                choices.push(Choice { option, node });
-                return true;
-            }
-        }
-        false
-    }
-}
-
-/// Which start a path takes, or which edge at one step.
-struct Choice {
-    option: usize,
-    node: usize,
 }
 
 impl<S, R> fmt::Debug for ShortestPaths<S, R> {

@@ -276,7 +276,10 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
         };
         if !cheapest(&these).map(|it| it.form).eq(cheapest(&those).map(|it| it.form)) {
             Some(Difference::Neighbours)
-        } else if !cheapest(&these).map(|it| it.cost).eq(cheapest(&those).map(|it| it.cost)) {
+        } else if cheapest(&these)
+            .zip(cheapest(&those))
+            .any(|(one, other)| self.laws.moves.do_costs_differ(one.cost, other.cost))
+        {
             Some(Difference::Costs)
         } else {
             None

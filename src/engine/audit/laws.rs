@@ -5,13 +5,16 @@ use std::ops::ControlFlow;
 use crate::check::Finding;
 use crate::check::laws::{EXTRA_PREDECESSOR, MISSING_PREDECESSOR, ONE_WAY};
 use crate::error::Stop;
-use crate::space::{Cost, MoveCost, Moves, Sizer};
+use crate::space::{Amount, CostOf, MoveCost, Moves, Sizer, Width};
 use crate::store::RoundTrip;
 
 /// Moves as the audit makes them again. Each comes with the key of its cost.
 pub(crate) trait Replay<S> {
     fn replay(&self, from: &S, emit: &mut dyn FnMut(S, u64) -> ControlFlow<()>)
     -> Result<(), Stop>;
+
+    /// Whether the costs with these keys differ by more than rounding.
+    fn do_costs_differ(&self, one: u64, other: u64) -> bool;
 }
 
 impl<M: Moves> Replay<M::State> for M {
@@ -20,7 +23,15 @@ impl<M: Moves> Replay<M::State> for M {
         from: &M::State,
         emit: &mut dyn FnMut(M::State, u64) -> ControlFlow<()>,
     ) -> Result<(), Stop> {
-        self.each_with_cost(from, |next, cost| emit(next, cost.amount().key().into()))
+        // The query reports a cost that no path can have, if it meets that.
+        let key_of =
+            |cost: M::Cost| CostOf::<M>::ZERO.plus(cost.amount()).unwrap_or(Amount::GREATEST).key();
+        self.each_with_cost(from, |next, cost| emit(next, key_of(cost).into()))
+    }
+
+    fn do_costs_differ(&self, one: u64, other: u64) -> bool {
+        let [one, other] = [one, other].map(|key| CostOf::<M>::from_key(Width::narrow(key)));
+        one.differs_from(other)
     }
 }
 

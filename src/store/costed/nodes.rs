@@ -14,7 +14,7 @@ use super::way::{NO_PARENT, Way};
 use crate::error::Stop;
 use crate::limits::{Claim, Ledger, Meter};
 use crate::raw::{self, Segmented};
-use crate::space::{AnyWidth, Cost, ForWidth, Width};
+use crate::space::{Amount, AnyWidth, ForWidth, Width};
 use crate::store::directory::{Directory, Found, KeyFault, Vacancy};
 use crate::store::ordered::{is_cheap, retain};
 use crate::store::traits::Reusable;
@@ -48,6 +48,15 @@ pub(crate) struct Nodes<S, W, D> {
     marks: Vec<u8>,
     directory: D,
     queue: Queue,
+    /// Further ways that were as cheap as their nodes' own when they were found.
+    ties: Vec<(u32, Way<W>)>,
+    /// The states to which a way has overflowed, when they had no node.
+    overflowed: Vec<S>,
+    /// Whether any way has.
+    has_overflowed: bool,
+    /// The number of starts, and whether the lower bound of any is above 0.
+    starts: usize,
+    has_bound: bool,
     /// The number of nodes that there is room for, and that `max_states` allows.
     capacity: usize,
     /// For the lists, and for the `heap` that the states own.
@@ -72,6 +81,11 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
             marks: Vec::new(),
             directory,
             queue: Queue::new(ledger.empty()),
+            ties: Vec::new(),
+            overflowed: Vec::new(),
+            has_overflowed: false,
+            starts: 0,
+            has_bound: false,
             capacity: 0,
             claim: ledger.empty(),
             heap: 0,
@@ -94,7 +108,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     }
 
     #[inline(always)]
-    pub(crate) fn cost_as<C: Cost<Key = W>>(&self, position: Position) -> C {
+    pub(crate) fn cost_as<C: Amount<Key = W>>(&self, position: Position) -> C {
         C::from_key(self.cost(position))
     }
 
@@ -133,7 +147,10 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     /// Gives the candidates their keys, drops most that are no cheaper than their nodes, and prefetches what the
     /// others need. Which those are is as good as random, so it takes no branch on that.
     #[inline(never)]
-    pub(crate) fn sift(&self, Batch { candidates, .. }: &mut Batch<S, W>) -> Result<(), KeyFault> {
+    pub(crate) fn sift<const KEEPS_TIES: bool>(
+        &self,
+        Batch { candidates, .. }: &mut Batch<S, W>,
+    ) -> Result<(), KeyFault> {
         for candidate in candidates.iter_mut() {
             candidate.key = self.key(&candidate.form)?;
             self.directory.prefetch(candidate.key);
@@ -150,7 +167,9 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         if is_cheap::<S>() {
             retain(candidates, 0, |at, Candidate { form, way, .. }| {
                 let node = node_at(guesses[at] as usize);
-                (node.form != *form) | (way.cost < node.cost)
+                (node.form != *form)
+                    | (way.cost < node.cost)
+                    | (KEEPS_TIES && way.cost == node.cost)
             });
         }
         candidates.iter().for_each(|it| self.directory.prefetch_overflow(it.key));
@@ -165,6 +184,36 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     #[inline(always)]
     pub(crate) fn find_quickly(&self, form: &S) -> Option<Found> {
         self.directory.find_quickly(form, |at| self.list.get(at).map(|node| &node.form))
+    }
+
+    /// It answers also after an error, which may have left the directory half built.
+    pub(crate) fn position_of(&self, form: &S) -> Option<Position> {
+        let index = match self.directory.len() == self.len() {
+            true => self.find(form, self.key(form).ok()?).ok()?.position(),
+            false => (0..self.len()).find(|&at| self.list[at].form == *form),
+        };
+        index.map(Position::at)
+    }
+
+    /// Notes that the nodes so far are the starts.
+    #[inline]
+    pub(crate) fn end_starts(&mut self) {
+        (self.starts, self.has_bound) = (self.len(), self.len() > self.upcoming());
+    }
+
+    pub(crate) fn is_start(&self, position: Position) -> bool {
+        position.index() < self.starts
+    }
+
+    /// False if the search seems to have no lower bound, so that the nodes of a layer cost the same.
+    #[inline(always)]
+    pub(crate) fn has_bound(&self) -> bool {
+        self.has_bound
+    }
+
+    /// Frees the queue, for an answer that keeps the nodes.
+    pub(crate) fn finish(&mut self) {
+        self.queue = Queue::new(self.claim.clone());
     }
 
     /// Whether there is room for another node, and `max_states` allows it.
@@ -225,7 +274,54 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.queue.push(position.index() as u32, way, estimate);
     }
 
-    /// Fails if an open node has been lost for want of memory. Until this has passed, the nodes prove nothing.
+    /// Notes a further `way` that is as cheap as a node's own.
+    #[inline(always)]
+    pub(crate) fn note_tie(&mut self, position: Position, way: Way<W>) {
+        if let Err(stop) = self.claim.push(&mut self.ties, (position.index() as u32, way)) {
+            self.fail(stop);
+        }
+    }
+
+    /// Each node and parent between which a [tie](Self::note_tie) is still as cheap as any way.
+    pub(crate) fn ties(&self) -> impl Iterator<Item = (Position, Position)> {
+        let ties = self.ties.iter().map(|&(at, way)| (Position::at(at as usize), way));
+        let holding =
+            ties.filter(|&(at, way)| way.parent != NO_PARENT && way.cost == self.cost(at));
+        holding.map(|(at, way)| (at, Position::at(way.parent as usize)))
+    }
+
+    /// Notes that a way to `form`, which owns `heap` bytes, has overflowed.
+    #[cold]
+    pub(crate) fn note_overflow(&mut self, form: &S, heap: usize) {
+        self.has_overflowed = true;
+        if self.position_of(form).is_none() && self.overflowed.last() != Some(form) {
+            let claimed = self.claim.add(heap).map(|()| self.heap += heap);
+            if let Err(stop) =
+                claimed.and_then(|()| self.claim.push(&mut self.overflowed, form.clone()))
+            {
+                self.fail(stop);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.has_overflowed
+    }
+
+    /// Whether such a state has been reached in no other way.
+    #[inline]
+    pub(crate) fn has_lost_state_to_overflow(&self) -> bool {
+        self.overflowed.iter().any(|form| self.position_of(form).is_none())
+    }
+
+    /// Ends the search with this error at the next node. A hot loop is quicker if it has no error to pass on.
+    #[cold]
+    pub(crate) fn fail(&mut self, stop: Stop) {
+        self.queue.fail(stop);
+    }
+
+    /// Fails if the search has [failed](Self::fail). Until this has passed, the nodes prove nothing.
     #[inline]
     pub(crate) fn confirm_whole(&self) -> Result<(), Stop> {
         self.queue.confirm_whole()
@@ -319,7 +415,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
 
 impl<S: Clone + Eq, R, W: Width, D: Directory<S>> Tree<S, R> for Nodes<S, W, D> {
     fn position(&self, form: &S, _: &R) -> Option<Position> {
-        self.find(form, self.key(form).ok()?).ok()?.position().map(Position::at)
+        self.position_of(form)
     }
 
     #[inline]
@@ -339,6 +435,9 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Reusable for Nodes<S, W, D> {
         self.list.truncate(0);
         self.marks.clear();
         self.queue.clear();
+        self.ties.clear();
+        self.overflowed.clear();
+        self.has_overflowed = false;
         self.claim.release(mem::take(&mut self.heap));
         self.capacity = 0;
     }
@@ -347,7 +446,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Reusable for Nodes<S, W, D> {
         self.directory.trim();
         self.queue = Queue::new(self.claim.clone());
         self.list = Segmented::default();
-        self.marks = Vec::new();
+        (self.marks, self.ties, self.overflowed) = (Vec::new(), Vec::new(), Vec::new());
         self.claim.release(usize::MAX);
     }
 }

@@ -26,9 +26,9 @@ pub(super) struct Queue {
     /// By cost.
     late: Heap,
     later: Calendar,
-    /// Why a node could not be added. A hot loop is quicker if it has no error to pass on.
+    /// Why the search cannot go on.
     failure: Option<Stop>,
-    /// Whether no node is deferred or late, and none has been lost.
+    /// Whether no node is deferred or late, and nothing has failed.
     is_plain: bool,
     claim: Claim,
 }
@@ -84,12 +84,18 @@ impl Queue {
             push_to(&mut self.late, cost, position, &mut self.claim)
         };
         if let Err(stop) = pushed {
-            self.failure.get_or_insert(stop);
+            self.fail(stop);
         }
         self.is_plain = self.late.is_empty() && self.deferred.is_empty() && self.failure.is_none();
     }
 
-    /// Fails if a node has been lost for want of memory.
+    /// From now on the queue has no next node.
+    pub(super) fn fail(&mut self, stop: Stop) {
+        self.failure.get_or_insert(stop);
+        self.is_plain = false;
+    }
+
+    /// Fails if the queue has, as when a node was lost for want of memory.
     #[inline]
     pub(super) fn confirm_whole(&self) -> Result<(), Stop> {
         self.failure.clone().map_or(Ok(()), Err)

@@ -49,6 +49,8 @@ pub(super) struct Progress {
     /// The quota of the next parent, which is larger than `first_quota` if that parent has paused before.
     pub(super) quota: Quota,
     pub(super) first_quota: Quota,
+    /// The most parents that one thread expands at a time.
+    pub(super) most_parents: usize,
 }
 
 impl Progress {
@@ -62,13 +64,14 @@ impl Progress {
         has_few_moves: false,
         quota: Quota::ALL,
         first_quota: Quota::ALL,
+        most_parents: MOST_PARENTS,
     };
 
     /// The next few parents. A small search takes few, so that little work is done past its goal.
     #[inline(always)]
     pub(super) fn next_parents(&self) -> Range<usize> {
         let first = self.next_parent;
-        first..self.frontier.end.min(first + (first / 4 + 4).min(MOST_PARENTS))
+        first..self.frontier.end.min(first + (first / 4 + 4).min(self.most_parents))
     }
 }
 

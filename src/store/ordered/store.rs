@@ -95,7 +95,8 @@ impl<S: Clone + Eq, R: Symmetry<S> + HeapSize<S>, I: IndexFor<S, R>> Trace<S, R>
 impl<S: Clone + Eq, R: Symmetry<S> + HeapSize<S>, I: IndexFor<S, R>> Lookup<S, R>
     for Ordered<S, I>
 {
-    fn allow_pauses(&mut self) {
+    fn allow_pauses(&mut self, most_parents: usize) {
+        self.progress.most_parents = most_parents;
         self.progress.quota = Quota::FIRST;
         self.progress.first_quota = Quota::FIRST;
     }

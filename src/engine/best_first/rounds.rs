@@ -4,7 +4,6 @@
 //! A round follows many ties at once, where one of them may lead straight to a goal. So its size is a small part
 //! of the work so far. It goes by counts alone, so that every store expands the nodes in the same order.
 
-use crate::space::Width;
 use crate::store::Position;
 
 /// A round has at most one node for every `IN_ROUND_ONE_IN` that earlier layers have expanded.
@@ -28,26 +27,23 @@ pub(super) fn may_begin(expanded: u64) -> bool {
 
 /// A node, and the key of the cost at which it was closed.
 #[derive(Clone, Copy)]
-pub(super) struct Closed<W> {
-    pub(super) position: Position,
-    pub(super) cost: W,
+pub(crate) struct Closed<W> {
+    pub(crate) position: Position,
+    pub(crate) cost: W,
 }
 
 pub(super) struct Rounds<W> {
-    /// The nodes of the present round, after its first. Those before `next` have been expanded.
-    nodes: [Closed<W>; MOST_IN_ROUND],
-    next: usize,
-    len: usize,
+    /// The nodes of the present round that have yet to be expanded. Once it is sealed, the next is the last.
+    nodes: Vec<Closed<W>>,
     /// The most nodes in a round of the present layer, and the number of expansions at which its rounds end.
     most: usize,
     end: u64,
 }
 
-impl<W: Width> Rounds<W> {
+impl<W> Rounds<W> {
     #[inline]
     pub(super) fn new() -> Self {
-        let nodes = [Closed { position: Position::FIRST, cost: W::narrow(0) }; MOST_IN_ROUND];
-        Self { nodes, next: 0, len: 0, most: 0, end: 0 }
+        Self { nodes: Vec::new(), most: 0, end: 0 }
     }
 
     /// Plans for a layer that begins with `size` nodes, when earlier ones have `expanded` this many.
@@ -68,26 +64,28 @@ impl<W: Width> Rounds<W> {
     /// Begins a round, and returns how many of the `upcoming` nodes may follow its first.
     #[inline(always)]
     pub(super) fn begin(&mut self, upcoming: usize) -> usize {
-        (self.next, self.len) = (0, 0);
+        self.nodes.reserve(MOST_IN_ROUND);
         upcoming.min(self.most - 1)
     }
 
     #[inline(always)]
     pub(super) fn add(&mut self, node: Closed<W>) {
-        self.nodes[self.len] = node;
-        self.len += 1;
+        self.nodes.push(node);
+    }
+
+    /// Ends the adding.
+    #[inline(always)]
+    pub(super) fn seal(&mut self) {
+        self.nodes.reverse();
     }
 
     #[inline(always)]
     pub(super) fn is_over(&self) -> bool {
-        self.next == self.len
+        self.nodes.is_empty()
     }
 
     #[inline(always)]
     pub(super) fn next_in_round(&mut self) -> Option<Closed<W>> {
-        (!self.is_over()).then(|| {
-            self.next += 1;
-            self.nodes[(self.next - 1) % MOST_IN_ROUND]
-        })
+        self.nodes.pop()
     }
 }

@@ -1,0 +1,95 @@
+//! Gathers the moves of a round in a batch, so that their waits for memory overlap.
+
+use std::hash::Hash;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::order::Next;
+use super::relax::Unfinished;
+use super::rounds::Closed;
+use super::{BestFirst, NodesFor};
+use crate::error::Stop;
+use crate::limits::Meter;
+use crate::space::{CostOf, KeyOf, Moves, Quota, Symmetry};
+use crate::store::{Batch, Candidate, Directory, Position, is_cheap};
+
+impl<S: Clone + Eq + Hash, M: Moves<State = S>, B, const KEEPS_TIES: bool>
+    BestFirst<'_, M, B, KEEPS_TIES>
+where
+    B: FnMut(&S) -> CostOf<M>,
+{
+    /// As [`run`](Self::run), for as long as the search does not suit the direct loop.
+    #[inline(never)]
+    pub(super) fn run_in_batches<D: Directory<S>>(
+        &mut self,
+        stops_at: &mut impl FnMut(&NodesFor<M, D>, Position) -> bool,
+        nodes: &mut NodesFor<M, D>,
+        meter: &mut Meter<'_>,
+    ) -> Result<ControlFlow<Option<Position>>, Stop> {
+        let batch = &mut Batch::new(meter)?;
+        loop {
+            let node = match self.next(stops_at, false, |_| (), nodes, meter)? {
+                Next::Expand(node, ()) => node,
+                Next::End(end) => return Ok(Break(end)),
+            };
+            let unfinished = self.gather(node, batch, nodes)?;
+            if self.rounds.is_over() || batch.is_half_full() {
+                self.relax_batch(batch, nodes, meter)?;
+                if let Some(unfinished) = unfinished {
+                    self.finish_expansion(node, unfinished, nodes, meter)?;
+                } else if self.suits_direct(nodes) {
+                    return Ok(Continue(()));
+                }
+            }
+        }
+    }
+
+    /// Adds a node's neighbours to the `batch`.
+    #[inline(always)]
+    fn gather(
+        &self,
+        node: Closed<KeyOf<M>>,
+        batch: &mut Batch<S, KeyOf<M>>,
+        nodes: &NodesFor<M, impl Directory<S>>,
+    ) -> Result<Option<Unfinished<M>>, Stop> {
+        let rules = self.moves.rules();
+        let parent = nodes.form(nodes.parent_of(node.position).unwrap_or(node.position));
+        let (mut refused, mut rest) = (None, None);
+        self.moves.draw(
+            nodes.form(node.position),
+            &mut rest,
+            Quota::ALL,
+            #[inline(always)]
+            |next, step| {
+                if !M::IS_CLOSURE && batch.is_full() {
+                    return Break(());
+                }
+                let form = rules.canonical(next);
+                let Some(way) = Self::way(node, step) else {
+                    refused = Some((form, step));
+                    batch.close();
+                    return Break(());
+                };
+                // A move back to the parent is never a cheaper way there.
+                let is_wanted = !is_cheap::<S>() || KEEPS_TIES || form != *parent;
+                let heap = self.sizer.heap_in_transit(&form, rules);
+                batch.offer(Candidate { form, way, key: 0 }, heap, is_wanted);
+                if batch.is_full() { Break(()) } else { Continue(()) }
+            },
+        )?;
+        Ok(batch.is_full().then_some(Unfinished { refused, rest }))
+    }
+
+    #[inline(never)]
+    fn relax_batch(
+        &mut self,
+        batch: &mut Batch<S, KeyOf<M>>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        nodes.sift::<KEEPS_TIES>(batch)?;
+        for candidate in batch.drain()? {
+            self.relax(candidate, nodes, meter)?;
+        }
+        Ok(())
+    }
+}
