@@ -8,10 +8,9 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use petgraph::Incoming;
 use petgraph::graph::DiGraph;
 use petgraph::visit::{Dfs, VisitMap};
-use statewave::{Labelled, Path, Search, State, Table};
+use statewave::{Labelled, Path, Property, Search, State, Table};
 
 /// Checks three spin locks: whether two processes can be inside at once, and if not, whether all
 /// can be stuck and whether each can always still enter.
@@ -128,12 +127,6 @@ fn reversed_graph(table: &Table<System, &Lock>) -> DiGraph<(), (), usize> {
     graph
 }
 
-/// The nearest state in which no process can take a step.
-fn deadlock(table: &Table<System, &Lock>) -> Option<System> {
-    let graph = reversed_graph(table);
-    table.state(graph.externals(Incoming).next()?.index())
-}
-
 /// The nearest state from which the watched process can never be inside.
 fn lockout(table: &Table<System, &Lock>) -> Option<System> {
     let mut graph = reversed_graph(table);
@@ -168,12 +161,16 @@ fn report(
         write!(out, "{name} lock: two processes are inside")?;
         return write_steps(out, path, lock);
     }
-    let table = search.explore([start.clone()])?;
-    writeln!(out, "{name} lock: safe in all {} states, up to symmetry", table.layers().total())?;
+    writeln!(
+        out,
+        "{name} lock: safe in all {} states, up to symmetry",
+        search.statistics().visited
+    )?;
 
-    if let Some(path) = deadlock(&table).map_or(Ok(None), |system| table.path(&system))? {
+    let verdicts = search.verify([start.clone()], [Property::no_deadlock("goes on", |_| false)])?;
+    if let Some(path) = verdicts.outcome("goes on").and_then(|it| it.path()) {
         write!(out, "{name} lock: deadlock")?;
-        write_steps(out, &path, lock)?;
+        write_steps(out, path, lock)?;
     } else {
         writeln!(out, "{name} lock: no deadlock")?;
     }

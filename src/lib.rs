@@ -41,6 +41,8 @@
 //! | the least cost of every state, or a unit's range | [`Search::explore_cheapest`], [`Search::max_cost`] | the same |
 //! | A\* a step at a time | [`Search::walk_cheapest`] | the same |
 //! | a good path, sooner, from a rough heuristic | [`Search::allow_overestimates`] | |
+//! | invariants and deadlocks, several in one pass | [`Search::verify`] | |
+//! | a protocol's structs in a few bits, and their symmetry | [`finite`] | the feature `derive` |
 //! | the number of states at each depth | [`Search::layer_sizes`] | |
 //! | states one at a time, nearest first | [`Search::walk`] | |
 //! | the graph of all states, or a drawing of it | [`Table::edges`], [`Table::write_dot`] | [`State`] |
@@ -58,8 +60,8 @@
 //!
 //! # What you can rely on
 //!
-//! - A found path is a shortest one, or from `cheapest` a cheapest one, unless overestimates are allowed. It starts at one of the starts as given, and each step is a
-//!   move that the space emits. The exception is [`Distances::path`] under symmetry: a table keeps no
+//! - A found path is a shortest one, or in a query with costs a cheapest one, unless overestimates are allowed. It
+//!   starts at one of the starts as given, and each step is a move that the space emits. The exception is [`Distances::path`] under symmetry: a table keeps no
 //!   starts, so its path ends at the given state, and begins at an equivalent of a start.
 //! - A query audits the laws that it relies on, and a model that is seen to break one gets an [`Error`].
 //!   `docs/modelling.md` says what the audit can miss.
@@ -77,6 +79,7 @@
 //!
 //! - `fxhash` (default) builds the default hasher on the crate of that name. Without it a built-in
 //!   hasher takes its place, and no type changes.
+//! - `derive` adds the derives of [`finite`]. It builds on syn.
 //! - `parallel` adds `Search::threads`.
 //! - `encoded` adds `Search::encoded`. It builds on serde, postcard and lz4_flex.
 //! - `disk` adds `Search::on_disk`, and saving [`Distances`].
@@ -111,6 +114,7 @@ mod check;
 mod counts;
 mod engine;
 mod error;
+pub mod finite;
 mod limits;
 pub mod puzzles;
 pub mod rank;
@@ -123,6 +127,7 @@ mod threads;
 
 pub use answer::{
     Cheapest, CheapestPaths, CostTable, Distances, Outcome, Path, ShortestPaths, Table, TableIter,
+    Verdicts,
 };
 pub use check::{Check, Coverage, Law, Violation, check};
 pub use counts::{Layers, Statistics};
@@ -130,14 +135,16 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "parallel")]
 pub use search::Threads;
 pub use search::{
-    AllLayers, BottomUp, CheapestWalk, FrontierOnly, Keep, OneThread, Search, ThreadsFor, Walk,
-    bfs, bfs_fn, bidirectional_bfs, bounded_bfs,
+    AllLayers, BottomUp, CheapestWalk, FrontierOnly, Keep, OneThread, Property, Search, ThreadsFor,
+    Walk, bfs, bfs_fn, bidirectional_bfs, bounded_bfs,
 };
 pub use space::{
     Cost, FromFn, FromFns, FromWeightedFn, NoRules, ReversibleSpace, RulesOf, Space, TryFromFn,
     WeightedSpace,
 };
 pub use state::{Labelled, Packed, Ranked, Reversible, State, Undirected, Weighted, Word};
+#[cfg(feature = "derive")]
+pub use statewave_derive::{Packed, Ranked};
 #[cfg(feature = "encoded")]
 pub use store::Encoded;
 #[cfg(feature = "disk")]
@@ -159,4 +166,5 @@ pub use store::{ByRank, ByWord, Hashed, HashedBy, Indexed, LookupFor, Store, Sto
 #[cfg_attr(feature = "disk", doc = include_str!("../docs/on-disk.md"))]
 #[cfg_attr(feature = "disk", doc = include_str!("../docs/solvers.md"))]
 #[cfg_attr(all(feature = "cluster", feature = "disk"), doc = include_str!("../docs/cluster.md"))]
+#[cfg_attr(feature = "derive", doc = include_str!("../docs/protocols.md"))]
 struct Manual;

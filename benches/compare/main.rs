@@ -19,6 +19,8 @@ mod disk;
 #[cfg(all(feature = "encoded", feature = "parallel"))]
 mod encoded;
 mod everyday;
+#[cfg(feature = "derive")]
+mod finite;
 mod hashed;
 mod packed;
 mod queries;
@@ -75,6 +77,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let mut chart = chart::Chart::default();
     everyday::routes(&mut chart);
+    #[cfg(feature = "derive")]
+    finite::protocols(&mut chart);
     hashed::sweeps(&mut chart);
     ranked::sweeps(&mut chart);
     packed::sweeps(&mut chart);

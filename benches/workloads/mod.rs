@@ -5,6 +5,10 @@
 mod arrays;
 #[path = "../../tests/support/boards.rs"]
 mod boards;
+#[cfg(feature = "derive")]
+#[path = "../../examples/two_phase/commit.rs"]
+pub mod commit;
+mod commit_in_vecs;
 mod klotski;
 mod manhattan;
 pub mod maps;
@@ -21,10 +25,11 @@ use statewave::{Ranked, State, Undirected};
 
 pub use self::arrays::{CornerArrays, TallStack};
 use self::boards::random_solitaire;
+pub use self::commit_in_vecs::Commit;
 use self::klotski::Klotski;
 pub use self::manhattan::{Board, Manhattan};
 pub use self::sokoban::Sokoban;
-pub use self::spaces::{Commit, Cube, Hanoi, Pancakes, Sliding, patterns};
+pub use self::spaces::{Cube, Hanoi, Pancakes, Sliding, patterns};
 pub use self::terrain::Terrain;
 use self::two_phase::TwoPhase;
 

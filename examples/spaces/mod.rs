@@ -2,7 +2,6 @@
 
 #![allow(dead_code, unused_imports, reason = "each program uses a part")]
 
-mod commit;
 pub mod cube;
 mod english;
 mod hanoi;
@@ -13,7 +12,6 @@ mod sliding;
 use statewave::Packed;
 use statewave::rank::Permutations;
 
-pub use commit::Commit;
 pub use cube::{Cube, PocketCube};
 pub use english::English;
 pub use hanoi::{Hanoi, HanoiUpToSymmetry};

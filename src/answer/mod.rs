@@ -14,6 +14,7 @@ mod serialize;
 mod shortest_paths;
 mod starts;
 mod table;
+mod verdicts;
 
 pub(crate) use self::chain::Chain;
 pub use self::cheapest::Cheapest;
@@ -26,3 +27,5 @@ pub(crate) use self::shortest_paths::PathGraph;
 pub use self::shortest_paths::{CheapestPaths, ShortestPaths};
 pub(crate) use self::starts::{Origin, Starts};
 pub use self::table::{Table, TableIter};
+pub use self::verdicts::Verdicts;
+pub(crate) use self::verdicts::{Assertion, Verdict};

@@ -31,7 +31,8 @@ pub(crate) const NOT_IDEMPOTENT: Finding = Finding {
 pub(crate) const OTHER_NEIGHBOURS: Finding = Finding {
     law: Law::CanonicalMerges,
     what: "`canonical` turns A into B, but only one of them has a neighbour equivalent to C",
-    cause: "the rules do not have this symmetry, or `canonical` drops something that matters",
+    cause: "the rules do not have this symmetry, as when they treat ids unequally by comparing them with `<` or by \
+            using their numbers; or `canonical` drops something that matters",
 };
 pub(crate) const OTHER_COSTS: Finding = Finding {
     law: Law::Costs,

@@ -30,7 +30,7 @@ pub(crate) trait Goal<S>: StopRule<S> {
 
 /// The first of `states` that is a goal. The limits are polled before each, as a test may be slow.
 #[inline]
-fn first_goal<S>(
+pub(super) fn first_goal<S>(
     states: &[S],
     mut is_goal: impl FnMut(&S) -> bool,
     meter: &mut Meter<'_>,

@@ -5,7 +5,7 @@
 //!
 //! | expands | through | for the queries in |
 //! | --- | --- | --- |
-//! | a layer at a time | `wave` | `forward`, `bidirectional`, `explore`, `all_paths`, `walk`, `guided` |
+//! | a layer at a time | `wave` | `forward`, `bidirectional`, `explore`, `all_paths`, `walk`, `guided`, `verify` |
 //! | the least estimate first | `best_first` | `cheapest`, `explore_cheapest`, `all_cheapest`, `walk_cheapest` |
 //! | depth first | `deepening` | the same, and `subtrees` on threads |
 
@@ -23,8 +23,10 @@ mod frame;
 mod goal;
 mod guided;
 mod pruned;
+mod question;
 mod roots;
 mod subtrees;
+mod verify;
 mod walk;
 mod walk_cheapest;
 mod wave;
@@ -42,6 +44,9 @@ pub(crate) use self::frame::{Ends, Query};
 pub(crate) use self::goal::{Goal, GoalTest, SharedGoalTest};
 pub(crate) use self::guided::guided;
 pub use self::pruned::Pruned;
+pub(crate) use self::question::Question;
+pub use self::question::Test;
 pub(crate) use self::subtrees::share_pass;
+pub(crate) use self::verify::verify;
 pub(crate) use self::walk::Walker;
 pub(crate) use self::walk_cheapest::{CheapestWalker, step_cheapest};

@@ -16,16 +16,19 @@ mod encoded;
 mod guided;
 mod limits;
 mod markers;
+mod property;
 mod queries;
 mod running;
 mod shortcuts;
 mod stores;
 #[cfg(feature = "parallel")]
 mod threads;
+mod verify;
 mod walk;
 
 pub use self::builder::Search;
 pub use self::cheapest_walk::CheapestWalk;
 pub use self::markers::{AllLayers, BottomUp, FrontierOnly, Keep, OneThread, Threads, ThreadsFor};
+pub use self::property::Property;
 pub use self::shortcuts::{bfs, bfs_fn, bidirectional_bfs, bounded_bfs};
 pub use self::walk::Walk;

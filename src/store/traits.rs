@@ -206,6 +206,12 @@ pub trait Trace<S, R>: Layered<S, R> {
         visit: impl FnMut(S, &Meter<'_>) -> Result<(), Stop>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop>;
+
+    /// Of the states that the processes of a search have each `picked` from their parts of the newest layer, the
+    /// first. Every process must call this.
+    fn first_of_all(&mut self, picked: Option<S>, _: &R, _: &Meter<'_>) -> Result<Option<S>, Stop> {
+        Ok(picked)
+    }
 }
 
 /// Makes layers, and can then be read as a [`Tree`].

@@ -1,4 +1,4 @@
-//! `maze`, `word_ladder`, `rush_hour`, `mutex` and `two_phase`.
+//! `maze`, `word_ladder`, `rush_hour`, `mutex`, `two_phase` and `lamport`.
 
 use crate::support::program::{output, refusal};
 
@@ -205,12 +205,26 @@ fn mutex_draws_the_picture_in_the_manual() {
 
 /// stateright publishes the counts for 3 and 5 managers.
 #[test]
-#[cfg(all(feature = "disk", feature = "encoded"))]
+#[cfg(all(feature = "derive", feature = "disk"))]
 fn two_phase_commit_is_consistent_in_memory_and_on_disk() {
     let folder = crate::support::temporary::temporary();
     let on_disk = |managers| format!("two_phase {managers} --disk {}", folder.path().display());
-    assert_eq!(output("two_phase 3", ""), "consistent in all 288 states\n");
-    assert_eq!(output(&on_disk(5), ""), "consistent in all 8832 states\n");
+    let report = "consistent  holds\nall commit  holds: met at depth 10\ngoes on     holds\n288 states in all\n";
+    assert_eq!(output("two_phase 3", ""), report);
+    assert!(output(&on_disk(5), "").ends_with("\n8832 states in all\n"));
+    // Each manager is in one of 6, 4 or 2 situations, so this is C(10, 5) + C(8, 3) + C(6, 1).
+    assert!(output("two_phase 5 --symmetric", "").ends_with("\n314 states in all\n"));
     refusal(&on_disk(4), "", "a folder of its own");
     refusal("two_phase 0", "", "1..=16");
+}
+
+#[test]
+#[cfg(feature = "derive")]
+fn lamports_mutex_has_no_false_deadlock_at_its_bound() {
+    let report = output("lamport 3", "");
+    assert!(
+        report.starts_with("at most one inside  holds\ngoes on             holds\n"),
+        "{report}"
+    );
+    refusal("lamport 7", "", "1..=6");
 }

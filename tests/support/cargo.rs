@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-const FEATURES: [(&str, bool); 7] = [
+const FEATURES: [(&str, bool); 8] = [
     ("cluster", cfg!(feature = "cluster")),
     ("default", cfg!(feature = "default")),
+    ("derive", cfg!(feature = "derive")),
     ("disk", cfg!(feature = "disk")),
     ("encoded", cfg!(feature = "encoded")),
     ("fxhash", cfg!(feature = "fxhash")),

@@ -328,14 +328,23 @@ impl<S: Clone, R: HeapSize<S>, F: Codec<S, R>> Trace<S, R> for SortedStore<F> {
         mut visit: impl FnMut(S, &Meter<'_>) -> Result<(), Stop>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop> {
-        #[cfg(feature = "disk")]
-        drop(self.resumed.take());
         let (rules, workers) =
             (executor.moves.rules(), &executor.workers(|moves| moves as &dyn Kernel<F>));
         visit(form.clone(), meter)?;
         let keep =
             &mut |parent: &F::Code, meter: &mut Meter<'_>| visit(F::decode(parent, rules)?, meter);
         self.pipeline(meter)?.trace(F::encode(form, rules)?, workers, meter, keep).map(|()| None)
+    }
+
+    fn first_of_all(
+        &mut self,
+        picked: Option<S>,
+        rules: &R,
+        meter: &Meter<'_>,
+    ) -> Result<Option<S>, Stop> {
+        let own = picked.map(|form| F::encode(&form, rules)).transpose()?;
+        let first = self.pipeline(meter)?.peers.first(own)?;
+        first.map(|key| F::decode(F::code(&key), rules)).transpose()
     }
 }
 

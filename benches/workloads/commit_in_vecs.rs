@@ -1,4 +1,4 @@
-//! Two-phase commit, after Lamport's specification TwoPhase.tla, as plain structs.
+//! Two-phase commit, after Lamport's specification TwoPhase.tla, in `Vec`s and a `BTreeSet`.
 
 use std::collections::BTreeSet;
 
