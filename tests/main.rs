@@ -12,12 +12,15 @@ mod disk;
 mod encoded;
 mod engines;
 mod examples;
+#[cfg(feature = "derive")]
+mod finite;
 mod optimised;
 mod programs;
 mod puzzles;
 mod rank;
 #[cfg(all(
     feature = "cluster",
+    feature = "derive",
     feature = "disk",
     feature = "encoded",
     feature = "parallel",

@@ -106,9 +106,14 @@ fn chains() -> Chains {
 
 /// The compiler's errors in `source`, as a library that uses this crate.
 fn compile(source: &str) -> Vec<Value> {
+    compile_to("metadata", source)
+}
+
+/// The same, for a compiler that is to `emit` this.
+fn compile_to(emit: &str, source: &str) -> Vec<Value> {
     let (folder, mut rustc) = (temporary(), rustc(&["statewave"]));
     fs::write(folder.path().join("chains.rs"), source).unwrap();
-    rustc.args(["chains.rs", "--crate-type=lib", "--emit=metadata", "--error-format=json"]);
+    rustc.args(["chains.rs", "--crate-type=lib", "--emit", emit, "--error-format=json"]);
     let said = String::from_utf8(rustc.current_dir(&folder).output().unwrap().stderr).unwrap();
     said.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }
@@ -189,5 +194,42 @@ fn a_likely_misuse_is_told_its_cure() {
         let own = errors.iter().filter(|error| is_on_line(error, line));
         let said = String::from_iter(own.filter_map(|error| error["rendered"].as_str()));
         assert!(said.contains(cure), "{call} should be told of {cure}, and gave:\n{said}");
+    }
+}
+
+#[test]
+fn a_derive_points_at_the_field_that_it_cannot_take() {
+    for derive in ["Finite", "Packed", "Ranked", "Symmetric"] {
+        let errors = compile(&format!(
+            "use statewave::{{*, finite::*}}; #[derive(Clone, Copy, {derive})] struct Node {{ is_up: bool,\nload: f32\n}}"
+        ));
+        let mut placed = errors.iter().filter(|error| error["spans"][0].is_object()).peekable();
+        assert!(placed.peek().is_some() && placed.all(|error| is_on_line(error, 2)), "{errors:#?}");
+    }
+}
+
+/// A constant of a generic type is worked out only when code is made.
+#[test]
+fn a_type_that_is_too_large_is_told_its_size() {
+    let told = |source: &str| {
+        let errors = compile_to("obj", &format!("use statewave::{{*, finite::*}}; {source}"));
+        String::from_iter(errors.iter().map(|error| error["message"].as_str().unwrap()))
+    };
+    let plain =
+        told("#[derive(Packed)] struct Wide(u64, u64, bool); #[derive(Ranked)] struct Long(u64);");
+    assert!(plain.contains("takes 129 bits, and `Packed`"), "{plain}");
+    assert!(
+        plain.contains("takes 64 bits, and `Ranked`") && plain.contains("`encoded`"),
+        "{plain}"
+    );
+    let generic = told(
+        "#[derive(Clone, PartialEq, Eq, Hash, Packed)] struct Wide<const N: usize>(Set<Id<N>, 3>);
+         impl<const N: usize> State for Wide<N> { fn neighbours(&self, _: &(), _: impl FnMut(Self)) {} }
+         pub fn word() -> u128 { Wide::<150>(Set::new()).pack(&()) }
+         pub fn set() -> Set<Below<65>> { Set::new() }
+         pub fn map() -> Map<Id<50>, Below<5>> { Map::default() }",
+    );
+    for size in ["takes 150 bits", "needs 2 words", "needs 3 words"] {
+        assert!(generic.contains(size), "{generic}");
     }
 }

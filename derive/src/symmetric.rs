@@ -32,6 +32,10 @@ fn call(field: &Field<'_>, method: TokenStream, arguments: TokenStream) -> Token
 pub(crate) fn symmetric(shape: &Shape<'_>) -> TokenStream {
     let module = quote!(::statewave::finite::shape);
     let types = Vec::from_iter(shape.fields().map(|field| field.as_trait(symmetric_trait)));
+    let ids = shape.variants.iter().map(|variant| {
+        let types = variant.fields.iter().map(|field| field.as_trait(symmetric_trait));
+        quote!(#module::Ids::NONE #(.and(#types::IDS))*)
+    });
     let renamed = by_variant(shape, |variant, _| {
         variant.with(|field| call(field, quote!(renamed), quote!(__names)))
     });
@@ -60,7 +64,7 @@ pub(crate) fn symmetric(shape: &Shape<'_>) -> TokenStream {
     quote! {
         #[automatically_derived]
         impl #parameters ::statewave::finite::Symmetric for #ty #bounds {
-            const HAS_IDS: bool = false #(|| #types::HAS_IDS)*;
+            const IDS: #module::Ids = #module::Ids::NONE #(.or(#ids))*;
 
             #[inline(always)]
             fn declare_ids(__kinds: &mut #module::Kinds) {

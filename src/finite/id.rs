@@ -6,7 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::numbers::Finite;
-use super::shape::{Kinds, PerId, Symmetric};
+use super::shape::{Ids, Kinds, PerId, Symmetric};
 use super::words::like_its_field;
 
 /// One of `N` interchangeable things, such as processes or values. `N` is at most 256.
@@ -69,7 +69,7 @@ impl<const N: usize, Kind: ?Sized> Finite for Id<N, Kind> {
 }
 
 impl<const N: usize, Kind: ?Sized + 'static> Symmetric for Id<N, Kind> {
-    const HAS_IDS: bool = true;
+    const IDS: Ids = Ids::ONE;
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {

@@ -6,7 +6,7 @@ use std::{error, fmt};
 
 use super::layout::{Size, append, divide};
 use super::numbers::Finite;
-use super::shape::{Kinds, PerId, Symmetric};
+use super::shape::{Ids, Kinds, PerId, Symmetric};
 
 /// Up to `MOST` values in order, such as a log or a channel.
 ///
@@ -155,7 +155,7 @@ impl<T: Finite, const MOST: usize> Finite for List<T, MOST> {
 }
 
 impl<T: Symmetric, const MOST: usize> Symmetric for List<T, MOST> {
-    const HAS_IDS: bool = T::HAS_IDS;
+    const IDS: Ids = T::IDS.and(T::IDS);
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {

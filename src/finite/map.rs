@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::layout::{Size, divide};
 use super::numbers::Finite;
-use super::shape::{Kinds, PerId, Symmetric, add_member, mix};
+use super::shape::{Ids, Kinds, PerId, Symmetric, add_member, mix};
 use super::words::{Words, like_its_field};
 
 /// A value of `V` for every value of `K`. For keys that may have none, let `V` be an `Option`.
@@ -47,7 +47,7 @@ impl<K: Finite, V: Finite, const WORDS: usize> Map<K, V, WORDS> {
     #[must_use]
     pub fn filled(value: V) -> Self {
         let mut map = Self::of_words(Words::ZERO);
-        (0..Self::KEYS).for_each(|key| map.set_number(key, V::number_of(value)));
+        (0..Self::KEYS).for_each(|key| map.flip(key, V::number_of(value)));
         map
     }
 
@@ -62,9 +62,10 @@ impl<K: Finite, V: Finite, const WORDS: usize> Map<K, V, WORDS> {
         self.words.read(key * V::BITS as usize, V::BITS)
     }
 
+    /// Flips those bits of a key's value that are 1 in `number`. In a map of zeros, that sets it.
     #[inline(always)]
-    fn set_number(&mut self, key: usize, number: u128) {
-        self.words.write(key * V::BITS as usize, V::BITS, number);
+    fn flip(&mut self, key: usize, number: u128) {
+        self.words.flip(key * V::BITS as usize, V::BITS, number);
     }
 
     /// The value of `key`.
@@ -77,7 +78,8 @@ impl<K: Finite, V: Finite, const WORDS: usize> Map<K, V, WORDS> {
     /// Gives `key` this `value`.
     #[inline]
     pub fn set(&mut self, key: K, value: V) {
-        self.set_number(K::number_of(key) as usize, V::number_of(value));
+        let key = K::number_of(key) as usize;
+        self.flip(key, self.number_at(key) ^ V::number_of(value));
     }
 
     /// Lets `change` alter the value of `key`, and returns what that returns.
@@ -143,7 +145,7 @@ impl<K: Finite, V: Finite, const WORDS: usize> Finite for Map<K, V, WORDS> {
         let mut map = Self::of_words(Words::ZERO);
         for key in 0..Self::KEYS {
             let (rest, digit) = divide(number, V::COUNT, Self::COUNT);
-            map.set_number(key, digit);
+            map.flip(key, digit);
             number = rest;
         }
         map
@@ -153,7 +155,7 @@ impl<K: Finite, V: Finite, const WORDS: usize> Finite for Map<K, V, WORDS> {
 impl<K: Finite + Symmetric, V: Finite + Symmetric, const WORDS: usize> Symmetric
     for Map<K, V, WORDS>
 {
-    const HAS_IDS: bool = K::HAS_IDS || V::HAS_IDS;
+    const IDS: Ids = K::IDS.and(V::IDS).in_set();
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {
@@ -162,22 +164,22 @@ impl<K: Finite + Symmetric, V: Finite + Symmetric, const WORDS: usize> Symmetric
 
     #[inline]
     fn renamed(value: &Self, names: PerId<'_, u8>) -> Self {
-        if !Self::HAS_IDS {
+        if !Self::IDS.are_any() {
             return *value;
         }
         let mut map = Self::of_words(Words::ZERO);
         for (key, mut number) in K::all().zip(value.numbers()) {
-            if V::HAS_IDS {
+            if V::IDS.are_any() {
                 number = V::number_of(V::renamed(&V::from_number(number), names));
             }
-            map.set_number(K::number_of(K::renamed(&key, names)) as usize, number);
+            map.flip(K::number_of(K::renamed(&key, names)) as usize, number);
         }
         map
     }
 
     #[inline]
     fn outline(value: &Self, colours: PerId<'_, u16>) -> u64 {
-        if !Self::HAS_IDS {
+        if !Self::IDS.are_any() {
             return value.words.outline();
         }
         value.iter().map(|entry| Symmetric::outline(&entry, colours)).fold(0, add_member)
@@ -185,15 +187,16 @@ impl<K: Finite + Symmetric, V: Finite + Symmetric, const WORDS: usize> Symmetric
 
     #[inline]
     fn credit(value: &Self, place: u64, colours: PerId<'_, u16>, sums: &mut [u64]) {
-        if Self::HAS_IDS {
-            for entry in value.iter() {
-                Symmetric::credit(
-                    &entry,
-                    mix(place, Symmetric::outline(&entry, colours)),
-                    colours,
-                    sums,
-                );
-            }
+        if !Self::IDS.are_any() {
+            return;
+        }
+        for (key, number) in K::all().zip(value.numbers()) {
+            let value = V::from_number(number);
+            let outline =
+                if V::IDS.are_any() { V::outline(&value, colours) } else { number as u64 };
+            let place = mix(place ^ K::outline(&key, colours), outline);
+            K::credit(&key, place, colours, sums);
+            V::credit(&value, mix(place, 1), colours, sums);
         }
     }
 

@@ -14,7 +14,18 @@ use smallvec::{SmallVec, smallvec};
 use super::shape::{Kinds, Symmetric};
 
 /// Something for each id. Few states have more ids than fit without the heap.
-type Each<T> = SmallVec<[T; 32]>;
+type Each<T> = SmallVec<[T; INLINE]>;
+
+const INLINE: usize = 32;
+
+#[inline(always)]
+fn zeros<T: Copy + Default>(count: usize) -> Each<T> {
+    if count <= INLINE {
+        Each::from_buf_and_len([T::default(); INLINE], count)
+    } else {
+        smallvec![T::default(); count]
+    }
+}
 
 #[inline]
 pub(super) fn least<S: Symmetric>(state: &S) -> S {
@@ -42,11 +53,16 @@ struct Partition {
 impl Partition {
     #[inline]
     fn by_kind(kinds: &Kinds) -> Self {
-        let mut partition =
-            Self { order: smallvec![0; kinds.ids()], colours: smallvec![0; kinds.ids()] };
+        let mut partition = Self { order: zeros(kinds.ids()), colours: zeros(kinds.ids()) };
         partition.order.iter_mut().zip(0..).for_each(|(slot, id)| *slot = id);
         kinds.ranges().for_each(|ids| partition.colours[ids.clone()].fill(ids.start as u16));
         partition
+    }
+
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = &[u16]> {
+        let colours = &self.colours[..];
+        self.order.chunk_by(|&one, &other| colours[usize::from(one)] == colours[usize::from(other)])
     }
 
     /// Splits the cells by the ids' `sums`, which it overwrites. Returns whether any was split.
@@ -89,7 +105,7 @@ struct Subject<'a, S> {
 impl<'a, S: Symmetric> Subject<'a, S> {
     #[inline]
     fn new(state: &'a S, kinds: &'a Kinds) -> Self {
-        let mut own_names: Each<u8> = smallvec![0; kinds.ids()];
+        let mut own_names: Each<u8> = zeros(kinds.ids());
         for ids in kinds.ranges() {
             own_names[ids].iter_mut().enumerate().for_each(|(name, slot)| *slot = name as u8);
         }
@@ -97,46 +113,56 @@ impl<'a, S: Symmetric> Subject<'a, S> {
     }
 
     /// Splits cells until all hold twins, or until none splits. In that case it returns the first that does not.
+    #[inline]
     fn refine(&self, partition: &mut Partition) -> Option<Range<usize>> {
         loop {
-            let mut sums: Each<u64> = smallvec![0; self.own_names.len()];
+            let mut sums: Each<u64> = zeros(self.own_names.len());
             S::credit(self.state, 0, self.kinds.with(&partition.colours), &mut sums);
             let has_split = partition.split(&mut sums);
-            let colours = &partition.colours[..];
-            let mut cells = partition
-                .order
-                .chunk_by(|&one, &other| colours[usize::from(one)] == colours[usize::from(other)]);
-            let cell = cells.find(|cell| !self.are_twins(cell))?;
+            // Where nothing relates two ids, what a renaming does to one cell cannot make up for what it does to
+            // another. So one rotation tests them all.
+            if !S::IDS.are_related && self.is_kept_by_rotating(partition.cells()) {
+                return None;
+            }
+            let cell = partition.cells().find(|cell| !self.are_twins(cell))?;
             if !has_split {
-                let first = colours[usize::from(cell[0])].into();
+                let first = partition.colours[usize::from(cell[0])].into();
                 return Some(first..first + cell.len());
             }
         }
     }
 
     /// One swap and one rotation make every order of a cell, so only those are tried.
-    #[inline]
     fn are_twins(&self, cell: &[u16]) -> bool {
-        let is_kept_by_rotating = |ids: &[u16]| {
-            let mut names = Each::from_slice(&self.own_names);
-            let (names, own_names) = (&mut names[..], &self.own_names[..]);
+        let is_kept_by = |ids: &[u16]| self.is_kept_by_rotating([ids].into_iter());
+        cell.len() < 2 || is_kept_by(&cell[..2]) && (cell.len() < 3 || is_kept_by(cell))
+    }
+
+    /// Whether the state stays as it is when, in each of the `cycles`, every id gets the name of the one before.
+    #[inline]
+    fn is_kept_by_rotating<'c>(&self, cycles: impl Iterator<Item = &'c [u16]>) -> bool {
+        let mut names = Each::from_slice(&self.own_names);
+        let (names, own_names) = (&mut names[..], &self.own_names[..]);
+        for ids in cycles {
             let mut before = ids[ids.len() - 1];
             for &id in ids {
                 names[usize::from(id)] = own_names[usize::from(before)];
                 before = id;
             }
-            S::compare(&S::renamed(self.state, self.kinds.with(names)), self.state).is_eq()
-        };
-        cell.len() < 2
-            || is_kept_by_rotating(&cell[..2]) && (cell.len() < 3 || is_kept_by_rotating(cell))
+        }
+        S::compare(&S::renamed(self.state, self.kinds.with(names)), self.state).is_eq()
     }
 
     /// The state in which each id is named for its place in `order`.
     #[inline]
     fn renamed_in(&self, order: &[u16]) -> S {
-        let mut names = Each::from_slice(&self.own_names);
-        order.iter().zip(&self.own_names).for_each(|(&id, &name)| names[usize::from(id)] = name);
-        S::renamed(self.state, self.kinds.with(&names))
+        let mut names: Each<u8> = zeros(order.len());
+        let names = &mut names[..];
+        order
+            .iter()
+            .zip(&self.own_names[..])
+            .for_each(|(&id, &name)| names[usize::from(id)] = name);
+        S::renamed(self.state, self.kinds.with(names))
     }
 }
 

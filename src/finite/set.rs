@@ -1,12 +1,12 @@
 //! A set with a bit for each value of its type.
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::marker::PhantomData;
+use std::{fmt, mem};
 
 use super::layout::Size;
 use super::numbers::Finite;
-use super::shape::{Kinds, PerId, Symmetric, add_member, mix};
+use super::shape::{Ids, Kinds, PerId, Symmetric, add_member, mix};
 use super::words::{Words, like_its_field};
 
 /// A set of values of `T`, with a bit for each. It takes `WORDS` words of 64 bits, and does not compile if `T` has
@@ -48,17 +48,15 @@ impl<T: Finite, const WORDS: usize> Set<T, WORDS> {
     /// Adds `value`, and returns whether it is new.
     #[inline]
     pub fn insert(&mut self, value: T) -> bool {
-        let was_absent = !self.contains(value);
-        self.words.write(T::number_of(value) as usize, 1, 1);
-        was_absent
+        let (word, bit) = self.words.bit(T::number_of(value) as usize);
+        mem::replace(word, *word | bit) & bit == 0
     }
 
     /// Takes `value` out, and returns whether it was there.
     #[inline]
     pub fn remove(&mut self, value: T) -> bool {
-        let was_there = self.contains(value);
-        self.words.write(T::number_of(value) as usize, 1, 0);
-        was_there
+        let (word, bit) = self.words.bit(T::number_of(value) as usize);
+        mem::replace(word, *word & !bit) & bit != 0
     }
 
     /// The members, in the order of their numbers. It goes through a copy, so the set may change meanwhile.
@@ -132,7 +130,7 @@ impl<T: Finite, const WORDS: usize> Finite for Set<T, WORDS> {
 }
 
 impl<T: Finite + Symmetric, const WORDS: usize> Symmetric for Set<T, WORDS> {
-    const HAS_IDS: bool = T::HAS_IDS;
+    const IDS: Ids = T::IDS.in_set();
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {
@@ -141,12 +139,16 @@ impl<T: Finite + Symmetric, const WORDS: usize> Symmetric for Set<T, WORDS> {
 
     #[inline]
     fn renamed(value: &Self, names: PerId<'_, u8>) -> Self {
-        if T::HAS_IDS { value.iter().map(|it| T::renamed(&it, names)).collect() } else { *value }
+        if T::IDS.are_any() {
+            value.iter().map(|it| T::renamed(&it, names)).collect()
+        } else {
+            *value
+        }
     }
 
     #[inline]
     fn outline(value: &Self, colours: PerId<'_, u16>) -> u64 {
-        if !T::HAS_IDS {
+        if !T::IDS.are_any() {
             return value.words.outline();
         }
         value.iter().map(|it| T::outline(&it, colours)).fold(0, add_member)
@@ -154,7 +156,7 @@ impl<T: Finite + Symmetric, const WORDS: usize> Symmetric for Set<T, WORDS> {
 
     #[inline]
     fn credit(value: &Self, place: u64, colours: PerId<'_, u16>, sums: &mut [u64]) {
-        if T::HAS_IDS {
+        if T::IDS.are_any() {
             value
                 .iter()
                 .for_each(|it| T::credit(&it, mix(place, T::outline(&it, colours)), colours, sums));

@@ -36,11 +36,11 @@ pub trait Symmetric: Sized {
     #[inline]
     #[must_use]
     fn least_renaming(self) -> Self {
-        if Self::HAS_IDS { renaming::least(&self) } else { self }
+        if Self::IDS.are_any() { renaming::least(&self) } else { self }
     }
 
     #[doc(hidden)]
-    const HAS_IDS: bool;
+    const IDS: Ids;
 
     /// Adds each type of id that a value can hold.
     #[doc(hidden)]
@@ -61,6 +61,41 @@ pub trait Symmetric: Sized {
     /// Any total order, so that a user's type needs no `Ord`.
     #[doc(hidden)]
     fn compare(one: &Self, other: &Self) -> Ordering;
+}
+
+/// What a type's values can have of ids.
+#[derive(Clone, Copy, Debug)]
+pub struct Ids {
+    /// How many one value can hold, where 2 stands for more too.
+    most: u8,
+    /// Whether a member of a set, or an entry of a map, can hold two.
+    pub(super) are_related: bool,
+}
+
+impl Ids {
+    pub const NONE: Self = Self { most: 0, are_related: false };
+    pub(super) const ONE: Self = Self { most: 1, are_related: false };
+
+    /// With one more field.
+    pub const fn and(self, field: Self) -> Self {
+        let most = if self.most + field.most > 2 { 2 } else { self.most + field.most };
+        Self { most, are_related: self.are_related || field.are_related }
+    }
+
+    /// With one more variant.
+    pub const fn or(self, variant: Self) -> Self {
+        let most = if self.most > variant.most { self.most } else { variant.most };
+        Self { most, are_related: self.are_related || variant.are_related }
+    }
+
+    /// Those of a set of such values.
+    pub(super) const fn in_set(self) -> Self {
+        Self { are_related: self.most > 1, ..self.and(self) }
+    }
+
+    pub(super) const fn are_any(self) -> bool {
+        self.most > 0
+    }
 }
 
 /// The types of id in a state, in the order of their first fields. All their ids make one list, in which each

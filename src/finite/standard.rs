@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use super::below::Below;
 use super::layout::{Digits, Size, append};
 use super::numbers::Finite;
-use super::shape::{Kinds, PerId, Symmetric, mix};
+use super::shape::{Ids, Kinds, PerId, Symmetric, mix};
 
 impl Finite for bool {
     const COUNT: u128 = 2;
@@ -46,7 +46,7 @@ unsigned!(u8, u16, u32, u64);
 macro_rules! without_ids {
     ($([$($generics:tt)*] $type:ty),* => |$value:ident| $word:expr) => {$(
         impl<$($generics)*> Symmetric for $type {
-            const HAS_IDS: bool = false;
+            const IDS: Ids = Ids::NONE;
 
             #[inline(always)]
             fn declare_ids(_: &mut Kinds) {}
@@ -105,7 +105,7 @@ impl<T: Finite> Finite for Option<T> {
 }
 
 impl<T: Symmetric> Symmetric for Option<T> {
-    const HAS_IDS: bool = T::HAS_IDS;
+    const IDS: Ids = T::IDS;
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {
@@ -153,7 +153,7 @@ impl<T: Finite, const N: usize> Finite for [T; N] {
 }
 
 impl<T: Symmetric, const N: usize> Symmetric for [T; N] {
-    const HAS_IDS: bool = T::HAS_IDS;
+    const IDS: Ids = T::IDS.and(T::IDS);
 
     #[inline(always)]
     fn declare_ids(kinds: &mut Kinds) {
@@ -203,7 +203,7 @@ macro_rules! tuple {
         }
 
         impl<$($part: Symmetric),*> Symmetric for ($($part,)*) {
-            const HAS_IDS: bool = $($part::HAS_IDS)||*;
+            const IDS: Ids = Ids::NONE$(.and($part::IDS))*;
 
             #[inline(always)]
             fn declare_ids(kinds: &mut Kinds) {

@@ -60,26 +60,31 @@ impl<const N: usize> Words<N> {
         (self.0[index] >> shift | high) & low_bits(width) as u64
     }
 
-    /// Puts `number` there.
+    /// Flips the bits there that are 1 in `number`. Where all were 0, that writes it.
     #[inline(always)]
-    pub(super) fn write(&mut self, at: usize, width: u64, number: u128) {
-        self.write_word(at, width.min(64), number as u64);
+    pub(super) fn flip(&mut self, at: usize, width: u64, number: u128) {
+        self.flip_word(at, width.min(64), number as u64);
         if width > 64 {
-            self.write_word(at + 64, width - 64, (number >> 64) as u64);
+            self.flip_word(at + 64, width - 64, (number >> 64) as u64);
         }
     }
 
     #[inline(always)]
-    fn write_word(&mut self, at: usize, width: u64, number: u64) {
+    fn flip_word(&mut self, at: usize, width: u64, number: u64) {
         if width == 0 {
             return;
         }
-        let (index, shift, mask) = (Self::index(at), at % 64, low_bits(width) as u64);
-        self.0[index] = self.0[index] & !(mask << shift) | number << shift;
+        let (index, shift) = (Self::index(at), at % 64);
+        self.0[index] ^= number << shift;
         if Self::straddles(shift, width) {
-            self.0[index + 1] =
-                self.0[index + 1] & !(mask >> (64 - shift)) | number >> (64 - shift);
+            self.0[index + 1] ^= number >> (64 - shift);
         }
+    }
+
+    /// The word that has the bit `at`, and a mask of that bit.
+    #[inline(always)]
+    pub(super) fn bit(&mut self, at: usize) -> (&mut u64, u64) {
+        (&mut self.0[Self::index(at)], 1 << (at % 64))
     }
 
     #[inline(always)]

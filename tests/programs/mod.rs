@@ -14,6 +14,7 @@ mod pictures;
 mod tables;
 #[cfg(feature = "parallel")]
 mod threads;
+mod verify;
 
 use fastrand::Rng;
 

@@ -1,0 +1,5 @@
+//! `statewave::finite`, and its derives.
+
+mod containers;
+mod numbers;
+mod renaming;
