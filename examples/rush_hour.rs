@@ -13,15 +13,26 @@ use statewave::{Labelled, Search, State, Undirected};
 /// Solves a Rush Hour board, and finds the hardest position that can be reached from it.
 ///
 /// A slide of any length is one move. The board is solved when the red car touches the right
-/// edge. That is X where X lies along the third row, as on the puzzle's cards, unless A is ahead of
-/// it there. Otherwise it is A.
+/// edge. The exit is in the third row, so the red car is the one that lies along that row.
 #[derive(Parser)]
 struct Arguments {
-    /// 36 letters, row by row: `o` or `.` is empty, `x` is a wall, a capital is part of a vehicle
+    /// 36 cells, row by row. A letter is part of a vehicle, `x` is a wall, and any of `.o_0-*` is empty
+    #[arg(allow_hyphen_values = true)]
     board: String,
+    /// The letter of the red car, which may then lie along any row
+    #[arg(long, value_name = "LETTER")]
+    red: Option<char>,
 }
 
 const SIDE: usize = 6;
+const EXIT_ROW: usize = 2;
+const BLANKS: &str = "._0-*";
+
+/// What the puzzle's cards, databases of boards and people call the red car.
+const RED_NAMES: &str = "XARPxarp";
+
+const FORM: &str =
+    "draw the board as six rows of six cells, with a letter for each vehicle and `.` for a blank";
 
 struct Vehicle {
     letter: char,
@@ -80,48 +91,82 @@ impl State<Lot> for Position {
 
 impl Undirected<Lot> for Position {}
 
+/// The cells that have this `letter`, a bit each.
+fn cells_of(board: &[char], letter: char) -> u64 {
+    (0..board.len()).filter(|&at| board[at] == letter).map(|at| 1 << at).sum()
+}
+
+impl Vehicle {
+    /// The vehicle of this `letter` and its offset, if its cells are a straight line.
+    fn find(board: &[char], letter: char) -> Option<(Self, u8)> {
+        let cells = cells_of(board, letter);
+        let (first, length) = (cells.trailing_zeros() as usize, cells.count_ones() as usize);
+        let (row, column) = (first / SIDE, first % SIDE);
+        let is_across = length >= 2 && cells >> first & 2 != 0;
+        let (lane, stride, offset) =
+            if is_across { (row * SIDE, 1, column) } else { (column, SIDE, row) };
+        let vehicle = Self { letter, length, lane, stride };
+        (length >= 2 && offset + length <= SIDE && vehicle.cells(offset as u8) == cells)
+            .then_some((vehicle, offset as u8))
+    }
+}
+
+/// The letters of the vehicles. An `o` is one only among other small letters, and beside another kind of blank.
+fn vehicle_letters(board: &[char]) -> Result<BTreeSet<char>, String> {
+    let mut letters = BTreeSet::from_iter(
+        board.iter().copied().filter(|&it| it != 'x' && it != 'o' && !BLANKS.contains(it)),
+    );
+    if let Some(other) = letters.iter().find(|it| !it.is_ascii_alphabetic()) {
+        return Err(format!("{other:?} is no letter and no blank; {FORM}"));
+    }
+    let has_blank = board.iter().any(|&it| BLANKS.contains(it));
+    if has_blank && board.contains(&'o') && letters.iter().any(char::is_ascii_lowercase) {
+        letters.insert('o');
+    }
+    Ok(letters)
+}
+
+/// The letter of the red car, where that is clear. Only the foremost car in the exit's row can ever leave.
+fn red_letter(board: &[char], letters: &BTreeSet<char>) -> Option<char> {
+    let across = letters.iter().chain(&['x']).filter_map(|&letter| Vehicle::find(board, letter));
+    let across = Vec::from_iter(across.filter(|(car, _)| car.stride == 1));
+    let is_in_row = |car: &Vehicle| car.lane == EXIT_ROW * SIDE;
+    let (foremost, _) = across.iter().filter(|it| is_in_row(&it.0)).max_by_key(|it| it.1)?;
+    let mut others = across.iter().map(|it| &it.0).filter(|car| car.letter != foremost.letter);
+    let is_clear = match foremost.letter {
+        // These could also be walls, which shut in the car behind them.
+        'x' => foremost.length == 2 && !others.any(is_in_row),
+        letter if RED_NAMES.contains(letter) => true,
+        _ => !others.any(|car| is_in_row(car) || RED_NAMES.contains(car.letter)),
+    };
+    is_clear.then_some(foremost.letter)
+}
+
 impl Lot {
-    fn parse(board: &str) -> Result<(Self, Position), String> {
+    fn parse(board: &str, red: Option<char>) -> Result<(Self, Position), String> {
         let board: Vec<char> = board.chars().filter(|c| !c.is_whitespace()).collect();
         if board.len() != SIDE * SIDE {
-            return Err(format!("a board has 36 letters, but this has {}", board.len()));
+            return Err(format!("a board has 36 cells, but this has {}; {FORM}", board.len()));
         }
-        let cells_of = |c| (0..board.len()).filter(|&at| board[at] == c).map(|at| 1 << at).sum();
-        let mut lot = Self { walls: cells_of('x'), vehicles: Vec::new(), red: 0 };
-        let mut position = Position(Default::default());
-        for letter in board.iter().copied().filter(|&c| !"ox.".contains(c)).collect::<BTreeSet<_>>()
-        {
-            if !letter.is_ascii_uppercase() {
-                return Err(format!("{letter:?} is not `o`, `.`, `x` or a capital letter"));
-            }
-            let cells: u64 = cells_of(letter);
-            let (first, length) = (cells.trailing_zeros() as usize, cells.count_ones() as usize);
-            let (row, column) = (first / SIDE, first % SIDE);
-            let (lane, stride, offset) =
-                if cells >> first & 2 != 0 { (row * SIDE, 1, column) } else { (column, SIDE, row) };
-            let vehicle = Vehicle { letter, length, lane, stride };
-            if length < 2 || offset + length > SIDE || vehicle.cells(offset as u8) != cells {
-                return Err(format!(
-                    "vehicle {letter} is not a straight line of two or more cells"
-                ));
-            }
-            position.0[lot.vehicles.len()] = offset as u8;
-            lot.vehicles.push(vehicle);
-        }
-        let missing = "the board needs a car A that lies along a row, or a car X along the third";
-        lot.red = lot.red_car(&position).ok_or(missing)?;
-        Ok((lot, position))
-    }
+        let mut letters = vehicle_letters(&board)?;
+        let red = red.or_else(|| red_letter(&board, &letters));
+        letters.extend(red.filter(|&it| it == 'x'));
 
-    /// The puzzle's cards call the red car X, and databases of boards call it A.
-    fn red_car(&self, position: &Position) -> Option<usize> {
-        let along_a_row =
-            |letter| self.vehicles.iter().position(|it| it.letter == letter && it.stride == 1);
-        let in_third_row = |&car: &usize| self.vehicles[car].lane == 2 * SIDE;
-        match (along_a_row('A'), along_a_row('X').filter(in_third_row)) {
-            (Some(a), Some(x)) if in_third_row(&a) && position.0[a] > position.0[x] => Some(a),
-            (a, x) => x.or(a),
+        let walls = if red == Some('x') { 0 } else { cells_of(&board, 'x') };
+        let (mut vehicles, mut position) = (Vec::new(), Position(Default::default()));
+        for letter in letters {
+            let crooked =
+                || format!("vehicle {letter} is not a straight line of two or more cells");
+            let (vehicle, offset) = Vehicle::find(&board, letter).ok_or_else(crooked)?;
+            position.0[vehicles.len()] = offset;
+            vehicles.push(vehicle);
         }
+        let red = red.ok_or(
+            "the third row does not show which car is the red one; name it, as in `--red A`",
+        )?;
+        let index = vehicles.iter().position(|it| it.letter == red && it.stride == 1);
+        let red = index.ok_or_else(|| format!("no car {red} lies along a row"))?;
+        Ok((Self { walls, vehicles, red }, position))
     }
 
     fn is_solved(&self, position: &Position) -> bool {
@@ -131,7 +176,7 @@ impl Lot {
     fn letters(&self, position: &Position) -> String {
         let letter = |cell: u64| {
             let mut placed = self.vehicles.iter().zip(position.0);
-            let floor = if self.walls & cell != 0 { 'x' } else { 'o' };
+            let floor = if self.walls & cell != 0 { 'x' } else { '.' };
             placed
                 .find(|(it, offset)| it.cells(*offset) & cell != 0)
                 .map_or(floor, |it| it.0.letter)
@@ -141,17 +186,14 @@ impl Lot {
 }
 
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let (lot, start) = Lot::parse(&arguments.board)?;
+    let (lot, start) = Lot::parse(&arguments.board, arguments.red)?;
     let mut search = Search::new(&lot);
     let reachable = search.explore([start])?;
     let solved = reachable.iter().map(|(position, _)| position).filter(|it| lot.is_solved(it));
     let solutions = search.explore_backwards(solved)?;
 
     let mut out = io::stdout().lock();
-    // With no X on the board, there was no choice.
-    if arguments.board.contains('X') {
-        writeln!(out, "red car: {}", lot.vehicles[lot.red].letter)?;
-    }
+    writeln!(out, "red car: {}", lot.vehicles[lot.red].letter)?;
     writeln!(out, "reachable positions: {}", reachable.layers().total())?;
     let (Some(path), Some(hardest)) = (solutions.path(&start)?, solutions.farthest().next()) else {
         return Ok(writeln!(out, "no solution")?);

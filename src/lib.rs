@@ -158,7 +158,7 @@ pub use store::{ByRank, ByWord, Hashed, HashedBy, Indexed, LookupFor, Store, Sto
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
-#[cfg_attr(all(feature = "disk", feature = "encoded"), doc = include_str!("../README.md"))]
+#[cfg_attr(all(feature = "derive", feature = "disk", feature = "encoded"), doc = include_str!("../README.md"))]
 #[doc = include_str!("../docs/modelling.md")]
 #[doc = include_str!("../docs/choosing.md")]
 #[doc = include_str!("../docs/from-pathfinding.md")]

@@ -201,10 +201,10 @@ fn a_likely_misuse_is_told_its_cure() {
 fn a_derive_points_at_the_field_that_it_cannot_take() {
     for derive in ["Finite", "Packed", "Ranked", "Symmetric"] {
         let errors = compile(&format!(
-            "use statewave::{{*, finite::*}}; #[derive(Clone, Copy, {derive})] struct Node {{ is_up: bool,\nload: f32\n}}"
+            "use statewave::{{*, finite::*}}; #[derive(Clone, Copy, PartialEq, Eq, Hash, {derive})] struct Node(bool,\n&'static str\n);"
         ));
         let mut placed = errors.iter().filter(|error| error["spans"][0].is_object()).peekable();
-        assert!(placed.peek().is_some() && placed.all(|error| is_on_line(error, 2)), "{errors:#?}");
+        assert!(placed.peek().is_some() && placed.all(|error| is_on_line(error, 2)), "{derive}");
     }
 }
 

@@ -80,7 +80,7 @@ pub fn two_against_one(chart: &mut Chart) {
     let words = workloads::words();
     row(chart, "hashed, words", &|threads| hashed_count(&words, threads));
     let structs = workloads::two_phase_structs();
-    row(chart, "hashed, two-phase-9 as structs", &|threads| hashed_bfs(&structs, threads));
+    row(chart, "hashed, two-phase-8 in Vecs", &|threads| hashed_bfs(&structs, threads));
     let nine = workloads::Pancakes::new(9).unwrap();
     let start = nine.sorted();
     let costly = Sweep::whole("pancake-9", Costly(nine), start, (1..=9).product());
@@ -95,7 +95,7 @@ pub fn two_against_one(chart: &mut Chart) {
     #[cfg(feature = "encoded")]
     {
         let tiles = workloads::tiles();
-        row(chart, "encoded, two-phase-9 as structs", &|threads| {
+        row(chart, "encoded, two-phase-8 in Vecs", &|threads| {
             crate::encoded::bfs(&structs, threads)
         });
         row(chart, "encoded, tiles", &|threads| crate::encoded::bfs(&tiles, threads));

@@ -33,7 +33,7 @@ fn tile_at(tiles: u64, cell: usize) -> usize {
 #[inline]
 fn slides(tiles: u64, blank: usize, mut slide: impl FnMut(usize, u64)) {
     for (is_open, step) in
-        [(blank >= 4, -4), (blank % 4 > 0, -1), (blank % 4 < 3, 1), (blank < 12, 4)]
+        [(blank >= 4, -4), (!blank.is_multiple_of(4), -1), (blank % 4 < 3, 1), (blank < 12, 4)]
     {
         if is_open {
             let cell = blank.wrapping_add_signed(step) % 16;

@@ -93,7 +93,7 @@ pub fn two_phase_9() -> Sweep<TwoPhase<9>, ()> {
 }
 
 pub fn two_phase_structs() -> Sweep<Commit, ()> {
-    Sweep::whole("two-phase-9 as structs", (), Commit::start(9), 10_340_352)
+    Sweep::whole("two-phase-8 in Vecs", (), Commit::start(8), 1_745_408)
 }
 
 /// The 24-puzzle, with a byte for each cell.

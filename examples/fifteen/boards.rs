@@ -15,11 +15,34 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_between).filter(|word| !word.is_empty())
 }
 
+fn is_blank(word: &str) -> bool {
+    ["x", "X", "_", "-"].contains(&word)
+}
+
+fn wrong_count(count: usize) -> String {
+    format!("a board has 16 numbers, and this has {count}; only 4×4 boards are solved")
+}
+
+/// A `#` begins a comment, unless it begins a spreadsheet's error, such as `#DIV/0!`.
+fn without_comment(line: &str) -> &str {
+    let is_error = |word: &str| {
+        word == "#N/A" || word.ends_with(['!', '?']) && !word.contains(char::is_lowercase)
+    };
+    let mut signs = line.match_indices('#').map(|(at, _)| at);
+    &line
+        [..signs.find(|&at| !words(&line[at..]).next().is_some_and(is_error)).unwrap_or(line.len())]
+}
+
+/// Whether a line only names the columns of a table.
+fn is_heading(words: &[&str]) -> bool {
+    words.iter().all(|word| word.starts_with(char::is_alphabetic))
+}
+
 fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
     let mut tiles = Vec::new();
     for &word in words {
         let tile = match (word, word.parse::<u8>()) {
-            ("x" | "X" | "_", _) => 0,
+            _ if is_blank(word) => 0,
             (_, Ok(tile @ ..=16)) => tile % 16,
             _ => {
                 return Err(format!(
@@ -33,17 +56,18 @@ fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
         }
         tiles.push(tile);
     }
-    tiles.try_into().map_err(|_| format!("a board has 16 numbers, and this has {}", words.len()))
+    tiles.try_into().map_err(|_| wrong_count(words.len()))
 }
 
 /// Each board's words, with the number of its first line. Four lines of four are joined.
 fn records(text: &str) -> Vec<(usize, Vec<&str>)> {
     let (mut records, mut is_row) = (Vec::<(_, Vec<_>)>::new(), false);
     for (number, line) in (1..).zip(text.lines()) {
-        let words = Vec::from_iter(words(line.split('#').next().unwrap_or(line)));
+        let words = Vec::from_iter(words(without_comment(line)));
         let is_next_row = is_row && words.len() == 4;
         match records.last_mut() {
             _ if words.is_empty() => continue,
+            None if is_heading(&words) => continue,
             Some((_, rows)) if is_next_row && rows.len() < 16 => rows.extend(&words),
             // The length, under a board of four lines.
             Some((_, rows))
@@ -68,7 +92,7 @@ pub fn parse(text: &str, unit: &str) -> Result<Vec<Board>, String> {
                 |word: &&str| ["4", "4x4", "15", "16", &rest.len().to_string()].contains(word);
             if !header.iter().all(is_known) {
                 return Err(format!(
-                    "{unit} {number}: \"{:.20}\" is not a board, the size 4, or the number of boards that follow",
+                    "{unit} {number}: \"{:.20}\" is not a board, the size 4, or the number of boards that follow; only 4×4 boards are solved",
                     header.join(" ")
                 ));
             }
@@ -82,10 +106,7 @@ pub fn parse(text: &str, unit: &str) -> Result<Vec<Board>, String> {
         std::array::from_fn(|others| (0..=others).collect());
     for (number, words) in records {
         let Some(columns) = columns.get_mut(words.len().saturating_sub(16)) else {
-            return Err(format!(
-                "{unit} {number}: a board has 16 numbers, and this has {}",
-                words.len()
-            ));
+            return Err(format!("{unit} {number}: {}", wrong_count(words.len())));
         };
         let likeliest = board_at(words, columns[usize::from(columns.len() > 1)]);
         columns.retain(|&column| board_at(words, column).is_ok());

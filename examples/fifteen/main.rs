@@ -21,7 +21,7 @@ use crate::patterns::{Fifteen, LEFT, Pattern, RIGHT, TOP};
 
 /// Prints, for each board, the fewest moves and the tiles to slide.
 ///
-/// A board is its 16 cells row by row, on one line or on four, with 0, 16, x or _ for the blank. Its number
+/// A board is its 16 cells row by row, on one line or on four, with 0, 16, x, _ or - for the blank. Its number
 /// may stand before it, and its length after it.
 #[derive(Parser)]
 struct Options {

@@ -61,6 +61,7 @@ impl Labelled<Map<'_>> for Walker {
             let column = self.column.wrapping_add_signed(right);
             let keys = match map.at((row, column)) {
                 Cell::Wall => continue,
+                _ if map.is_shore((self.row, self.column), (row, column)) => continue,
                 Cell::Door(letter) if self.keys & 1 << letter == 0 => continue,
                 Cell::Key(letter) => self.keys | 1 << letter,
                 _ => self.keys,

@@ -29,12 +29,47 @@ enum Notation {
     },
 }
 
+/// Where the cells stand in a line.
+#[derive(Clone, Copy)]
+struct Spacing {
+    indent: usize,
+    stride: usize,
+}
+
+impl Spacing {
+    const NONE: Self = Self { indent: 0, stride: 1 };
+
+    /// Spaces only part the cells if they stand between all symbols, alike in every row. Other spaces are floor.
+    fn of(rows: &[&str]) -> Self {
+        let spacing_of = |row: &&str| {
+            let mut columns = row.bytes().enumerate().filter(|it| it.1 != b' ').map(|it| it.0);
+            columns
+                .next()
+                .zip(columns.next())
+                .map(|(indent, next)| Self { indent, stride: next - indent })
+        };
+        let fits_all = |&Self { indent, stride }: &Self| {
+            let is_cell =
+                |column: usize| column >= indent && (column - indent).is_multiple_of(stride);
+            let fits = |row: &&str| {
+                row.trim_end().bytes().enumerate().all(|(at, it)| (it != b' ') == is_cell(at))
+            };
+            let has_other_floor = rows.iter().any(|row| row.contains('.'));
+            stride > 1
+                && (has_other_floor || stride == 2 && rows.len() > 1)
+                && rows.iter().all(fits)
+        };
+        rows.iter().find_map(spacing_of).filter(fits_all).unwrap_or(Self::NONE)
+    }
+}
+
 pub struct Map<'a> {
     lines: Vec<&'a str>,
     /// The lines that are rows, and those that might be: the rows and the captions around them.
     rows: Range<usize>,
     with_captions: Range<usize>,
     notation: Notation,
+    spacing: Spacing,
     pub start: Place,
 }
 
@@ -53,12 +88,54 @@ fn is_caption(line: &str, widest: usize) -> bool {
         || (is_words || is_numbers) && !line.contains(['@', '>']) && !line.ends_with("##")
 }
 
+/// The lines that are rows, among those `with_captions`.
+fn rows_among(lines: &[&str], with_captions: Range<usize>) -> Range<usize> {
+    let widest = lines.iter().map(|line| line.len()).max().unwrap_or(0);
+    let mut sure = with_captions.clone().filter(|&row| !is_caption(lines[row], widest));
+    let Some(first) = sure.next() else { return with_captions };
+    let mut rows = first..sure.next_back().unwrap_or(first) + 1;
+    // A line of capitals, such as `SXE`, is a row if no other has the start or the exit.
+    for marks in [['@', 'S'], ['>', 'E']] {
+        let has_mark = |&row: &usize| lines[row].contains(marks);
+        let is_capitals = |&row: &usize| !lines[row].contains(char::is_lowercase);
+        if !rows.clone().any(|row| has_mark(&row))
+            && let Some(row) = with_captions.clone().filter(has_mark).rfind(is_capitals)
+        {
+            rows = rows.start.min(row)..rows.end.max(row + 1);
+        }
+    }
+    rows
+}
+
+/// Fails unless the `rows` have the size that the `header` of a Moving AI map gives.
+fn confirm_size(header: &[&str], rows: &[&str]) -> Result<(), String> {
+    let stated = |name: &str| {
+        let number = header
+            .iter()
+            .find_map(|line| line.trim().strip_prefix(name)?.trim().parse::<usize>().ok());
+        number.ok_or_else(|| format!("the header gives no {name}"))
+    };
+    let (height, width) = (stated("height")?, stated("width")?);
+    let count = rows.iter().rposition(|row| !row.trim().is_empty()).map_or(0, |last| last + 1);
+    if count != height {
+        return Err(format!("the header gives a height of {height}, and the map has {count} rows"));
+    }
+    match rows[..count].iter().position(|row| row.trim_end().chars().count() != width) {
+        Some(row) => Err(format!(
+            "line {}: the header gives a width of {width}, and this row has another",
+            header.len() + row + 1
+        )),
+        None => Ok(()),
+    }
+}
+
 impl<'a> Map<'a> {
     /// `ends` are the start and the exit, for a map that marks none.
     pub fn parse(text: &'a str, ends: Option<(Place, Place)>) -> Result<Self, String> {
         let lines = cli::lines(text)?;
         let header = lines.iter().take(4).position(|line| line.trim() == "map");
         let header = header.filter(|_| text.starts_with("type ")).map(|last| last + 1);
+        header.map_or(Ok(()), |rows| confirm_size(&lines[..rows], &lines[rows..]))?;
         let with_captions = header.unwrap_or(0)..lines.len();
         let is_marked =
             header.is_none_or(|rows| lines[rows..].iter().any(|it| it.contains(['>', 'E'])));
@@ -73,11 +150,7 @@ impl<'a> Map<'a> {
     }
 
     fn marked(lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
-        let widest = lines.iter().map(|line| line.len()).max().unwrap_or(0);
-        let mut rows = with_captions.clone().filter(|&row| !is_caption(lines[row], widest));
-        let rows = rows
-            .next()
-            .map_or(with_captions.clone(), |first| first..rows.next_back().unwrap_or(first) + 1);
+        let rows = rows_among(&lines, with_captions.clone());
         let has = |mark: char| lines[rows.clone()].iter().any(|line| line.contains(mark));
         // A capital is a door if the map has its key.
         let mark = |usual: char, other: char| {
@@ -100,12 +173,15 @@ impl<'a> Map<'a> {
                 ));
             }
         }
-        let start = start.ok_or("the map has no start; mark one with `@`")?;
+        let how = "mark the start with `@` or `S`, and the exit with `>` or `E`; other capitals, such as A and B, are doors";
+        let (row, column) = start.ok_or_else(|| format!("the map has no start; {how}"))?;
         if !has(exit_mark) {
-            return Err("the map has no exit; mark one with `>`".into());
+            return Err(format!("the map has no exit; {how}"));
         }
         let notation = Notation::Marked { start: start_mark as u8, exit: exit_mark as u8 };
-        Ok(Self { lines, rows, with_captions, notation, start })
+        let spacing = Spacing::of(&lines[rows.clone()]);
+        let start = (row, (column - spacing.indent) / spacing.stride);
+        Ok(Self { lines, rows, with_captions, notation, spacing, start })
     }
 
     fn moving_ai(
@@ -125,6 +201,7 @@ impl<'a> Map<'a> {
             with_captions: rows.clone(),
             rows,
             notation: Notation::MovingAi { exit },
+            spacing: Spacing::NONE,
             start,
         };
         match [(start, "start"), (exit, "exit")].iter().find(|it| map.at(it.0) == Cell::Wall) {
@@ -134,13 +211,25 @@ impl<'a> Map<'a> {
     }
 
     /// Everything off the map is wall.
-    pub fn at(&self, (row, column): Place) -> Cell {
+    fn symbol(&self, (row, column): Place) -> u8 {
         let line = if self.rows.contains(&row) { self.lines[row] } else { "" };
-        match (&self.notation, line.as_bytes().get(column).copied().unwrap_or(b'#')) {
-            (&Notation::MovingAi { exit }, b'.' | b'G' | b'S') if exit == (row, column) => {
+        let at = column.saturating_mul(self.spacing.stride).saturating_add(self.spacing.indent);
+        line.as_bytes().get(at).copied().unwrap_or(b'#')
+    }
+
+    /// In a Moving AI map, water can be entered only from water.
+    pub fn is_shore(&self, from: Place, to: Place) -> bool {
+        matches!(self.notation, Notation::MovingAi { .. })
+            && self.symbol(to) == b'W'
+            && self.symbol(from) != b'W'
+    }
+
+    pub fn at(&self, place: Place) -> Cell {
+        match (&self.notation, self.symbol(place)) {
+            (&Notation::MovingAi { exit }, b'.' | b'G' | b'S' | b'W') if exit == place => {
                 Cell::Exit
             }
-            (Notation::MovingAi { .. }, b'.' | b'G' | b'S') => Cell::Ground(1),
+            (Notation::MovingAi { .. }, b'.' | b'G' | b'S' | b'W') => Cell::Ground(1),
             (Notation::MovingAi { .. }, _) => Cell::Wall,
             (&Notation::Marked { exit, .. }, symbol) if symbol == exit => Cell::Exit,
             (&Notation::Marked { start, .. }, symbol) if symbol == start => Cell::Ground(1),

@@ -8,10 +8,11 @@ use super::path::Path;
 #[must_use]
 pub enum Outcome<S> {
     /// A shortest path from a start to a goal, or from [`cheapest`](crate::Search::cheapest) a cheapest one.
+    /// Under [`allow_overestimates`](crate::Search::allow_overestimates) it need be neither.
     Found(Path<S>),
     /// No path exists: the search ran out of states. No starts, or no goals, give this too.
     Unreachable,
-    /// No path exists within [`max_depth`](crate::Search::max_depth). A longer one may or may not.
+    /// No path exists within [`max_depth`](crate::Search::max_depth) or `max_cost`. A longer one may or may not.
     ///
     /// The layer at `max_depth` is never expanded, so where this and `Unreachable` are both true,
     /// two engines may give different ones.
@@ -19,7 +20,7 @@ pub enum Outcome<S> {
 }
 
 impl<S> Outcome<S> {
-    /// The fewest moves from a start to a goal, if a path was found.
+    /// The number of the path's moves, if a path was found. A cheapest path need not have the fewest.
     #[must_use]
     pub fn distance(&self) -> Option<usize> {
         self.path().map(Path::distance)

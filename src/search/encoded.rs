@@ -9,7 +9,8 @@ use crate::store::{Encoded, Hashed};
 /// # Any state in few bytes
 impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     /// Keeps each layer as the sorted, compressed bytes that serde gives. A state with `Vec`s and sets
-    /// then takes a small part of its size in the hashed store, at about the same speed.
+    /// then takes a small part of its size in the hashed store. It is slower, and most so where
+    /// states are cheap to make.
     ///
     /// It serves [`State`](crate::State) impls and closures. It answers what [`packed`](Self::packed)
     /// does, under the same limits, and `on_disk` and `across` may follow it.
@@ -35,7 +36,10 @@ impl<S, Sp, T, K, P> Search<S, Sp, Hashed, T, K, P> {
     /// | a field that `Eq` ignores | reset it in [`canonical`](crate::State::canonical) |
     /// | `skip`, `skip_serializing_if`, `flatten`, `untagged` or `tag` | remove the attribute |
     ///
-    /// A query that sees one of those fails as [`Inconsistent`](crate::ErrorKind::Inconsistent). It reads
+    /// Serde derives nothing for an array of more than 32. Nest it, as in `[[u8; 8]; 8]`, or use the crate
+    /// `serde-big-array`.
+    ///
+    /// A query that sees a row of the table fails as [`Inconsistent`](crate::ErrorKind::Inconsistent). It reads
     /// back every state. It compares the bytes of equal states, and the moves of a state and its copy, for the first
     /// 10,000 states and then for a sample.
     /// [`Check::encoded`](crate::Check::encoded) shows the states at fault.

@@ -70,6 +70,11 @@ fn boards_are_read_as_people_post_them() {
             "12 3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\n13 3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12",
             &["line 1", "line 2"],
         ),
+        ("a,b,c,d\n3,2,1,4\n5,6,7,8\n9,10,-,11\n13,14,15,12", &["line 2"]),
+        (
+            "ratio,board\n0.5,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"\n#DIV/0!,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"",
+            &["line 2", "line 3"],
+        ),
         ("7\t38\t3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\t20", &["line 1"]),
     ] {
         let boards = boards::parse(text, "line").unwrap();
@@ -83,6 +88,8 @@ fn a_bad_board_is_refused_before_any_is_solved() {
     let solved = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0";
     for (board, cause) in [
         ("1 2 3", "line 2: a board has 16 numbers, and this has 3"),
+        ("1 2 3\n4 5 6\n7 8 0", "only 4×4"),
+        ("#DIV/0!,2,3,4,5,6,7,8,9,10,11,12,13,14,15,0", "\"#DIV/0!\" is not a tile"),
         ("1 2 3 4\n5 6 7 8\n9 10 11 12", "line 2: a board has 16 numbers, and this has 12"),
         ("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 17", "\"17\" is not a tile"),
         ("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 7", "7 stands twice"),

@@ -42,10 +42,55 @@ fn maze_reads_maps_as_people_post_them() {
 }
 
 #[test]
+fn maze_tells_spaces_between_cells_from_floor() {
+    assert_eq!(output("maze", "S .\n# #\nE ."), "no way out\n");
+    assert_eq!(output("maze", " #  S  .\n E  .  ."), "2 steps\ndown 1\nleft 1\n");
+    assert_eq!(output("maze", "#####\n#S E#\n#####"), "2 steps\nright 2\n");
+    assert_eq!(output("maze", "@ >"), "2 steps\nright 2\n");
+}
+
+#[test]
+fn maze_holds_a_moving_ai_map_to_its_header_and_keeps_to_its_water() {
+    let map = |rows| format!("type octile\nheight 2\nwidth 3\nmap\n{rows}\n");
+    let across = "maze --start 0,0 --exit 2,0";
+    refusal(across, map(".T."), "a height of 2, and the map has 1 rows");
+    refusal(across, map(".T.\n.."), "line 6: the header gives a width of 3");
+    assert_eq!(output(across, map("WWW\n...")), "2 steps\nright 2\n");
+    assert!(output(across, map(".W.\n...")).starts_with("4 steps\n"));
+    assert_eq!(output(across, map(".WW\n...")), "no way out\n");
+}
+
+#[test]
+fn maze_finds_its_ends_among_capitals_or_says_how_to_mark_them() {
+    assert_eq!(output("maze", "SXE\n..."), "4 steps\ndown 1\nright 2\nup 1\n");
+    assert_eq!(output("maze", "Simple maze\n\n...\nSXE"), "4 steps\nup 1\nright 2\ndown 1\n");
+    refusal("maze", "A.B", "mark the start with `@` or `S`");
+}
+
+#[test]
+fn word_ladder_takes_no_definition_or_comment_for_a_word() {
+    for list in [
+        "be\tto exist\nmy\tof me",
+        "2\n\tby hand\nbe\nmy",
+        "3\n by\nbe st:by\nby hand/X\nby\\/me\nmy/S\tme",
+    ] {
+        assert_eq!(output("word_ladder be my", list), "no ladder\n", "{list}");
+    }
+    let defined = "be to exist\nmy of me";
+    refusal("word_ladder be my", defined, "may be definitions");
+    assert_eq!(output("word_ladder be my --per-line one", defined), "no ladder\n");
+    assert_eq!(output("word_ladder be my --per-line many", defined), "be\nme\nmy\n");
+    assert_eq!(output("word_ladder be my", format!("{defined}\nby next to")), "be\nby\nmy\n");
+}
+
+#[test]
 fn word_ladder_reads_dictionaries_and_tables_of_counts() {
-    for list in
-        ["3\ncold\ncord/S\ncard/MS\tpo:noun", "cold,12\n\"cord\",7\ncard,3", "cold; cord; card"]
-    {
+    for list in [
+        "3\ncold\ncord/S\ncard/MS\tpo:noun",
+        "cold,12\n\"cord\",7\ncard,3",
+        "cold; cord; card",
+        "['cold', 'cord', 'card']",
+    ] {
         assert_eq!(output("word_ladder cold card", list), "cold\ncord\ncard\n", "{list}");
     }
     for list in ["word,count\ncord,5\nward,2", "# one word a line\ncord\nward"] {
@@ -128,19 +173,19 @@ fn rush_hour_solves_a_board_and_finds_the_hardest() {
     // B is one of five places down its column and A of five along its row, less four clashes.
     let board = "oooooo oooBoo AAoBoo oooooo oooooo oooooo".replace(' ', "");
     let answer = output(&format!("rush_hour {board}"), "");
-    let lines: Vec<_> = answer.lines().collect();
+    let lines: Vec<_> = answer.lines().skip(1).collect();
     assert_eq!(lines[0], "reachable positions: 21");
     assert_eq!((lines[2], lines[4]), ("solution: 2 moves", "A right 4"));
 
     let hardest = lines[1].strip_prefix("hardest: ").unwrap().strip_suffix(" takes 2 moves");
     assert!(output(&format!("rush_hour {}", hardest.unwrap()), "").contains("solution: 2 moves"));
 
-    let walled = format!("rush_hour AAoxoo{}", ".".repeat(30));
-    assert_eq!(output(&walled, ""), "reachable positions: 2\nno solution\n");
+    let walled = format!("rush_hour AAoxoo{} --red A", ".".repeat(30));
+    assert_eq!(output(&walled, ""), "red car: A\nreachable positions: 2\nno solution\n");
 }
 
 #[test]
-fn rush_hour_takes_x_for_the_red_car_as_the_cards_do() {
+fn rush_hour_takes_the_car_in_the_exits_row_for_the_red_one() {
     for (top_rows, red, moves) in [
         ("AA.......B..XX.B..", 'X', 2),
         (".........B..XX.B..", 'X', 2),
@@ -148,27 +193,36 @@ fn rush_hour_takes_x_for_the_red_car_as_the_cards_do() {
         ("............AA.XX.", 'X', 1),
         ("............XX.AA.", 'A', 1),
         ("XX.......B..AA.B..", 'A', 2),
-        ("AA..........X.....X", 'A', 1),
+        ("AA..........RRB.....B", 'R', 2),
+        ("--AA--------PPB__***B00", 'P', 2),
+        ("aa..........rro.....o", 'r', 2),
+        ("aa..........xxb.....b", 'x', 2),
+        ("............ZZ", 'Z', 1),
     ] {
         let answer = output(&format!("rush_hour {top_rows:.<36}"), "");
         assert!(answer.starts_with(&format!("red car: {red}\n")), "{top_rows}: {answer}");
         assert!(answer.contains(&format!("solution: {moves} moves")), "{top_rows}: {answer}");
     }
-    refusal(&format!("rush_hour {:.<36}", "XX"), "", "or a car X along the third");
+    for unclear in
+        ["AA", "AA..........X.....X", "AA..........BB", "............AA.BB", "............AA.xx"]
+    {
+        refusal(&format!("rush_hour {unclear:.<36}"), "", "`--red A`");
+    }
 }
 
 #[test]
 fn rush_hour_checks_its_board() {
     refusal("rush_hour AAoo", "", "this has 4");
+    refusal("rush_hour X,H,1,2,2;A,V,3,1,3", "", "six rows of six cells");
     for (top, cause) in [
         ("AAoBoo", "vehicle B"),
         ("AAoooBB", "vehicle B"),
         ("AAoAoo", "vehicle A"),
         ("AAo?oo", "'?'"),
-        ("BBoooo", "needs a car A"),
-        ("AoooooA", "needs a car A"),
+        ("BBoooo", "no car A lies along a row"),
+        ("AoooooA", "no car A lies along a row"),
     ] {
-        refusal(&format!("rush_hour {top:o<36}"), "", cause);
+        refusal(&format!("rush_hour {top:o<36} --red A"), "", cause);
     }
 }
 

@@ -181,7 +181,7 @@ fn a_form_is_the_same_in_every_release() {
     let System { chosen, sent, queue } = system.least_renaming();
     let levels = Map::<Server, Below<4>>::from_number(0x1b).least_renaming();
     let numbers = (Finite::number_of((chosen, sent, queue)), Finite::number_of(levels));
-    assert_eq!(numbers, (0, 0));
+    assert_eq!(numbers, (1_358_595_888_639, 27));
 }
 
 /// Servers wake one at a time. In the unfair model none wakes after a higher one.

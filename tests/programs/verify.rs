@@ -35,7 +35,7 @@ impl Case {
         Self {
             graph: graph.with_gap(5000),
             starts,
-            max_depth: if seed % 5 == 0 { 2 } else { usize::MAX },
+            max_depth: if seed.is_multiple_of(5) { 2 } else { usize::MAX },
         }
     }
 

@@ -1,12 +1,12 @@
 //! A table of distances as a file, which `docs/disk-format.md` describes.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use twox_hash::XxHash64;
 
 use super::Distances;
@@ -28,8 +28,8 @@ const FIELDS: usize = 5;
 const CHUNK_BYTES: usize = 256 << 10;
 
 impl<S> Distances<S> {
-    /// Writes the table to `file`. That is replaced in one step, once the new one is on the disk, and
-    /// keeps its permissions. A symbolic link is followed.
+    /// Writes the table to `file`. That is replaced in one step, once the new one is on the disk. On
+    /// Unix it keeps its permissions. A symbolic link is followed.
     ///
     /// The label stands for the rules and the starts, which the file does not hold, so change it
     /// whenever those, `canonical` or `rank` change. The file is the same on every machine.
@@ -37,7 +37,8 @@ impl<S> Distances<S> {
     ///
     /// # Errors
     ///
-    /// [`DiskFull`](ErrorKind::DiskFull) or [`Io`](ErrorKind::Io). An earlier file stays as it was.
+    /// [`DiskFull`](ErrorKind::DiskFull) or [`Io`](ErrorKind::Io). An earlier file stays as it was, and no
+    /// other is left behind.
     pub fn save(&self, file: impl AsRef<Path>, label: impl AsRef<str>) -> Result<(), Error> {
         let file = file.as_ref();
         replace(file, |out| self.write(out, label.as_ref())).map_err(|error| {
@@ -121,18 +122,34 @@ impl<S> Distances<S> {
 
 /// Has `write` fill a new file, which then takes the place of `file`.
 fn replace(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // `AtomicWriteFile` would replace a link itself, and `canonicalize` fails on one whose target is
+    // Renaming would replace a link itself, and `canonicalize` fails on one whose target is
     // yet to be made. Linux gives up after 40 links too.
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let target = iter::successors(Some(file.to_owned()), follow).take(41).last();
-    let target = target.filter(|it| !it.is_symlink()).ok_or(io::Error::other("too many links"))?;
-    if target.is_dir() {
-        // `AtomicWriteFile` leaves its new file behind when it cannot rename it.
-        return Err(io::ErrorKind::IsADirectory.into());
+    let target = path::absolute(
+        target.filter(|it| !it.is_symlink()).ok_or(io::Error::other("too many links"))?,
+    )?;
+    let (folder, name) =
+        target.parent().zip(target.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
+
+    // The new file is deleted when it is dropped. It is made as any other is, and not for its owner alone.
+    let prefix = OsString::from_iter([".".as_ref(), name, ".".as_ref()]);
+    let new =
+        tempfile::Builder::new().prefix(&prefix).make_in(folder, |path| File::create_new(path))?;
+    #[cfg(unix)]
+    if let Ok(old) = target.metadata() {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away.
+        _ = fchown(&new, Some(old.uid()), Some(old.gid()));
+        new.as_file().set_permissions(old.permissions())?;
     }
-    let mut out = BufWriter::new(AtomicWriteFile::open(target)?);
+    let mut out = BufWriter::new(new.as_file());
     write(&mut out)?;
-    out.into_inner()?.commit()
+    out.into_inner()?.sync_all()?;
+    new.persist(&target)?;
+    // The file has been replaced, so nothing from here on is an error. Some systems refuse to sync a folder.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
 }
 
 /// A stream, and the checksum of what has passed.
@@ -242,4 +259,25 @@ fn read<S>(
     let origin = if is_backwards == 0 { Origin::Starts } else { Origin::Goals };
     let layers = Layers::checked(sizes.into_vec(), is_complete != 0).map_err(|_| damaged())?;
     Ok((Distances::new(cells, size, layers, origin), firsts))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = &folder.path().join("table");
+        let names =
+            || Vec::from_iter(fs::read_dir(&folder).unwrap().map(|it| it.unwrap().file_name()));
+        replace(file, |out| out.write_all(b"old")).unwrap();
+        replace(file, |out| out.write_all(b"new").and(Err(io::ErrorKind::StorageFull.into())))
+            .unwrap_err();
+        assert_eq!((fs::read(file).unwrap(), names()), (b"old".to_vec(), vec!["table".into()]));
+
+        // Here the very last step fails.
+        replace(file, |_| fs::remove_file(file).and_then(|()| fs::create_dir(file))).unwrap_err();
+        assert_eq!(names(), ["table"]);
+    }
 }

@@ -30,6 +30,9 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 /// After a limit or a mismatch, a process goes on joining for so long, so that the others learn of it.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A port that is in use is tried for so long, since another process's call may hold it for a moment.
+const PORT_TIMEOUT: Duration = Duration::from_secs(1);
+
 const GREETING_BYTES: usize = 16;
 const CALL_BYTES: usize = PUBLIC_KEY_BYTES + TAG_BYTES;
 const ANSWER_BYTES: usize = CALL_BYTES + GREETING_BYTES;
@@ -149,9 +152,11 @@ impl Joining<'_> {
 fn listen(own: &[SocketAddr]) -> Result<Vec<TcpListener>, Stop> {
     let mut listeners = Vec::new();
     for (at, address) in own.iter().enumerate() {
-        match TcpListener::bind(address).and_then(|it| it.set_nonblocking(true).map(|()| it)) {
+        if own[..at].contains(address) && !listeners.is_empty() {
+            continue;
+        }
+        match bind(address).and_then(|it| it.set_nonblocking(true).map(|()| it)) {
             Ok(listener) => listeners.push(listener),
-            Err(_) if own[..at].contains(address) && !listeners.is_empty() => {}
             Err(error)
                 if error.kind() == io::ErrorKind::AddrInUse
                     || listeners.is_empty() && at + 1 == own.len() =>
@@ -166,6 +171,30 @@ fn listen(own: &[SocketAddr]) -> Result<Vec<TcpListener>, Stop> {
         }
     }
     Ok(listeners)
+}
+
+fn bind(address: &SocketAddr) -> io::Result<TcpListener> {
+    let began = Instant::now();
+    loop {
+        match TcpListener::bind(address) {
+            Err(error)
+                if error.kind() == io::ErrorKind::AddrInUse && began.elapsed() < PORT_TIMEOUT =>
+            {
+                thread::sleep(LONGEST_PAUSE);
+            }
+            bound => return bound,
+        }
+    }
+}
+
+/// A call to a port of this machine on which nothing listens yet may be given that very port, and reach itself.
+fn unless_to_itself(mut socket: TcpStream) -> Option<TcpStream> {
+    if socket.local_addr().ok()? != socket.peer_addr().ok()? {
+        return Some(socket);
+    }
+    // With a byte unread, closing resets the connection. It would otherwise hold the port for a minute.
+    _ = socket.write_all(&[0]);
+    None
 }
 
 /// What one end believes of the cluster, of itself, and of the other end.
@@ -250,7 +279,8 @@ impl Handshake {
     }
 
     fn call(peer: usize, members: &Members) -> Option<Self> {
-        let connect = |address| TcpStream::connect_timeout(address, CALL_TIMEOUT).ok();
+        let connect =
+            |address| unless_to_itself(TcpStream::connect_timeout(address, CALL_TIMEOUT).ok()?);
         let mut socket = members.addresses[peer].iter().find_map(connect)?;
         let (mut noise, mut call) = (members.key.initiator().ok()?, [0; CALL_BYTES]);
         noise.write_message(&[], &mut call).ok()?;
@@ -310,6 +340,32 @@ impl Handshake {
 mod tests {
     use super::*;
     use crate::Error;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_call_that_reaches_itself_is_dropped_and_frees_its_port() {
+        // Linux gives calls the even ports of its range, in turn, and listeners the odd ones.
+        let free_port = || {
+            let mut address = TcpListener::bind("127.0.0.1:0").ok()?.local_addr().ok()?;
+            address.set_port(address.port() & !1);
+            TcpListener::bind(address).is_ok().then_some(address)
+        };
+        let address = (0..100).find_map(|_| free_port()).unwrap();
+        let socket = (0..1_000_000).find_map(|_| TcpStream::connect(address).ok()).unwrap();
+        assert!(unless_to_itself(socket).is_none());
+        bind(&address).unwrap();
+    }
+
+    #[test]
+    fn a_port_that_is_held_for_a_moment_is_waited_for() {
+        let holder = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = holder.local_addr().unwrap();
+        thread::spawn(move || {
+            thread::sleep(5 * LONGEST_PAUSE);
+            drop(holder);
+        });
+        bind(&address).unwrap();
+    }
 
     #[test]
     fn another_version_of_the_protocol_is_refused_by_name() {

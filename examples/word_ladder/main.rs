@@ -1,6 +1,8 @@
 //! Word ladders: borrowed `&str` states, closures, and a search from both ends.
 
+#[path = "../cli/mod.rs"]
 mod cli;
+mod list;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -9,6 +11,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use statewave::Search;
+
+use crate::list::{Form, PerLine};
 
 /// Turns one word into another, a letter at a time, through the fewest words of a list.
 ///
@@ -19,11 +23,14 @@ struct Arguments {
     from: String,
     to: String,
     /// The words, in at most 16 MiB of text; standard input if it is left out. White space, commas or
-    /// semicolons part them, and Hunspell's flags, as in `cord/S`, are dropped
+    /// semicolons part them. A definition after a tab is dropped, and so are the flags of a Hunspell dictionary
     list: Option<PathBuf>,
     /// Go through names and possessives too
     #[arg(long)]
     all_words: bool,
+    /// How many words of each line belong to the list, where its form does not show that
+    #[arg(long)]
+    per_line: Option<PerLine>,
 }
 
 fn is_name(entry: &str) -> bool {
@@ -34,37 +41,25 @@ fn is_possessive(entry: &str) -> bool {
     entry.contains(['\'', '’'])
 }
 
-fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
-    let fields = line.split(|it: char| it.is_whitespace() || ",;\"".contains(it));
-    fields.filter_map(|field| field.split('/').next()).filter(|field| !field.is_empty())
-}
-
-/// The list's words, without its comments, and without the heading over a column of counts.
-fn entries(list: &str) -> impl Iterator<Item = &str> + Clone {
-    let lines = list.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    let is_count = |field: &str| field.starts_with(|it: char| it.is_ascii_digit());
-    let shapes = Vec::from_iter(
-        lines.clone().take(2).map(|it| (fields(it).count(), fields(it).any(is_count))),
-    );
-    let has_heading =
-        matches!(shapes[..], [(names @ 2.., false), (columns, true)] if names == columns);
-    lines.skip(usize::from(has_heading)).flat_map(fields)
-}
-
 /// The words that a ladder between `ends` may use, in lower case, a line each.
-fn usable(list: &str, ends: &[String; 2], all_words: bool) -> Result<String, Box<dyn Error>> {
-    if entries(list).next().is_none() {
+fn usable(list: &str, form: Form, ends: &[String; 2], all_words: bool) -> Result<String, String> {
+    if form.entries(list).next().is_none() {
         return Err("the list of words is empty".into());
     }
     let length = ends[0].chars().count();
     // Lower case never has fewer letters, so longer entries need not be converted.
-    let entries = entries(list).filter(|entry| entry.chars().nth(length).is_none());
+    let entries = form.entries(list).filter(|entry| entry.chars().nth(length).is_none());
     let entries = entries.map(|entry| (entry, entry.to_lowercase()));
 
     let mut takes_names = all_words;
     for end in ends {
         let mut spellings = entries.clone().filter(|(_, word)| word == end).peekable();
-        spellings.peek().ok_or_else(|| format!("{end:?} is not in the list"))?;
+        spellings.peek().ok_or_else(|| match form {
+            Form::Hunspell => format!(
+                "{end:?} is not in the list, which has a count first, and so one entry a line"
+            ),
+            Form::Plain(_) => format!("{end:?} is not in the list"),
+        })?;
         takes_names |= spellings.all(|(entry, _)| is_name(entry));
     }
     let takes_possessives = all_words || ends.iter().any(|end| is_possessive(end));
@@ -103,21 +98,44 @@ fn near<'a>(word: &str, words: &[&'a str]) -> Vec<&'a str> {
     near
 }
 
-fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let ends = [&arguments.from, &arguments.to].map(|end| end.to_lowercase());
-    if ends[0].chars().count() != ends[1].chars().count() {
-        return Err("the two words differ in length".into());
-    }
-    let lines = usable(&cli::read_text(arguments.list.as_deref())?, &ends, arguments.all_words)?;
-    let mut words = cli::lines(&lines)?;
+/// `lines` has a word a line.
+fn ladder(lines: &str, [from, to]: &[String; 2]) -> Result<Option<Vec<String>>, Box<dyn Error>> {
+    let mut words = cli::lines(lines)?;
     words.sort_unstable();
     words.dedup();
 
     let step = |word: &&str| near(word, &words);
-    let outcome = Search::from_fns(step, step).bidirectional([&*ends[0]], [&*ends[1]])?;
+    let outcome = Search::from_fns(step, step).bidirectional([&**from], [&**to])?;
+    Ok(outcome.path().map(|path| path.states().iter().map(|&word| word.to_owned()).collect()))
+}
 
-    let ladder = outcome.path().map_or("no ladder".to_owned(), |path| path.states().join("\n"));
-    Ok(writeln!(io::stdout(), "{ladder}")?)
+fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
+    let ends = &[&arguments.from, &arguments.to].map(|end| end.to_lowercase());
+    if ends[0].chars().count() != ends[1].chars().count() {
+        return Err("the two words differ in length".into());
+    }
+    let list = cli::read_text(arguments.list.as_deref())?;
+    let form = arguments.per_line.map(Form::Plain).or_else(|| Form::of(&list));
+    let lines =
+        usable(&list, form.unwrap_or(Form::Plain(PerLine::Many)), ends, arguments.all_words)?;
+    let first_words =
+        form.is_none().then(|| usable(&list, Form::Plain(PerLine::One), ends, arguments.all_words));
+    drop(list);
+
+    let mut found = ladder(&lines, ends)?;
+    // Where both readings give ladders of one length, there is no need to ask.
+    if let (Some(first_words), Some(length)) = (first_words, found.as_ref().map(Vec::len)) {
+        found = first_words.map_or(Ok(None), |lines| ladder(&lines, ends))?;
+        if found.as_ref().is_none_or(|it| it.len() != length) {
+            let problem =
+                "the ladder needs words that follow others on a line, and those may be definitions";
+            return Err(format!(
+                "{problem}; give `--per-line one` if they are, or `--per-line many`"
+            )
+            .into());
+        }
+    }
+    Ok(writeln!(io::stdout(), "{}", found.map_or("no ladder".to_owned(), |it| it.join("\n")))?)
 }
 
 fn main() -> ExitCode {
