@@ -72,7 +72,8 @@ macro_rules! without_ids {
     )*};
 }
 
-without_ids!([] bool, [] char, [] u8, [] u16, [] u32, [] u64 => |value| u64::from(*value));
+without_ids!([] bool, [] char, [] u8, [] u16, [] u32 => |value| u64::from(*value));
+without_ids!([] u64 => |value| *value);
 without_ids!([] i8, [] i16, [] i32, [] i64, [] isize, [] usize => |value| *value as u64);
 without_ids!([const N: usize] Below<N> => |value| value.get() as u64);
 without_ids!([] () => |_unit| 0);
