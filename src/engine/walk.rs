@@ -19,6 +19,9 @@ use crate::threads::Executor;
 /// The most states that one batch of a walk expands on one thread. A step takes fewer than twice as many.
 const PARENTS_AT_ONCE: usize = 32;
 
+/// A step adds one state to those that are owed and uses up a spare one, and one batch makes up for both.
+const OWED_PER_SPARE: u64 = PARENTS_AT_ONCE as u64 - 1;
+
 /// How far a walk has come. It holds the parts of a [`Wave`] and a [`Frame`] that borrow nothing, and puts
 /// the two together again for each batch.
 pub(crate) struct Walker<S> {
@@ -94,11 +97,14 @@ impl<S: Clone + Eq + Hash> Walker<S> {
 
     /// Whether the walk has to [`advance`](Self::advance) before it gives a state.
     ///
-    /// It keeps pace with the states that it has returned. If it expanded them only once it had nothing to give, a
-    /// long run of them without new neighbours would fall into one step.
+    /// If it expanded states only once it had nothing to give, a long run of them without new neighbours would fall
+    /// into one step. So it keeps in reserve a state to give for each `OWED_PER_SPARE` that it has yet to expand.
     #[inline]
     pub(crate) fn is_due(&self, meter: &Meter<'_>) -> bool {
-        let is_behind = self.returned as u64 >= meter.counts.expanded + PARENTS_AT_ONCE as u64;
+        let returned = self.returned as u64;
+        let (owed, spare) =
+            (returned.saturating_sub(meter.counts.expanded), self.progress.visited - returned);
+        let is_behind = owed > OWED_PER_SPARE * spare;
         !self.has_next()
             || is_behind && matches!(self.next, Next::Batch | Next::Layer) && !self.has_paused
     }

@@ -169,5 +169,5 @@ fn a_walk_does_little_more_than_it_is_asked() {
     assert_eq!(walk.next().unwrap().unwrap(), (1, 0));
     assert_eq!(walk.statistics().expanded, 0);
     assert_eq!(walk.nth(99_998).unwrap().unwrap(), (100_000, 16));
-    assert!(walk.statistics().visited < 101_000);
+    assert!(walk.statistics().visited < 102_000);
 }

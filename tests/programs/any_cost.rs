@@ -300,3 +300,21 @@ fn a_walk_expands_one_state_a_step_and_keeps_its_paths_after_a_limit() {
     assert_eq!((steps, walk.next()), (1500, None));
     assert_eq!(walk.path(&last).unwrap().unwrap().distance(), 10);
 }
+
+#[test]
+fn an_overestimate_spares_most_of_the_search() {
+    const SIDE: usize = 100;
+    let toll = |at: usize| Rng::with_seed(at as u64).i64(1..=3);
+    let steps = |at: usize| {
+        [(at % SIDE + 1 < SIDE).then_some(at + 1), (at / SIDE + 1 < SIDE).then_some(at + SIDE)]
+    };
+    let next: Next<i64> = &|&at| steps(at).into_iter().flatten().map(|to| (to, toll(to))).collect();
+    let is_goal: Goal = &|&at| at == SIDE * SIDE - 1;
+    let [exact, rough] = [1, 3].map(|weight| {
+        let bound: Bound<i64> = &|&at| weight * (2 * SIDE - 2 - at % SIDE - at / SIDE) as i64;
+        let mut search = search(next).allow_overestimates();
+        assert!(search.cheapest([0], is_goal, bound).unwrap().cost().is_some());
+        search.statistics().expanded
+    });
+    assert!(rough * 10 < exact, "{rough}, {exact}");
+}

@@ -106,6 +106,7 @@ where
         nodes: &mut NodesFor<M, impl Directory<S>>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Stop> {
+        nodes.order_late_by_estimate(matches!(self.trust, Trust::Hint));
         frame.take_starts(starts, meter, |form, _, meter| {
             let (known, key) = (nodes.len(), nodes.key(&form)?);
             let way = Way::to_start(CostOf::<M>::ZERO.key());

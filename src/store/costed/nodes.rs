@@ -211,6 +211,12 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.has_bound
     }
 
+    /// Chooses the order of the nodes whose estimate is below the present layer's, which is otherwise by cost.
+    #[inline]
+    pub(crate) fn order_late_by_estimate(&mut self, is_by_estimate: bool) {
+        self.queue.is_late_by_estimate = is_by_estimate;
+    }
+
     /// Frees the queue, for an answer that keeps the nodes.
     pub(crate) fn finish(&mut self) {
         self.queue = Queue::new(self.claim.clone());

@@ -3,7 +3,8 @@
 //! The present layer is a stack. Newest first is what sends an exact bound straight to its goal.
 //!
 //! An inconsistent bound can give an estimate below the present layer's. Such a node is late. Late nodes
-//! come first, cheapest first, or one could be expanded exponentially often (Martelli, 1977).
+//! come first, cheapest first, or one could be expanded exponentially often (Martelli, 1977). Under a bound
+//! that is too high on purpose nearly all are late, and that order would ignore the bound, so they go by estimate.
 
 use std::mem;
 
@@ -23,8 +24,8 @@ pub(super) struct Queue {
     /// The nodes of the present layer that free moves have reached. They wait until `present` is empty, since
     /// free moves can go on for ever.
     deferred: Vec<u32>,
-    /// By cost.
     late: Heap,
+    pub(super) is_late_by_estimate: bool,
     later: Calendar,
     /// Why the search cannot go on.
     failure: Option<Stop>,
@@ -40,6 +41,7 @@ impl Queue {
             present: Vec::new(),
             deferred: Vec::new(),
             late: Heap::new(),
+            is_late_by_estimate: false,
             later: Calendar::new(),
             failure: None,
             is_plain: true,
@@ -81,7 +83,8 @@ impl Queue {
         } else if estimate == self.layer() {
             self.claim.push(&mut self.present, position)
         } else {
-            push_to(&mut self.late, cost, position, &mut self.claim)
+            let key = if self.is_late_by_estimate { estimate } else { cost };
+            push_to(&mut self.late, key, position, &mut self.claim)
         };
         if let Err(stop) = pushed {
             self.fail(stop);
