@@ -76,10 +76,7 @@ pub(crate) struct SharedGoalTest<F> {
 
 impl<S: Sync, F: Fn(&S) -> bool + Sync> StopRule<S> for SharedGoalTest<F> {
     fn first_stop(&mut self, states: &[S], meter: &mut Meter<'_>) -> Result<Option<usize>, Stop> {
-        self.pool.position(states.len(), meter, &|range, meter| {
-            let found = first_goal(&states[range.clone()], &self.is_goal, meter)?;
-            Ok(found.map(|at| range.start + at))
-        })
+        self.pool.position(states, meter, |part, meter| first_goal(part, &self.is_goal, meter))
     }
 }
 

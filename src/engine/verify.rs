@@ -1,9 +1,8 @@
 //! Several properties in one pass: one wave, which goes on until a state has decided each of them.
 
 use std::hash::Hash;
-use std::ops::ControlFlow::{Break, Continue};
 
-use super::audit::Extent;
+use super::audit::{Extent, count_moves};
 use super::frame::{Frame, Query};
 use super::goal::Goal;
 use super::question::{Question, Test};
@@ -93,19 +92,8 @@ fn confirm_distinct_names<T: ?Sized>(questions: &[Question<T>]) -> Result<(), St
 
 /// Whether `state` has moves. It fails if a second call gives others: the test for deadlock would then use up
 /// the moves of a closure that remembers what it has returned.
-fn has_repeatable_moves<S: Eq>(state: &S, moves: &impl Moves<State = S>) -> Result<bool, Stop> {
-    /// A closure's moves may have no end.
-    const MOST_COUNTED: usize = 1 << 10;
-
-    let count = || {
-        let mut count = 0;
-        let drawn = moves.each(state, |_| {
-            count += 1;
-            if count < MOST_COUNTED { Continue(()) } else { Break(()) }
-        });
-        drawn.map(|()| count)
-    };
-    let (first, second) = (count()?, count()?);
+fn has_repeatable_moves<S>(state: &S, moves: &impl Moves<State = S>) -> Result<bool, Stop> {
+    let (first, second) = (count_moves(state, moves)?, count_moves(state, moves)?);
     if first == second { Ok(first > 0) } else { Err(Stop::MOVES_DIFFER) }
 }
 

@@ -87,13 +87,8 @@ impl<S, Sp, St: Store, P: FnMut(&Statistics)> Search<S, Sp, St, Threads, AllLaye
                 query,
                 questions,
                 &|question, states, meter| {
-                    pool.position(states.len(), meter, &|range, meter| {
-                        let found = question.first_decisive(
-                            &states[range.clone()],
-                            moves.borrow(),
-                            meter,
-                        )?;
-                        Ok(found.map(|at| range.start + at))
+                    pool.position(states, meter, |part, meter| {
+                        question.first_decisive(part, moves.borrow(), meter)
                     })
                 },
                 store,

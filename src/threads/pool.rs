@@ -96,9 +96,21 @@ impl Pool {
         })
     }
 
-    /// The least number below `count` that passes a test. `first_in` gives the least in a range. This
+    /// The index of the first of `states` that passes a test. `first_in` gives that for a part of them. This
     /// is no layer, so it starts no thread.
-    pub(crate) fn position(
+    pub(crate) fn position<S: Sync>(
+        &self,
+        states: &[S],
+        meter: &mut Meter<'_>,
+        first_in: impl Fn(&[S], &mut Meter<'_>) -> Result<Option<usize>, Stop> + Sync,
+    ) -> Result<Option<usize>, Stop> {
+        self.least_index(states.len(), meter, &|range, meter| {
+            Ok(first_in(&states[range.clone()], meter)?.map(|at| range.start + at))
+        })
+    }
+
+    /// The work of [`position`](Self::position), which is compiled once for all types of state.
+    fn least_index(
         &self,
         count: usize,
         meter: &mut Meter<'_>,

@@ -68,8 +68,7 @@ impl<S: Clone + Hash, C: Cost, R: CostRulesOf<S, C>> CheapestPaths<S, C, R> {
     }
 
     pub(crate) fn first_path(&self, meter: &Meter<'_>) -> Result<Option<Path<S>>, Stop> {
-        let mut routes = Routes::of(&self.graph);
-        routes.advance(meter)?.then(|| self.follow(&routes, meter)).transpose()
+        Routes::of(&self.graph).next_path(|route, meter| self.follow(route, meter), meter)
     }
 
     /// For the caller, whose memory is no longer the query's.

@@ -67,8 +67,7 @@ impl<S: Clone, R: RulesOf<S>> ShortestPaths<S, R> {
     }
 
     pub(crate) fn first_path(&self, meter: &Meter<'_>) -> Result<Option<Path<S>>, Stop> {
-        let mut routes = Routes::of(&self.graph);
-        routes.advance(meter)?.then(|| self.follow(&routes, meter)).transpose()
+        Routes::of(&self.graph).next_path(|route, meter| self.follow(route, meter), meter)
     }
 
     /// For the caller, whose memory is no longer the query's.

@@ -38,15 +38,22 @@ impl<'a, S: Clone> Routes<'a, S> {
         let mut routes = Some(self);
         iter::from_fn(move || {
             let mut rest = routes.take()?;
-            let next = |meter: &mut Meter<'_>| {
-                rest.advance(meter)?.then(|| build(&rest, meter)).transpose()
-            };
-            unlimited(next).transpose().inspect(|path| routes = path.is_ok().then_some(rest))
+            let next = unlimited(|meter| rest.next_path(&build, meter));
+            next.transpose().inspect(|path| routes = path.is_ok().then_some(rest))
         })
     }
 
+    /// What `build` makes of the next route, if there is one.
+    pub(super) fn next_path(
+        &mut self,
+        build: impl Fn(&Self, &Meter<'_>) -> Result<Path<S>, Stop>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<Path<S>>, Stop> {
+        self.advance(meter)?.then(|| build(self, meter)).transpose()
+    }
+
     /// Goes on to the next route, and returns false if there is none.
-    pub(super) fn advance(&mut self, meter: &Meter<'_>) -> Result<bool, Stop> {
+    fn advance(&mut self, meter: &Meter<'_>) -> Result<bool, Stop> {
         loop {
             let next = match self.turns.last_mut() {
                 Some(turn) => {

@@ -1,6 +1,6 @@
 //! What one side of a search relies on, with the types of its moves erased.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use crate::check::Finding;
 use crate::check::laws::{EXTRA_PREDECESSOR, MISSING_PREDECESSOR, ONE_WAY};
@@ -33,6 +33,19 @@ impl<M: Moves> Replay<M::State> for M {
         let [one, other] = [one, other].map(|key| CostOf::<M>::from_key(Width::narrow(key)));
         one.differs_from(other)
     }
+}
+
+/// Counts the moves of `state`, up to a bound. Two counts differ if a closure remembers what it has returned.
+pub(crate) fn count_moves<S>(state: &S, moves: &dyn Replay<S>) -> Result<usize, Stop> {
+    /// A closure's moves may have no end.
+    const MOST_COUNTED: usize = 1 << 10;
+
+    let mut count = 0;
+    moves.replay(state, &mut |_, _| {
+        count += 1;
+        if count < MOST_COUNTED { Continue(()) } else { Break(()) }
+    })?;
+    Ok(count)
 }
 
 /// How a side of a search relies on its moves being undone.

@@ -17,14 +17,13 @@ mod graph;
 mod laws;
 
 use std::hash::Hash;
-use std::ops::ControlFlow::{Break, Continue};
 
 use self::budget::{Budget, Calls, Halt, verdict};
 use self::examiner::Examiner;
 pub(super) use self::examiner::reach;
 use self::graph::{Graph, likely_heap};
 pub(crate) use self::laws::Reversal;
-pub(super) use self::laws::{Keeps, Laws};
+pub(super) use self::laws::{Keeps, Laws, count_moves};
 use super::goal::Goal;
 use crate::answer::Outcome;
 use crate::error::Stop;
@@ -276,21 +275,14 @@ impl<S: Clone + Eq + Hash> Audit<S> {
     /// Whether a closure gives the starts their moves again. One that remembers what it has returned does not,
     /// and no law can be tested on it. `has_moved` says whether the query has had a move from it.
     pub(super) fn do_moves_repeat<R>(&self, laws: &Laws<'_, S, R>, has_moved: bool) -> bool {
-        /// A closure's moves may have no end.
-        const MOST_COUNTED: usize = 1 << 10;
         const MOST_STARTS: usize = 16;
 
-        let count_moves = || {
-            let mut count = 0;
-            for start in self.starts.iter().take(MOST_STARTS) {
-                _ = laws.moves.replay(start, &mut |_, _| {
-                    count += 1;
-                    if count < MOST_COUNTED { Continue(()) } else { Break(()) }
-                });
-            }
-            count
+        let count_all = || -> usize {
+            let starts = self.starts.iter().take(MOST_STARTS);
+            // A move that fails here is one that the query may never make.
+            starts.map(|start| count_moves(start, laws.moves).unwrap_or(0)).sum()
         };
-        let (first, second) = (count_moves(), count_moves());
+        let (first, second) = (count_all(), count_all());
         first == second && (first > 0 || !has_moved)
     }
 }
