@@ -64,7 +64,7 @@ impl System {
     fn request(mut self, process: Process) -> Self {
         let now = self.clocks.get(process);
         self.requests.set((process, process), Some(now));
-        self.acknowledged.set(process, Set::from_iter([process]));
+        self.acknowledged.set(process, Set::from([process]));
         others(process).for_each(|other| self.send(process, other, Message::Request(now)));
         self
     }

@@ -22,7 +22,15 @@ use crate::counts::Layers;
 pub struct Error {
     stop: Stop,
     complete_depth: Option<usize>,
+    measure: Measure,
     layers: Option<Layers>,
+}
+
+/// What a query's depths measure.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Measure {
+    Moves,
+    Cost,
 }
 
 /// The kind of an [`Error`].
@@ -83,13 +91,17 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(stop: Stop, complete_depth: Option<usize>) -> Self {
-        let error = Self { stop, complete_depth: None, layers: None };
+        let error = Self { stop, complete_depth: None, measure: Measure::Moves, layers: None };
         // Layers that came from a faulty model, or from other rules, prove nothing.
         let is_unsound = matches!(
             error.kind(),
             ErrorKind::Inconsistent | ErrorKind::FolderMismatch | ErrorKind::PeerMismatch
         );
         Self { complete_depth: complete_depth.filter(|_| !is_unsound), ..error }
+    }
+
+    pub(crate) fn measured_in(self, measure: Measure) -> Self {
+        Self { measure, ..self }
     }
 
     pub(crate) fn with_layers(self, layers: Layers) -> Self {
@@ -141,7 +153,7 @@ impl Error {
     }
 
     /// The depth through which the search was complete: no goal lies within this many moves, or for a query with
-    /// costs within this cost.
+    /// costs within this cost, which is rounded down.
     ///
     /// For a bidirectional search it is the sum of the two sides' depths. It is `None` if the
     /// query stopped among the starts, if the model or the folder proved faulty, or if the error did
@@ -180,9 +192,10 @@ impl Eq for Error {}
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.stop.fmt(f)?;
-        match self.complete_depth {
-            Some(depth) => write!(f, "; the search was complete through depth {depth}"),
-            None => Ok(()),
+        let Some(depth) = self.complete_depth else { return Ok(()) };
+        match self.measure {
+            Measure::Moves => write!(f, "; the search was complete through depth {depth}"),
+            Measure::Cost => write!(f, "; the search was complete through a cost of {depth}"),
         }
     }
 }

@@ -208,6 +208,23 @@ fn a_derive_points_at_the_field_that_it_cannot_take() {
     }
 }
 
+#[test]
+fn a_container_that_is_too_small_is_shown_where_it_is_made() {
+    let makers = [
+        "Set::<Below<65>>::new()",
+        "Set::<Below<66>>::default()",
+        "Set::<Below<67>>::from([])",
+        "Set::<Below<68>>::from_iter([])",
+        "Map::<Id<65>, bool>::filled(true)",
+        "Map::<Id<66>, bool>::default()",
+    ];
+    let calls = String::from_iter(makers.map(|maker| format!("\n_ = {maker};")));
+    let told = compile_to("obj", &format!("use statewave::finite::*; pub fn make() {{{calls}}}"));
+    for (line, maker) in (2..).zip(makers) {
+        assert!(told.iter().any(|note| is_on_line(note, line)), "{maker}");
+    }
+}
+
 /// A constant of a generic type is worked out only when code is made.
 #[test]
 fn a_type_that_is_too_large_is_told_its_size() {

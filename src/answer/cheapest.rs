@@ -1,6 +1,7 @@
 //! The answer to a query for a cheapest path.
 
 use super::outcome::Outcome;
+use super::path::Path;
 
 /// What [`Search::cheapest`](crate::Search::cheapest) proved: an [`Outcome`], and its path's cost.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +18,13 @@ impl<S, C: Copy> Cheapest<S, C> {
         self.cost
     }
 
-    /// A path of that cost, which may have more moves than a shortest one, or why there is none.
+    /// A path of that cost, if there is one. It may have more moves than a shortest one.
+    #[must_use]
+    pub fn path(&self) -> Option<&Path<S>> {
+        self.outcome.path()
+    }
+
+    /// That path, or why there is none.
     pub fn outcome(&self) -> &Outcome<S> {
         &self.outcome
     }

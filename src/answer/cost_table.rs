@@ -14,8 +14,8 @@ use crate::store::{Hashed, KeepsStates, Nodes, Position, Store};
 /// The states that [`Search::explore_cheapest`](crate::Search::explore_cheapest) found, each with its least cost
 /// from a start, and a path.
 ///
-/// A table owns its states, and borrows at most the rules. `R` is `&Rules`, `Arc<Rules>`, or
-/// [`NoRules`](crate::NoRules) for a closure.
+/// A table owns its states, and borrows at most the rules, and the function of
+/// [`Indexed`](crate::Indexed). `R` is `&Rules`, `Arc<Rules>`, or [`NoRules`](crate::NoRules) for a closure.
 ///
 /// ```
 /// // A unit has 2.5 points. A straight step takes 1, and a diagonal one 1.5.

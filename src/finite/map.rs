@@ -113,6 +113,8 @@ like_its_field!([K: Finite, V: Finite, const WORDS: usize] Map<K, V, WORDS>, wor
 impl<K: Finite, V: Finite + Default, const WORDS: usize> Default for Map<K, V, WORDS> {
     #[inline]
     fn default() -> Self {
+        // With this, the compiler's error for a map that is too small shows the user's call.
+        _ = Self::KEYS;
         Self::filled(V::default())
     }
 }

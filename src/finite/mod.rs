@@ -1,7 +1,7 @@
 //! Types with few values, and containers that hold them as bits.
 //!
 //! A protocol that is written with `Vec`s and `BTreeSet`s spends its time cloning, hashing and dropping them. With
-//! [`Set`], [`Map`] and [`List`] it reads the same, and a state is a few words that own no heap. `docs/protocols.md`
+//! [`Set`], [`Map`] and [`List`] it reads much the same, and a state is a few words that own no heap. `docs/protocols.md`
 //! takes one from its structs to a counterexample.
 //!
 //! | type | is |

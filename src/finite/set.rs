@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 use std::marker::PhantomData;
-use std::{fmt, mem};
+use std::ops::{BitAnd, BitOr, Sub};
+use std::{array, fmt, mem};
 
 use super::layout::Size;
 use super::numbers::Finite;
@@ -10,7 +11,7 @@ use super::shape::{Ids, Kinds, PerId, Symmetric, add_member, mix};
 use super::words::{Words, like_its_field};
 
 /// A set of values of `T`, with a bit for each. It takes `WORDS` words of 64 bits, and does not compile if `T` has
-/// more values than that.
+/// more values than that. `|`, `&` and `-` give the union, the intersection and the difference.
 ///
 /// ```
 /// use statewave::finite::Set;
@@ -25,17 +26,28 @@ pub struct Set<T, const WORDS: usize = 1> {
 }
 
 impl<T: Finite, const WORDS: usize> Set<T, WORDS> {
+    /// Every set is made from this, which tests its size. The compiler's error shows the call of a function that
+    /// names it, so the public ways to make a set each do.
+    const EMPTY: Self = {
+        Words::<WORDS>::must_hold(T::COUNT);
+        Self { words: Words::ZERO, members: PhantomData }
+    };
+
     /// The empty set.
     #[inline]
     #[must_use]
     pub const fn new() -> Self {
-        Self::of_words(Words::ZERO)
+        Self::EMPTY
     }
 
     #[inline(always)]
     pub(super) const fn of_words(words: Words<WORDS>) -> Self {
-        const { Words::<WORDS>::must_hold(T::COUNT) };
-        Self { words, members: PhantomData }
+        Self { words, ..Self::EMPTY }
+    }
+
+    #[inline(always)]
+    fn combined(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self::of_words(Words(array::from_fn(|at| combine(self.words.0[at], other.words.0[at]))))
     }
 
     /// Whether `value` is in the set.
@@ -85,7 +97,7 @@ like_its_field!([T, const WORDS: usize] Set<T, WORDS>, words, |one, other| one.w
 impl<T: Finite, const WORDS: usize> Default for Set<T, WORDS> {
     #[inline]
     fn default() -> Self {
-        Self::new()
+        Self::EMPTY
     }
 }
 
@@ -99,9 +111,45 @@ impl<T: Finite, const WORDS: usize> Extend<T> for Set<T, WORDS> {
 impl<T: Finite, const WORDS: usize> FromIterator<T> for Set<T, WORDS> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        let mut set = Self::new();
+        let mut set = Self::EMPTY;
         set.extend(values);
         set
+    }
+}
+
+impl<T: Finite, const WORDS: usize, const N: usize> From<[T; N]> for Set<T, WORDS> {
+    #[inline]
+    fn from(values: [T; N]) -> Self {
+        let mut set = Self::EMPTY;
+        set.extend(values);
+        set
+    }
+}
+
+impl<T: Finite, const WORDS: usize> BitOr for Set<T, WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.combined(other, |ours, theirs| ours | theirs)
+    }
+}
+
+impl<T: Finite, const WORDS: usize> BitAnd for Set<T, WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        self.combined(other, |ours, theirs| ours & theirs)
+    }
+}
+
+impl<T: Finite, const WORDS: usize> Sub for Set<T, WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.combined(other, |ours, theirs| ours & !theirs)
     }
 }
 

@@ -8,7 +8,7 @@ use super::ledger::Ledger;
 use super::thresholds::Thresholds;
 use super::timer::{Call, Timer};
 use crate::counts::Statistics;
-use crate::error::{Error, Stop};
+use crate::error::{Error, Measure, Stop};
 
 /// Expansions between two reports of progress within a layer.
 const REPORT_EVERY: u64 = 1 << 16;
@@ -68,6 +68,8 @@ pub struct Metered<Progress: ?Sized> {
     pub(crate) counts: Statistics,
     /// The depth within which the query has ruled out a goal, for its errors.
     pub(crate) complete_depth: Option<usize>,
+    /// What the query's depths measure.
+    pub(crate) measure: Measure,
     /// The most states that may be visited: `max_states`, or less for one pass of a query.
     budget: u64,
     watch: Watch,
@@ -111,6 +113,7 @@ impl WorkerMeter {
             ledger,
             counts: Statistics::default(),
             complete_depth: None,
+            measure: Measure::Moves,
             watch: Watch::NONE,
             until_report: None,
             progress: |_| {},
@@ -133,6 +136,7 @@ impl<Progress> Metered<Progress> {
             ledger: self.ledger,
             counts: self.counts,
             complete_depth: self.complete_depth,
+            measure: self.measure,
             budget: self.budget,
             watch: self.watch,
             until_report: Some(REPORT_EVERY),
@@ -155,6 +159,7 @@ impl<Progress: ?Sized> Metered<Progress> {
     pub(crate) fn begin(&mut self) {
         self.ledger.begin(self.limits.max_memory);
         (self.counts, self.complete_depth) = (Statistics::default(), None);
+        self.measure = Measure::Moves;
         self.budget = self.limits.max_states;
         self.watch = Watch {
             timer: Timer::start(self.limits.timeout, self.limits.max_process_memory),
@@ -187,7 +192,7 @@ impl<Progress: ?Sized> Metered<Progress> {
     }
 
     pub(crate) fn error(&self, stop: Stop) -> Error {
-        Error::new(stop, self.complete_depth)
+        Error::new(stop, self.complete_depth).measured_in(self.measure)
     }
 
     pub(crate) fn has_callback(&self) -> bool {

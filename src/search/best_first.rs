@@ -80,7 +80,7 @@ impl<S, Sp, St: Store, T, P: FnMut(&Statistics)> Search<S, Sp, St, T, AllLayers,
     /// let roads = Roads(vec![vec![(2, 90), (1, 30)], vec![(2, 40)], vec![]]);
     /// let best = Search::new(&roads).cheapest([0], |&town| town == 2, |_| 0)?;
     /// assert_eq!(best.cost(), Some(70));
-    /// assert_eq!(best.outcome().path().unwrap().states(), [0, 1, 2]);
+    /// assert_eq!(best.path().unwrap().states(), [0, 1, 2]);
     /// # Ok::<(), statewave::Error>(())
     /// ```
     ///

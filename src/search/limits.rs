@@ -25,13 +25,13 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     /// The limit that [`max_depth`](Self::max_depth) sets, in the type of the moves' costs. A path of exactly this
     /// cost is found. Whichever of the two comes last holds.
     ///
-    /// A query with costs fails if this is negative or NaN.
+    /// Floats are summed with their usual rounding, so in `f64` three steps of 0.1 cost more than 0.3. A query with
+    /// costs fails if the limit is negative or NaN.
     pub fn max_cost<C: Cost>(mut self, cost: C) -> Self
     where
         Sp: WeightedSpace<S, C>,
     {
-        self.meter.limits.max_depth = cost.to_depth();
-        self.meter.limits.max_cost = Some(cost.to_limit());
+        self.set_max_cost(cost);
         self
     }
 
@@ -151,6 +151,16 @@ impl<S, Sp, St: Store, T, K, P> Search<S, Sp, St, T, K, P> {
     pub fn set_max_depth(&mut self, moves: impl Into<Option<usize>>) {
         self.meter.limits.max_depth = moves.into().unwrap_or(usize::MAX);
         self.meter.limits.max_cost = None;
+    }
+
+    /// Changes [`max_cost`](Self::max_cost).
+    pub fn set_max_cost<C: Cost>(&mut self, cost: impl Into<Option<C>>)
+    where
+        Sp: WeightedSpace<S, C>,
+    {
+        let cost = cost.into();
+        self.set_max_depth(cost.map(C::to_depth));
+        self.meter.limits.max_cost = cost.map(C::to_limit);
     }
 
     /// Changes [`max_states`](Self::max_states).

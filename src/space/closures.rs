@@ -271,8 +271,8 @@ impl<Next> fmt::Debug for TryFromFn<Next> {
     }
 }
 
-/// Stands for the rules in a [`Table`](crate::Table) or [`ShortestPaths`](crate::ShortestPaths) of
-/// a space of closures, which borrows nothing.
+/// Stands for the rules in an answer for a space of closures, such as a [`Table`](crate::Table) or a
+/// [`CostTable`](crate::CostTable). It borrows nothing.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct NoRules;

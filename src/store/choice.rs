@@ -185,6 +185,24 @@ impl<H> fmt::Debug for HashedBy<H> {
 /// It is the [`Hashed`] store with an array in place of the hash table. The array takes 4 bytes for each number,
 /// on each side of a search, and all of it counts towards [`max_memory`](crate::Search::max_memory). A large one
 /// is not touched until about one number in 1,000 has been visited, so a short query in a huge space is cheap.
+///
+/// A table keeps the function, and so borrows whatever that does. To hold one in a struct, box a `move` closure:
+///
+/// ```
+/// use statewave::{CostTable, Error, Indexed, NoRules, Search};
+///
+/// type Cell = (usize, usize);
+/// type Numbering = Box<dyn Fn(&Cell) -> usize>;
+///
+/// fn range(side: usize, points: u32) -> Result<CostTable<Cell, u32, NoRules, Indexed<Numbering>>, Error> {
+///     let steps = |&(x, y): &Cell| [(((x + 1) % side, y), 1), ((x, (y + 1) % side), 2)];
+///     let numbering: Numbering = Box::new(move |&(x, y)| side * y + x);
+///     Search::from_weighted_fn(steps).indexed(side * side, numbering).max_cost(points).explore_cheapest([(0, 0)])
+/// }
+///
+/// assert_eq!(range(8, 5)?.cost(&(1, 2)), Some(5));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Indexed<F> {
     pub(crate) size: usize,
     pub(crate) number_of: Arc<F>,

@@ -49,6 +49,20 @@ fn set<T: Finite + Debug + Ord, const WORDS: usize>() {
 }
 
 #[test]
+fn sets_combine_as_btree_sets_do() {
+    let random = &mut Rng::with_seed(2);
+    for _ in 0..20 {
+        let members: [[Below<130>; 40]; 2] = [(); 2].map(|()| [(); 40].map(|()| any(random)));
+        let ([one, other], [left, right]) =
+            (members.map(Set::<_, 3>::from), members.map(BTreeSet::from));
+        assert_eq!(
+            [one | other, one & other, one - other].map(|set| BTreeSet::from_iter(set.iter())),
+            [&left | &right, &left & &right, &left - &right]
+        );
+    }
+}
+
+#[test]
 fn a_set_is_a_btree_set() {
     set::<Option<bool>, 1>();
     set::<(Id<8>, Id<8>), 1>();

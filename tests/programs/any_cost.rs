@@ -144,7 +144,7 @@ fn agrees_with_pathfinding<C: Cost>(Kind { of, whole, greatest }: Kind<C>) {
             [Some(least); 2],
             "seed {seed}"
         );
-        assert_eq!(case.cost_of(best.outcome().path().unwrap().states()), least);
+        assert_eq!(case.cost_of(best.path().unwrap().states()), least);
 
         let mut walk = search(next).walk_cheapest([0], bound);
         let (goal, cost) = walk.by_ref().map(Result::unwrap).find(|it| is_goal(&it.0)).unwrap();
@@ -232,6 +232,31 @@ fn a_cost_that_is_no_amount_is_named() {
 }
 
 #[test]
+fn one_search_takes_each_budget_in_turn() {
+    let mut search = search::<f32>(&|&node| vec![((node + 1) % 10, 0.5)]);
+    for (budget, states) in [(Some(1.5), 4), (Some(0.0), 1), (None, 10), (Some(2.25), 5)] {
+        search.set_max_cost(budget);
+        assert_eq!(search.explore_cheapest([0]).unwrap().iter().len(), states);
+    }
+    search.set_max_cost(1.0);
+    assert_eq!(search.explore_cheapest([0]).unwrap().iter().len(), 3);
+}
+
+#[test]
+fn an_error_calls_a_cost_a_cost() {
+    let (next, no_bound): (Next<u8>, Bound<u8>) = (&|&node| vec![(node + 1, 2)], &|_| 0);
+    let limited = || search(next).max_states(5);
+    let errors = [
+        limited().cheapest([0], NEVER, no_bound).err(),
+        limited().all_cheapest_paths([0], NEVER, no_bound).err(),
+        limited().explore_cheapest([0]).err(),
+        limited().walk_cheapest([0], no_bound).find_map(Result::err),
+    ];
+    let message = "reached max_states (5); the search was complete through a cost of 7";
+    assert_eq!(errors.map(|error| error.unwrap().to_string()), [message; 4]);
+}
+
+#[test]
 fn an_infinite_cost_is_no_move_and_an_infinite_bound_a_dead_end() {
     let next: Next<f32> = &|&node| vec![(node + 1, if node < 3 { 1.0 } else { f32::INFINITY })];
     assert_eq!(search(next).explore_cheapest([0]).unwrap().iter().len(), 4);
@@ -276,7 +301,7 @@ fn an_overestimate_is_refused_or_costs_at_most_its_factor() {
             refused += 1;
         }
         let rough = search(next).allow_overestimates().cheapest([0], is_goal, bound).unwrap();
-        let cost = case.cost_of(rough.outcome().path().unwrap().states());
+        let cost = case.cost_of(rough.path().unwrap().states());
         assert!(rough.cost() == Some(cost as i64) && cost <= 3 * least, "seed {seed}");
         dearer += usize::from(cost > least);
 

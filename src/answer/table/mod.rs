@@ -20,9 +20,9 @@ use crate::store::{Hashed, LookupFor, Position, Store, Tree};
 /// The states that [`Search::explore`](crate::Search::explore) found, each with its distance from
 /// the nearest start and a path.
 ///
-/// A table owns its states, and borrows at most the rules. `R` is `&Rules`, `Arc<Rules>`, or
-/// [`NoRules`](crate::NoRules) for a space of closures. Its methods take `&self`, so threads can
-/// share one.
+/// A table owns its states, and borrows at most the rules, and the function of [`Indexed`](crate::Indexed).
+/// `R` is `&Rules`, `Arc<Rules>`, or [`NoRules`](crate::NoRules) for a space of closures. Its methods take `&self`,
+/// so threads can share one.
 ///
 /// ```
 /// use statewave::Search;

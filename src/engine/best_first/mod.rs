@@ -30,7 +30,7 @@ use self::rounds::Rounds;
 use super::audit::{Extent, SAMPLED_ONE_IN, Work};
 use super::frame::{Ends, Frame};
 use super::goal::Goal;
-use crate::error::Stop;
+use crate::error::{Measure, Stop};
 use crate::limits::Meter;
 use crate::space::{Amount, CostOf, KeyOf, MoveCost, Moves, Sizer, Symmetry};
 use crate::store::{Candidate, Directory, Nodes, Position, Start, Tree, Way};
@@ -173,6 +173,7 @@ where
     ) -> Result<Option<Position>, Stop> {
         let layer = CostOf::<M>::from_key(nodes.layer());
         meter.complete_depth = layer.depth_below().filter(|_| !meter.limits.allows_overestimates);
+        meter.measure = if M::Cost::IS_UNIFORM { Measure::Moves } else { Measure::Cost };
         meter.counts.depth = layer.to_depth();
         meter.counts.visited = nodes.len() as u64;
         nodes.confirm_whole()?;
