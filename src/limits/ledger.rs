@@ -1,7 +1,7 @@
 //! The one account of memory. Whatever grows with a search is claimed before it is allocated.
 //!
 //! What a query must claim never depends on `max_memory`. That is why a query that fits a limit
-//! fits every larger one.
+//! fits every larger one. Only the buffers that just add speed are done without.
 
 use std::mem;
 use std::sync::Arc;

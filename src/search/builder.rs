@@ -40,7 +40,7 @@ use crate::store::{Hashed, Store};
 /// | --- | --- | --- |
 /// | `S` | the state | |
 /// | `Sp` | the space: `&Rules`, `Arc<Rules>`, [`FromFn`], [`FromFns`], [`TryFromFn`] or [`FromWeightedFn`] | `&'static ()` |
-/// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy), [`Indexed`](crate::Indexed), [`ByRank`](crate::ByRank), [`ByWord`](crate::ByWord), `OnDisk` or `Across` | `Hashed` |
+/// | `St` | the store: [`Hashed`], [`HashedBy`](crate::HashedBy), [`Indexed`](crate::Indexed), [`ByRank`](crate::ByRank), [`ByWord`](crate::ByWord), `Encoded`, `OnDisk` or `Across` | `Hashed` |
 /// | `T` | the threads: [`OneThread`] or `Threads` | `OneThread` |
 /// | `K` | the layers that it keeps: [`AllLayers`], [`FrontierOnly`](crate::FrontierOnly) or [`BottomUp`](crate::BottomUp) | `AllLayers` |
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |

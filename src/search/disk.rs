@@ -11,7 +11,7 @@ impl<S, Rules: ?Sized, Sp: std::ops::Deref<Target = Rules>, T, K, P>
     Search<S, Sp, Hashed, T, K, P>
 {
     /// Keeps the layers in `folder`, so that a search can outgrow memory and survive being killed.
-    /// It answers `bfs`, [`bidirectional`](Self::bidirectional) and [`layer_sizes`](Self::layer_sizes).
+    /// It answers `bfs`, `verify`, [`bidirectional`](Self::bidirectional) and [`layer_sizes`](Self::layer_sizes).
     ///
     /// The folder is created if it is missing, and holds one search: one `label`, one set of starts,
     /// and [`frontier_only`](Self::frontier_only) or not. A bidirectional search has a folder to

@@ -78,7 +78,7 @@ impl<S, Rules: ?Sized, Sp: Deref<Target = Rules>, T, K, P> Search<S, Sp, Hashed,
     }
 
     /// Keeps each layer as sorted, compressed words: a few bytes a state, or less where words lie
-    /// close together, and no ceiling on their number. It answers `bfs`,
+    /// close together, and no ceiling on their number. It answers `bfs`, `verify`,
     /// [`bidirectional`](Self::bidirectional), `guided` and [`layer_sizes`](Self::layer_sizes).
     ///
     /// ```

@@ -1,4 +1,7 @@
 //! What a move costs, and what a path does.
+//!
+//! A plain move costs the zero-sized [`Unit`]. Any other cost has a zero, a checked sum, and an unsigned key in the
+//! same order, which for a float is its bits.
 
 use std::fmt::Debug;
 

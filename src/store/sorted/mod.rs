@@ -1,5 +1,9 @@
 //! The sorted family: delayed duplicate detection over sorted, compressed runs of records.
 //!
+//! These stores cannot look a state up, so they remove repeats a layer at a time, as in Korf, "Best-first frontier
+//! search with delayed duplicate detection" (2004). They keep no parents: a path is found by expanding the earlier
+//! layers again. Layers that a folder already holds are returned like new ones, so no engine knows of resuming.
+//!
 //! | part | has |
 //! | --- | --- |
 //! | `blocks` | volumes of blocks, shards, the plan of memory |

@@ -1,5 +1,10 @@
 //! The exchange between the processes of one search.
 //!
+//! Each page of words, and each byte string, has one process as its owner, as in Stern and Dill, "Parallelizing the
+//! Murφ verifier" (1997). Each process merges its inboxes and sends every owner its share. Everything is sent in steps,
+//! and no process is more than one step ahead, so none can flood another.
+//!
+//! Timely has no security and panics when a socket fails, so it is given connections of ours.
 //! `join` makes a connection to each peer, which `cipher` authenticates and encrypts. `dataflow`
 //! runs timely over those, each behind a `guard`. A query uses it all through a [`Link`], which moves
 //! bytes. Only `agreement`, `peers`, `split` and `transfer` know what those stand for.

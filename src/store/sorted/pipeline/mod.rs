@@ -1,8 +1,12 @@
 //! Makes each layer whole in three steps.
 //!
-//! The `sorter` gathers the frontier's neighbours into a partition buffer for each shard, `exchange`
-//! hands each shard's buffers to one worker, and that merges them into a run, without duplicates. The
-//! runs lie in a `home`. In a cluster the exchange goes on to the other processes: see `peers`.
+//! 1. **Gather.** Each worker of the `sorter` expands whole shards of the frontier, into a *partition buffer* for each
+//!    shard. A full buffer is sorted and written out as a *spill*.
+//! 2. **Exchange.** Each shard's buffers and spills go to one inbox. In a cluster they go on to the `peers`.
+//! 3. **Merge.** Each worker takes whole inboxes, unites their streams, subtracts the `closed` set, and writes a
+//!    segment of the new layer.
+//!
+//! The runs lie in a `home`.
 
 mod closed;
 mod exchange;
