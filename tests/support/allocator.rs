@@ -28,16 +28,25 @@ impl Tally {
         Self { live: 0, peak: 0, ration: isize::MAX, large: 0, refused: usize::MAX };
 
     fn over<T>(self, work: impl FnOnce() -> T) -> (Self, T) {
-        TALLY.set(Some(self));
+        replace_tally(Some(self));
         let result = work();
-        (TALLY.take().expect("measurements do not nest"), result)
+        (replace_tally(None).expect("measurements do not nest"), result)
     }
 }
 
 const LARGE: isize = 8 << 10;
 
+/// For Windows with MinGW, Rust 1.89 takes a thread's locals from this allocator. Counting the slot itself would
+/// recurse without end, so it has an alignment of its own, by which [`admit`] knows it.
+#[repr(align(256))]
+struct Slot(Cell<Option<Tally>>);
+
 thread_local! {
-    static TALLY: Cell<Option<Tally>> = const { Cell::new(None) };
+    static TALLY: Slot = const { Slot(Cell::new(None)) };
+}
+
+fn replace_tally(tally: Option<Tally>) -> Option<Tally> {
+    TALLY.with(|slot| slot.0.replace(tally))
 }
 
 /// The most bytes that `work` held at once, and its result.
@@ -70,14 +79,17 @@ pub fn peak_of_all_threads<T>(work: impl FnOnce() -> T) -> (usize, T) {
     (ALL.lock().unwrap().1 as usize, result)
 }
 
-/// Records a change in live bytes, or returns false if it is refused.
-fn admit(change: isize) -> bool {
+/// Records a change in the live bytes of a block with this `layout`, or returns false if it is refused.
+fn admit(layout: Layout, change: isize) -> bool {
+    if layout.align() == align_of::<Slot>() {
+        return true;
+    }
     if COUNTS_ALL.load(Relaxed)
         && let Ok(mut all) = ALL.lock()
     {
         *all = (all.0 + change, all.1.max(all.0 + change));
     }
-    let Some(mut tally) = TALLY.get() else { return true };
+    let Some(mut tally) = TALLY.with(|slot| slot.0.get()) else { return true };
     let is_refused = change >= LARGE && tally.large == tally.refused;
     tally.large += usize::from(change >= LARGE);
     let allowed = !is_refused && tally.live + change <= tally.ration;
@@ -85,14 +97,14 @@ fn admit(change: isize) -> bool {
         tally.live += change;
         tally.peak = tally.peak.max(tally.live);
     }
-    TALLY.set(Some(tally));
+    replace_tally(Some(tally));
     allowed
 }
 
 // SAFETY: every call is passed to `System` unchanged, or fails as an allocator may.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if !admit(layout.size() as isize) {
+        if !admit(layout, layout.size() as isize) {
             return ptr::null_mut();
         }
         // SAFETY: the caller's promises are `System`'s.
@@ -100,7 +112,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if !admit(layout.size() as isize) {
+        if !admit(layout, layout.size() as isize) {
             return ptr::null_mut();
         }
         // SAFETY: as above.
@@ -108,14 +120,14 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        admit(-(layout.size() as isize));
+        admit(layout, -(layout.size() as isize));
         // SAFETY: as above.
         unsafe { System.dealloc(block, layout) }
     }
 
     /// Counted as growth in place, which is how the system allocator grows a large block.
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if !admit(size as isize - layout.size() as isize) {
+        if !admit(layout, size as isize - layout.size() as isize) {
             return ptr::null_mut();
         }
         // SAFETY: as above.
