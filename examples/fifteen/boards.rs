@@ -38,6 +38,18 @@ fn is_heading(words: &[&str]) -> bool {
     words.iter().all(|word| word.starts_with(char::is_alphabetic))
 }
 
+/// The first two columns of a `heading` whose numbers fall, as those of `c16,c2` do.
+fn out_of_order<'a>(heading: &[&'a str]) -> Option<[&'a str; 2]> {
+    let numbered = |name: &'a str| {
+        let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+        Some((stem, name[stem.len()..].parse::<u32>().ok()?))
+    };
+    heading.windows(2).map(|pair| [pair[0], pair[1]]).find(|names| match names.map(numbered) {
+        [Some((stem, first)), Some((next_stem, second))] => stem == next_stem && first > second,
+        _ => false,
+    })
+}
+
 fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
     let mut tiles = Vec::new();
     for &word in words {
@@ -60,14 +72,21 @@ fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
 }
 
 /// Each board's words, with the number of its first line. Four lines of four are joined.
-fn records(text: &str) -> Vec<(usize, Vec<&str>)> {
+fn records<'a>(text: &'a str, unit: &str) -> Result<Vec<(usize, Vec<&'a str>)>, String> {
     let (mut records, mut is_row) = (Vec::<(_, Vec<_>)>::new(), false);
     for (number, line) in (1..).zip(text.lines()) {
         let words = Vec::from_iter(words(without_comment(line)));
         let is_next_row = is_row && words.len() == 4;
         match records.last_mut() {
             _ if words.is_empty() => continue,
-            None if is_heading(&words) => continue,
+            None if is_heading(&words) => match out_of_order(&words) {
+                None => continue,
+                Some([first, second]) => {
+                    return Err(format!(
+                        "{unit} {number}: the column \"{first:.20}\" stands before \"{second:.20}\"; put the cells in order, row by row"
+                    ));
+                }
+            },
             Some((_, rows)) if is_next_row && rows.len() < 16 => rows.extend(&words),
             // The length, under a board of four lines.
             Some((_, rows))
@@ -79,12 +98,12 @@ fn records(text: &str) -> Vec<(usize, Vec<&str>)> {
         }
         is_row = words.len() == 4;
     }
-    records
+    Ok(records)
 }
 
 /// Messages call a line of `text` a `unit`.
 pub fn parse(text: &str, unit: &str) -> Result<Vec<Board>, String> {
-    let all = records(text);
+    let all = records(text, unit)?;
     let records = match &all[..] {
         [] => return Err("the input has no board".into()),
         [(number, header), rest @ ..] if header.len() <= 2 && !rest.is_empty() => {

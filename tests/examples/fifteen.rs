@@ -70,6 +70,7 @@ fn boards_are_read_as_people_post_them() {
             "12 3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\n13 3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12",
             &["line 1", "line 2"],
         ),
+        ("r1c3,r1c4,r2c1,c9,c10\n3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12", &["line 2"]),
         ("a,b,c,d\n3,2,1,4\n5,6,7,8\n9,10,-,11\n13,14,15,12", &["line 2"]),
         (
             "ratio,board\n0.5,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"\n#DIV/0!,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"",
@@ -97,6 +98,7 @@ fn a_bad_board_is_refused_before_any_is_solved() {
     ] {
         assert_eq!(refusal("fifteen", format!("{solved}\n{board}"), cause), "");
     }
+    refusal("fifteen", format!("c1,c10,c11,c2\n{solved}"), "\"c11\" stands before \"c2\"");
     refusal("fifteen", format!("3\n{solved}"), "the number of boards");
     refusal("fifteen", "0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15", "--blank first");
     refusal("fifteen", " \n", "no board");
