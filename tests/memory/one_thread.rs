@@ -4,6 +4,7 @@ use statewave::{Error, ErrorKind, Search};
 
 use crate::allocator::{peak_of, rationed};
 use crate::beside_others;
+use crate::support::model::{self, Model};
 use crate::trees::{Ballast, CHAIN, Node, Trees, WIDE};
 
 type Query<B> = fn(Search<Node<B>, &Trees>) -> Option<Error>;
@@ -287,4 +288,25 @@ fn every_other_query_and_store_that_fits_a_limit_fits_every_larger_one() {
             fits.then(|| search.statistics().bytes)
         });
     }
+}
+
+/// Each of 2^17 nodes has 24 moves to scattered others, so that a few layers hold nearly all.
+struct Scatter;
+
+impl Model for Scatter {
+    fn neighbours(&self, node: usize, emit: &mut dyn FnMut(usize)) {
+        (0..24).for_each(|step| emit((25 * node + step) % self.size() as usize));
+    }
+
+    fn size(&self) -> u64 {
+        1 << 17
+    }
+}
+
+#[test]
+fn the_audit_holds_little_memory_however_large_its_sample() {
+    let _turn = beside_others();
+    let (peak, layers) = peak_of(|| model::search::<usize>(&Scatter).ranked().layer_sizes([1]));
+    assert_eq!(layers.unwrap().total(), Scatter.size());
+    assert!(peak < 512 << 10, "{peak}");
 }

@@ -41,6 +41,7 @@ pub(super) struct Examiner<'a, S, R> {
 impl<S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Examiner<'_, S, R> {
     /// Examines the moves of a `form` at this `depth`, and expands the `further` of its neighbours.
     pub(super) fn sample(&mut self, form: &S, depth: usize, further: Sample) -> Result<(), Halt> {
+        self.graph.forget_if_large();
         let from = self.graph.add(form.clone())?;
         self.examine_neighbours(from, depth, true)?;
         self.examine_reversal(from, further)?;

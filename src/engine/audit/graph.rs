@@ -16,6 +16,9 @@ use crate::store::Numbering;
 /// The most memory that an examination takes, where no limit is set.
 const MOST_BYTES: usize = 256 << 20;
 
+/// The most memory that one sampled state leaves for the next. In a large space two of them share few neighbours.
+const MOST_LEFT_BYTES: usize = 128 << 10;
+
 /// The bounds on the number of one state's moves that are listed.
 const LEAST_LISTED: u64 = 1 << 8;
 const MOST_LISTED: u64 = 1 << 14;
@@ -95,6 +98,15 @@ impl<'a, S: Clone + Eq + Hash, R: Symmetry<S> + HeapSize<S>> Graph<'a, S, R> {
             numbering: Numbering::default(),
             edges: List::default(),
             emitted: List::default(),
+        }
+    }
+
+    /// Forgets every node, if they have come to take much memory. No [`NodeId`] may be used after that.
+    pub(super) fn forget_if_large(&mut self) {
+        if self.meter.ledger.held() > MOST_LEFT_BYTES {
+            self.nodes = List::default();
+            self.numbering = Numbering::default();
+            self.edges = List::default();
         }
     }
 
