@@ -46,11 +46,39 @@ use crate::store::{Hashed, Store};
 /// | `P` | the [`progress`](Self::progress) callback | `fn(&Statistics)` |
 ///
 /// ```
-/// # struct Maze;
-/// struct Solver<'a> {
-///     search: statewave::Search<(u8, u8), &'a Maze>,
+/// use statewave::puzzles::ToyGrid;
+/// use statewave::{AllLayers, ByRank, OneThread, Search, Space, Statistics, StoreFor, ThreadsFor};
+///
+/// type Progress = Box<dyn FnMut(&Statistics)>;
+///
+/// struct Solver {
+///     plain: Search<ToyGrid>,
+///     watched: Search<ToyGrid, &'static (), ByRank, OneThread, AllLayers, Progress>,
 /// }
+///
+/// fn count<S: Clone + Eq, Sp, St, T, P>(search: &mut Search<S, Sp, St, T, AllLayers, P>, start: S) -> u64
+/// where
+///     Sp: Space<S>,
+///     St: StoreFor<S, Sp::Rules>, // `LookupFor` also allows tables, walks and all shortest paths.
+///     T: ThreadsFor<S, Sp, St>,
+///     P: FnMut(&Statistics),
+/// {
+///     search.layer_sizes([start]).unwrap().total()
+/// }
+///
+/// let report: Progress = Box::new(|so_far| eprintln!("{so_far}"));
+/// let mut solver = Solver { plain: Search::new(&()), watched: Search::new(&()).ranked().progress(report) };
+/// let start = ToyGrid::from_bits(0b11);
+/// assert_eq!(count(&mut solver.plain, start), count(&mut solver.watched, start));
 /// ```
+///
+/// Some calls ask more of generic code:
+///
+/// - `bfs`, `verify`, `all_shortest_paths`, `guided` and `idastar` need `OneThread` or `Threads` in place of `T`.
+/// - `guided` needs `St: LookupFor<S, Sp::Rules>`, or a named store. `astar`, `cheapest` and `idastar` need `Hashed`,
+///   `HashedBy<H>` or `Indexed<F>`, and `cheapest` needs `Sp: WeightedSpace<S, C>`.
+/// - `distances` needs `ByRank`, with `Sp: Deref + Clone` and `S: Ranked<Sp::Target>`.
+/// - `across` needs `Across<St>: StoreFor<S, Sp::Rules>`.
 #[must_use = "a search does nothing until it is given a query"]
 pub struct Search<
     S,
