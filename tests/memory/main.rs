@@ -36,8 +36,9 @@ fn alone() -> std::sync::RwLockWriteGuard<'static, ()> {
 
 /// For a test that measures only its own thread.
 fn beside_others() -> RwLockReadGuard<'static, ()> {
+    let turn = TURN.read().unwrap_or_else(PoisonError::into_inner);
     // Windows with MinGW allocates a thread's locals at their first use, so that comes before any measurement.
     let mut first = Search::new(&WIDE).max_depth(0).max_memory(1 << 20);
     first.layer_sizes([Node(3, Vec::new())]).unwrap();
-    TURN.read().unwrap_or_else(PoisonError::into_inner)
+    turn
 }
