@@ -22,7 +22,11 @@ const FEWEST_BUCKETS: usize = 1 << 10;
 const MOST_BUCKETS: usize = 1 << 16;
 
 /// With this many buckets for each layer that waits, the ring reaches a few times as far as those usually do.
-const BUCKETS_PER_LAYER: usize = 16;
+const BUCKETS_PER_LAYER: usize = 64;
+
+/// A bucket is as wide as the median gap between layers, halved this many times. Few then hold two layers, which
+/// takes the heap, and most gaps still lie within the 64 buckets that are searched at once.
+const NARROWING: u32 = 3;
 
 /// The gaps between this many of the next layers decide a bucket's width.
 const SAMPLED_GAPS: usize = 32;
@@ -203,20 +207,26 @@ impl Calendar {
         &mut self,
         may_stay_listed: impl FnOnce(usize) -> bool,
     ) -> Option<()> {
-        let word = (self.tomorrow / 64) as usize & self.occupied.len().wrapping_sub(1);
-        let word = self.occupied.get_mut(word)?;
-        let later = NonZero::new(*word >> (self.tomorrow % 64))?;
-        let day = self.tomorrow + u64::from(later.trailing_zeros());
+        let day = self.tomorrow + u64::from(NonZero::new(self.next_64_days()?)?.trailing_zeros());
         let bucket = day as usize & self.heads.len().wrapping_sub(1);
         let head = self.heads.get_mut(bucket)?;
         let entry = self.entries.get(*head as usize)?;
         let is_layer = entry.next == END || self.shift == 0 && may_stay_listed(self.entries.len());
         (is_layer && day < self.first_missed_day).then(|| {
-            *word &= !(1 << (day % 64));
+            self.occupied[bucket / 64] &= !(1 << (bucket % 64));
             self.today = mem::replace(head, END);
             (self.layer, self.tomorrow) = (entry.estimate, day + 1);
             self.layers += 1;
         })
+    }
+
+    /// The bits of `occupied` from tomorrow's on. They come from two words, since a branch at the end of each
+    /// would be mispredicted.
+    #[inline(always)]
+    fn next_64_days(&self) -> Option<u64> {
+        let (first, last_word) = (self.tomorrow / 64, self.occupied.len().checked_sub(1)?);
+        let word = |at: u64| u128::from(self.occupied[at as usize & last_word]);
+        Some(((word(first + 1) << 64 | word(first)) >> (self.tomorrow % 64)) as u64)
     }
 
     /// Goes on to the next layer, and puts its nodes in the empty list `present`, the newest last. Returns false
@@ -379,8 +389,8 @@ impl Calendar {
     }
 }
 
-/// The shift and the number of buckets for some sorted `estimates` that lie above `layer`. A bucket is about a
-/// quarter as wide as the median gap, which a few huge costs do not sway.
+/// The shift and the number of buckets for some sorted `estimates` that lie above `layer`. They go by the median
+/// gap, which a few huge costs do not sway.
 fn layout_for(mut layer: u64, estimates: impl Iterator<Item = u64>) -> (u32, usize) {
     let (mut gaps, mut layers) = ([0; SAMPLED_GAPS], 0);
     for gap in estimates.map(|it| it - mem::replace(&mut layer, it)).filter(|&gap| gap > 0) {
@@ -394,7 +404,7 @@ fn layout_for(mut layer: u64, estimates: impl Iterator<Item = u64>) -> (u32, usi
     let wanted = (BUCKETS_PER_LAYER * layers).next_power_of_two();
     // Where there cannot be so many buckets, they are wider.
     let widening = wanted.div_ceil(MOST_BUCKETS).ilog2();
-    let shift = (gaps[(gaps.len() - 1) / 2] + widening).saturating_sub(1);
+    let shift = (gaps[(gaps.len() - 1) / 2] + widening).saturating_sub(NARROWING);
     (shift.min(u64::BITS - 1), wanted.min(MOST_BUCKETS))
 }
 
