@@ -32,6 +32,7 @@ where
     pub(super) fn run_directly<D: Directory<S>>(
         &mut self,
         stops_at: &mut impl FnMut(&NodesFor<M, D>, Position) -> bool,
+        number_of: &D::NumberOf,
         nodes: &mut NodesFor<M, D>,
         meter: &mut Meter<'_>,
     ) -> Result<ControlFlow<Option<Position>>, Stop> {
@@ -41,7 +42,7 @@ where
                 Next::Expand(node, state) => (node, state),
                 Next::End(end) => return Ok(Break(end)),
             };
-            if let Some(unfinished) = self.expand_directly(node, &state, nodes)? {
+            if let Some(unfinished) = self.expand_directly(node, &state, number_of, nodes)? {
                 return self.finish_expansion(node, unfinished, nodes, meter).map(Continue);
             }
         }
@@ -49,11 +50,12 @@ where
 
     /// Relaxes each of a node's moves as it comes, up to one that needs more than the hot loop has.
     #[inline(always)]
-    fn expand_directly(
+    fn expand_directly<D: Directory<S>>(
         &mut self,
         node: Closed<KeyOf<M>>,
         state: &S,
-        nodes: &mut NodesFor<M, impl Directory<S>>,
+        number_of: &D::NumberOf,
+        nodes: &mut NodesFor<M, D>,
     ) -> Result<Option<Unfinished<M>>, Stop> {
         let (moves, mut refused, mut rest) = (self.moves, None, None);
         moves.draw(
@@ -64,7 +66,7 @@ where
             |next, step| {
                 if M::IS_CLOSURE || refused.is_none() {
                     let form = moves.rules().canonical(next);
-                    if self.try_relax(node, &form, step, nodes).is_some() {
+                    if self.try_relax(node, &form, step, number_of, nodes).is_some() {
                         return Continue(());
                     }
                     refused = Some((form, step));
@@ -77,15 +79,16 @@ where
 
     /// As [`relax`](Self::relax), for a move from `parent`. `None` if it has met a fault, or would need memory.
     #[inline(always)]
-    fn try_relax(
+    fn try_relax<D: Directory<S>>(
         &mut self,
         parent: Closed<KeyOf<M>>,
         form: &S,
         step: M::Cost,
-        nodes: &mut NodesFor<M, impl Directory<S>>,
+        number_of: &D::NumberOf,
+        nodes: &mut NodesFor<M, D>,
     ) -> Option<()> {
         let way = Self::way(parent, step)?;
-        match nodes.find_quickly(form)? {
+        match nodes.find_quickly(form, number_of)? {
             Found::At(index) => self.improve(Position::at(index), way, nodes),
             Found::Vacant(_) if !nodes.has_room() || self.moves.rules().heap_size(form) > 0 => {
                 return None;

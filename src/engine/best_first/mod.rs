@@ -129,7 +129,7 @@ where
     ) -> Result<Option<Position>, Stop> {
         let stopped = loop {
             let part = match self.suits_direct(nodes) {
-                true => self.run_directly(&mut stops_at, nodes, meter),
+                true => self.run_directly(&mut stops_at, &nodes.number_of(), nodes, meter),
                 false => self.run_in_batches(&mut stops_at, nodes, meter),
             };
             if let Some(stopped) = part.map(ControlFlow::break_value).transpose() {

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::mem;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::batch::{Batch, Candidate};
@@ -181,9 +182,15 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         self.directory.find(key, form, |at| self.list.get(at).map(|node| &node.form))
     }
 
+    /// See [`Directory::number_of`].
     #[inline(always)]
-    pub(crate) fn find_quickly(&self, form: &S) -> Option<Found> {
-        self.directory.find_quickly(form, |at| self.list.get(at).map(|node| &node.form))
+    pub(crate) fn number_of(&self) -> impl Deref<Target = D::NumberOf> + use<S, W, D> {
+        self.directory.number_of()
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_quickly(&self, form: &S, number_of: &D::NumberOf) -> Option<Found> {
+        self.directory.find_quickly(form, number_of, |at| self.list.get(at).map(|node| &node.form))
     }
 
     /// It answers also after an error, which may have left the directory half built.

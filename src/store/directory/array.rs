@@ -5,6 +5,7 @@
 //! again, since each query writes higher values than the last.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::table::HashTable;
@@ -119,6 +120,13 @@ impl<F> ArrayDirectory<F> {
 impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
     const IS_ARRAY: bool = true;
 
+    type NumberOf = F;
+
+    #[inline(always)]
+    fn number_of(&self) -> impl Deref<Target = F> + use<S, F> {
+        Arc::clone(&self.number_of)
+    }
+
     #[inline(always)]
     fn len(&self) -> usize {
         self.len
@@ -191,11 +199,16 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
     }
 
     #[inline(always)]
-    fn find_quickly<'a>(&self, form: &S, state_at: impl Fn(usize) -> Option<&'a S>) -> Option<Found>
+    fn find_quickly<'a>(
+        &self,
+        form: &S,
+        number_of: &F,
+        state_at: impl Fn(usize) -> Option<&'a S>,
+    ) -> Option<Found>
     where
         S: 'a,
     {
-        let number = (self.number_of)(form);
+        let number = number_of(form);
         let position = self.position_in_slots(number)?;
         found(form, number, position, state_at(position))
     }

@@ -3,6 +3,7 @@
 //! A state takes 7.1 bytes of it when it is full, and twice that when it has just doubled.
 
 use std::hash::Hash;
+use std::ops::Deref;
 
 use super::shards::{Delivery, PARENT};
 use super::table::HashTable;
@@ -32,6 +33,13 @@ impl<H> HashDirectory<H> {
 
 impl<S: Eq + Hash, H: Hashing> Directory<S> for HashDirectory<H> {
     const IS_ARRAY: bool = false;
+
+    type NumberOf = ();
+
+    #[inline(always)]
+    fn number_of(&self) -> impl Deref<Target = ()> + use<S, H> {
+        &()
+    }
 
     #[inline(always)]
     fn len(&self) -> usize {

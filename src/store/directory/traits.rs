@@ -1,5 +1,7 @@
 //! What a directory can do.
 
+use std::ops::Deref;
+
 use super::shards::Delivery;
 use crate::error::Stop;
 use crate::limits::Meter;
@@ -52,6 +54,13 @@ pub trait Directory<S>: Clone {
     /// Whether a lookup is one read, and so no dearer than a comparison with a state at hand.
     const IS_ARRAY: bool;
 
+    /// The user's function from a state to its number, or `()` if there is none.
+    type NumberOf;
+
+    /// A hot loop takes this function as a parameter of its own. The compiler then reads what it captures only
+    /// once, where it would follow a pointer for each lookup.
+    fn number_of(&self) -> impl Deref<Target = Self::NumberOf> + use<Self, S>;
+
     fn len(&self) -> usize;
 
     fn key(&self, form: &S) -> Result<u64, KeyFault>;
@@ -95,7 +104,12 @@ pub trait Directory<S>: Clone {
 
     /// The same for a `form` that has no key yet, in a hot loop. `None` leaves it to `key` and `find`.
     #[inline(always)]
-    fn find_quickly<'a>(&self, form: &S, state_at: impl Fn(usize) -> Option<&'a S>) -> Option<Found>
+    fn find_quickly<'a>(
+        &self,
+        form: &S,
+        _: &Self::NumberOf,
+        state_at: impl Fn(usize) -> Option<&'a S>,
+    ) -> Option<Found>
     where
         S: 'a,
     {

@@ -92,7 +92,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
             self.visited.grow(least_room, meter)?;
         }
         self.visited.parents.begin(first);
-        let ended = self.insert_neighbours(moves, stop_at, meter);
+        let ended = self.insert_neighbours(moves, &self.visited.index.number_of(), stop_at, meter);
         meter.count_expanded((self.progress.next_parent - first) as u64);
         let ended = match ended? {
             Ended::Met(met) => return Ok(Some(met)),
@@ -115,6 +115,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
     fn insert_neighbours<M: Moves<State = S>>(
         &mut self,
         moves: &M,
+        number_of: &I::NumberOf,
         stop_at: &mut StopAt<'_, S, Self>,
         meter: &mut Meter<'_>,
     ) -> Result<Ended<M>, Stop>
@@ -153,7 +154,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                             && let Some(is_new) = if parent.as_ref() == Some(&form) {
                                 Some(false)
                             } else {
-                                index.insert_directly(&form, &states, rules)
+                                index.insert_directly(&form, number_of, &states, rules)
                             }
                         {
                             left -= 1;

@@ -3,7 +3,7 @@
 //! A key is a hash, a number or a rank, above the [`PARENT`](super::batch::PARENT) bits, which an index ignores.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use super::batch::{Batch, Candidate};
 use crate::error::Stop;
@@ -19,6 +19,11 @@ pub trait Index<S>: Clone {
 
     /// See [`Directory::IS_ARRAY`](crate::store::directory::Directory::IS_ARRAY).
     const IS_ARRAY: bool = false;
+
+    type NumberOf;
+
+    /// See [`Directory::number_of`](crate::store::directory::Directory::number_of).
+    fn number_of(&self) -> impl Deref<Target = Self::NumberOf> + use<Self, S>;
 
     /// Makes room for a total of `states`, and returns the capacity. The index may forget the states so
     /// far, and then has to [`catch_up`](Self::catch_up). `claim` covers what [`trim`](Self::trim) frees.
@@ -116,7 +121,13 @@ pub trait IndexFor<S: Clone, R>: Index<S> {
 
     /// As [`key`](Self::key) and then [`insert`](Index::insert), for a loop that holds the tip of the list.
     /// `None` leaves the `form` to those two.
-    fn insert_directly(&mut self, form: &S, states: &Tip<'_, S>, rules: &R) -> Option<bool>;
+    fn insert_directly(
+        &mut self,
+        form: &S,
+        number_of: &Self::NumberOf,
+        states: &Tip<'_, S>,
+        rules: &R,
+    ) -> Option<bool>;
 
     /// Gives keys to the candidates from `first` on. If one has none, it and the rest are dropped.
     #[inline(always)]

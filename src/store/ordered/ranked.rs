@@ -103,6 +103,13 @@ impl RankIndex {
 impl<S> Index<S> for RankIndex {
     const KEEPS_STATES: bool = false;
 
+    type NumberOf = ();
+
+    #[inline(always)]
+    fn number_of(&self) -> impl Deref<Target = ()> + use<S> {
+        &()
+    }
+
     fn make_room(
         &mut self,
         states: usize,
@@ -208,7 +215,7 @@ impl<S: Ranked<R::Target>, R: Deref> IndexFor<S, R> for RankIndex {
     }
 
     #[inline(always)]
-    fn insert_directly(&mut self, form: &S, _: &Tip<'_, S>, rules: &R) -> Option<bool> {
+    fn insert_directly(&mut self, form: &S, _: &(), _: &Tip<'_, S>, rules: &R) -> Option<bool> {
         self.seen.check(form.rank(rules)).ok().map(|rank| self.insert_rank(rank))
     }
 

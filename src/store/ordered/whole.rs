@@ -1,7 +1,7 @@
 //! The index of the stores that keep whole states: the hashed and the indexed one.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use super::batch::{Batch, is_cheap, retain};
 use super::index::{Index, IndexFor};
@@ -16,6 +16,13 @@ pub struct WholeIndex<D>(pub(in crate::store) D);
 impl<S: Eq, D: Directory<S>> Index<S> for WholeIndex<D> {
     const KEEPS_STATES: bool = true;
     const IS_ARRAY: bool = D::IS_ARRAY;
+
+    type NumberOf = D::NumberOf;
+
+    #[inline(always)]
+    fn number_of(&self) -> impl Deref<Target = D::NumberOf> + use<S, D> {
+        self.0.number_of()
+    }
 
     #[inline]
     fn make_room(
@@ -127,8 +134,14 @@ impl<S: Clone + Eq, R, D: Directory<S>> IndexFor<S, R> for WholeIndex<D> {
     }
 
     #[inline(always)]
-    fn insert_directly(&mut self, form: &S, states: &Tip<'_, S>, _: &R) -> Option<bool> {
-        Some(self.0.insert(self.0.find_quickly(form, |at| states.get(at))?))
+    fn insert_directly(
+        &mut self,
+        form: &S,
+        number_of: &D::NumberOf,
+        states: &Tip<'_, S>,
+        _: &R,
+    ) -> Option<bool> {
+        Some(self.0.insert(self.0.find_quickly(form, number_of, |at| states.get(at))?))
     }
 
     /// A lookup takes two reads that miss the cache: the bucket or the slot, and then the state that it points
