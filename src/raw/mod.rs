@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 mod cpu;
-#[cfg(unix)]
 mod fsync;
 mod helper;
 mod lock;
@@ -13,8 +12,7 @@ mod spare;
 mod tip;
 
 pub(crate) use self::cpu::{equal_bytes, prefetch, prefetch_at, prefetch_to_write, seldom};
-#[cfg(unix)]
-pub(crate) use self::fsync::plain_fsync;
+pub(crate) use self::fsync::{is_unsupported, sync_file};
 pub(crate) use self::helper::Helper;
 pub(crate) use self::lock::lock;
 pub(crate) use self::memory::{

@@ -15,6 +15,7 @@ use crate::answer::starts::Origin;
 use crate::counts::Layers;
 use crate::error::{Error, ErrorKind, Stop};
 use crate::limits::{List, Meter, unlimited};
+use crate::raw::sync_file;
 use crate::state::Ranked;
 use crate::store::Cells;
 
@@ -145,7 +146,7 @@ fn replace(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     }
     let mut out = BufWriter::new(new.as_file());
     write(&mut out)?;
-    out.into_inner()?.sync_all()?;
+    sync_file(out.into_inner()?, File::sync_all)?;
     new.persist(&target)?;
     // The file has been replaced, so nothing from here on is an error. Some systems refuse to sync a folder.
     _ = File::open(folder).and_then(|folder| folder.sync_all());

@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::{self, Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use super::errors::{Act, file_error, is_unsupported, is_write_refused, not_ours};
+use super::errors::{Act, file_error, is_write_refused, not_ours};
 use super::lock::{Lock, has_other_names};
 use super::name::{Name, names_in};
 use crate::error::{ErrorKind, Stop};
-use crate::raw::lock;
+use crate::raw::{is_unsupported, lock, sync_file};
 
 /// Every file but the lock begins with these bytes, and then the format's version.
 pub(super) const MAGIC: &[u8; 12] = b"\x89statewave\r\n";
@@ -121,7 +121,7 @@ impl Folder {
         let mut file =
             self.attempt(Act::Create, Name::NewManifest, |path| File::create_new(path))?;
         self.attempt(Act::Write, Name::NewManifest, |_| file.write_all(manifest))?;
-        self.attempt(Act::Sync, Name::NewManifest, |_| sync_file(&file))?;
+        self.attempt(Act::Sync, Name::NewManifest, |_| sync_file(&file, File::sync_data))?;
         drop(file);
         self.sync()
     }
@@ -182,15 +182,6 @@ impl Folder {
             Some(&refusal) if act != Act::Read => Err(refusal.into()),
             _ => work(path),
         }
-    }
-}
-
-/// On Apple's systems `sync_data` asks for `F_FULLFSYNC`, which a network share may refuse.
-pub(super) fn sync_file(file: &File) -> io::Result<()> {
-    match file.sync_data() {
-        #[cfg(unix)]
-        Err(error) if is_unsupported(&error) => crate::raw::plain_fsync(file),
-        synced => synced,
     }
 }
 

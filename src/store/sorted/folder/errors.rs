@@ -41,12 +41,6 @@ pub(super) fn is_write_refused(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
 }
 
-/// `EINVAL` or `ENOTSUP`. Apple's number for the second has no kind of its own, nor has its `ENOTTY`.
-pub(super) fn is_unsupported(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported)
-        || cfg!(target_vendor = "apple") && matches!(error.raw_os_error(), Some(25 | 45))
-}
-
 #[cold]
 pub(super) fn file_error(kind: ErrorKind, file: &Path, problem: impl Into<String>) -> Stop {
     Stop::failed(kind, Some(file), problem.into())

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use twox_hash::XxHash64;
 
-use super::directory::{Folder, sync_file};
+use super::directory::Folder;
 use super::errors::Act;
 use super::file::{DataFile, Digest, FRAME_BYTES, HEADER_BYTES, header};
 use super::lock::is_same_file;
 use super::name::Name;
 use crate::error::Stop;
+use crate::raw::sync_file;
 use crate::store::sorted::blocks::{BlockWriter, Scratch, Volume};
 
 /// After a file's error it may hold part of a write, and is of no more use.
@@ -124,7 +125,9 @@ impl FileWriter {
     /// Makes every block survive a loss of power.
     pub(super) fn sync(&mut self) -> Result<Digest, Stop> {
         self.flush()?;
-        self.file.folder.attempt(Act::Sync, self.file.name, |_| sync_file(&self.handle))?;
+        self.file
+            .folder
+            .attempt(Act::Sync, self.file.name, |_| sync_file(&self.handle, File::sync_data))?;
         // A file that someone has deleted still takes writes, but no manifest may list it.
         let named = self.file.folder.attempt(Act::Read, self.file.name, Path::metadata)?;
         let path = self.file.folder.path_of(self.file.name);
