@@ -10,9 +10,17 @@ pub struct Board {
     pub tiles: [u8; 16],
 }
 
+fn is_between(symbol: char) -> bool {
+    symbol.is_whitespace() || ",;:|[](){}\"'".contains(symbol)
+}
+
+/// An empty cell between two others is an empty word, or the cells around it would close up.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_between = |it: char| it.is_whitespace() || ",;:|[](){}\"'".contains(it);
-    text.split(is_between).filter(|word| !word.is_empty())
+    let cells = text.trim_matches(is_between).split_terminator([',', ';']);
+    cells.flat_map(|cell| {
+        let empty = cell.trim().is_empty().then_some("");
+        cell.split(is_between).filter(|word| !word.is_empty()).chain(empty)
+    })
 }
 
 fn is_blank(word: &str) -> bool {
@@ -35,7 +43,7 @@ fn without_comment(line: &str) -> &str {
 
 /// Whether a line only names the columns of a table.
 fn is_heading(words: &[&str]) -> bool {
-    words.iter().all(|word| word.starts_with(char::is_alphabetic))
+    words.iter().all(|word| word.chars().next().is_none_or(char::is_alphabetic))
 }
 
 /// The first two columns of a `heading` whose numbers fall, as those of `c16,c2` do.
@@ -53,9 +61,10 @@ fn out_of_order<'a>(heading: &[&'a str]) -> Option<[&'a str; 2]> {
 fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
     let mut tiles = Vec::new();
     for &word in words {
-        let tile = match (word, word.parse::<u8>()) {
+        let tile = match word.strip_suffix(".0").unwrap_or(word).parse::<u8>() {
             _ if is_blank(word) => 0,
-            (_, Ok(tile @ ..=16)) => tile % 16,
+            _ if word.is_empty() => return Err("a cell is empty; write 0 for the blank".into()),
+            Ok(tile @ ..=16) => tile % 16,
             _ => {
                 return Err(format!(
                     "\"{word:.20}\" is not a tile; they run from 1 to 15, and 0 is the blank"

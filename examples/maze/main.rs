@@ -3,6 +3,7 @@
 #[path = "../cli/mod.rs"]
 mod cli;
 mod map;
+mod spacing;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -101,20 +102,33 @@ fn solve(map: &Map) -> Result<Option<(u64, Path<Walker>)>, statewave::Error> {
     Ok(best.cost().zip(best.into_outcome().into_path()))
 }
 
+/// Fails if another reading of the `map` could give another `cost`. Where none can, there is no need to ask.
+fn confirm_reading(map: &mut Map, cost: Option<u64>) -> Result<(), Box<dyn Error>> {
+    let differs = |map: &Map| solve(map).map(|best| best.map(|it| it.0) != cost);
+    let problem = if let (None, Some(line)) = (cost, map.empty_line()) {
+        format!("line {line} is empty, and cuts the map in two; delete it, or fill it with `#`")
+    } else if let Some(line) = map.take_in_captions()
+        && differs(map)?
+    {
+        // A caption is also a row of keys and doors.
+        let problem = "looks like a title or a size, and changes the answer as a row of the map";
+        format!("line {line} {problem}; delete it, or end it with `##` if it is a row")
+    } else if map.take_in_indent() && differs(map)? {
+        let problem =
+            "the spaces before the rows look like an indent, and change the answer as floor";
+        format!("{problem}; delete them, or write them as `.`")
+    } else {
+        return Ok(());
+    };
+    Err(problem.into())
+}
+
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let text = cli::read_text(arguments.file.as_deref())?;
     let mut map = Map::parse(&text, arguments.start.zip(arguments.exit))?;
     let best = solve(&map)?;
-    // A caption is also a row of keys and doors. Where that changes nothing, there is no need to ask.
-    if let Some(line) = map.take_in_captions()
-        && solve(&map)?.map(|it| it.0) != best.as_ref().map(|it| it.0)
-    {
-        let problem = "looks like a title or a size, and changes the answer as a row of the map";
-        return Err(format!(
-            "line {line} {problem}; delete it, or end it with `##` if it is a row"
-        )
-        .into());
-    }
+    let moves = best.as_ref().map_or(Ok(Vec::new()), |(_, path)| path.moves(&map))?;
+    confirm_reading(&mut map, best.as_ref().map(|it| it.0))?;
 
     let mut out = io::stdout().lock();
     let Some((cost, path)) = best else { return Ok(writeln!(out, "no way out")?) };
@@ -122,7 +136,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         steps if cost == steps as u64 => writeln!(out, "{steps} steps")?,
         steps => writeln!(out, "{steps} steps, at a cost of {cost}")?,
     }
-    for stretch in path.moves(&map)?.chunk_by(|a, b| a == b) {
+    for stretch in moves.chunk_by(|a, b| a == b) {
         writeln!(out, "{} {}", stretch[0], stretch.len())?;
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::cli;
+use crate::spacing::{Spacing, has_dots};
 
 /// A row and a column.
 type Place = (usize, usize);
@@ -27,40 +28,6 @@ enum Notation {
     MovingAi {
         exit: Place,
     },
-}
-
-/// Where the cells stand in a line.
-#[derive(Clone, Copy)]
-struct Spacing {
-    indent: usize,
-    stride: usize,
-}
-
-impl Spacing {
-    const NONE: Self = Self { indent: 0, stride: 1 };
-
-    /// Spaces only part the cells if they stand between all symbols, alike in every row. Other spaces are floor.
-    fn of(rows: &[&str]) -> Self {
-        let spacing_of = |row: &&str| {
-            let mut columns = row.bytes().enumerate().filter(|it| it.1 != b' ').map(|it| it.0);
-            columns
-                .next()
-                .zip(columns.next())
-                .map(|(indent, next)| Self { indent, stride: next - indent })
-        };
-        let fits_all = |&Self { indent, stride }: &Self| {
-            let is_cell =
-                |column: usize| column >= indent && (column - indent).is_multiple_of(stride);
-            let fits = |row: &&str| {
-                row.trim_end().bytes().enumerate().all(|(at, it)| (it != b' ') == is_cell(at))
-            };
-            let has_other_floor = rows.iter().any(|row| row.contains('.'));
-            stride > 1
-                && (has_other_floor || stride == 2 && rows.len() > 1)
-                && rows.iter().all(fits)
-        };
-        rows.iter().find_map(spacing_of).filter(fits_all).unwrap_or(Self::NONE)
-    }
 }
 
 pub struct Map<'a> {
@@ -149,7 +116,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn marked(lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
+    fn marked(mut lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
         let rows = rows_among(&lines, with_captions.clone());
         let has = |mark: char| lines[rows.clone()].iter().any(|line| line.contains(mark));
         // A capital is a door if the map has its key.
@@ -179,7 +146,13 @@ impl<'a> Map<'a> {
             return Err(format!("the map has no exit; {how}"));
         }
         let notation = Notation::Marked { start: start_mark as u8, exit: exit_mark as u8 };
-        let spacing = Spacing::of(&lines[rows.clone()]);
+        let spacing = Spacing::of(&lines[rows.clone()])?;
+        if has_dots(&lines[rows.clone()]) {
+            // Spaces past the widest row are no floor.
+            let widths = lines[rows.clone()].iter().map(|line| line.trim_end().len());
+            let width = widths.max().unwrap_or(0);
+            lines[rows.clone()].iter_mut().for_each(|line| *line = &line[..width.min(line.len())]);
+        }
         let start = (row, (column - spacing.indent) / spacing.stride);
         Ok(Self { lines, rows, with_captions, notation, spacing, start })
     }
@@ -249,6 +222,23 @@ impl<'a> Map<'a> {
         let has_key = rows.iter().any(|row| row.bytes().any(|it| it.is_ascii_lowercase()));
         (!has_key && self.rows.end.checked_mul(columns)? <= 4 * cells)
             .then_some((self.rows.end, columns))
+    }
+
+    /// The number of a line between two rows that has no cell.
+    pub fn empty_line(&self) -> Option<usize> {
+        let is_empty = |&row: &usize| self.lines[row].is_empty();
+        let last = self.rows.clone().rfind(|row| !is_empty(row))?;
+        (self.rows.start..last).skip_while(is_empty).find(is_empty).map(|row| row + 1)
+    }
+
+    /// Makes floor of the spaces before all rows, unless the map has `.` for that. Returns whether it did.
+    pub fn take_in_indent(&mut self) -> bool {
+        let Spacing { indent, stride } = self.spacing;
+        let could_be_floor = indent > 0 && stride == 1 && !has_dots(&self.lines[self.rows.clone()]);
+        if could_be_floor {
+            (self.spacing, self.start.1) = (Spacing::NONE, self.start.1 + indent);
+        }
+        could_be_floor
     }
 
     /// Makes rows of the captions that could be rows, and returns the number of one such line.

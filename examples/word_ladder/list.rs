@@ -27,7 +27,7 @@ fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
     fn unquoted(field: &str) -> &str {
         field.strip_prefix(['\'', '‘']).and_then(|it| it.strip_suffix(['\'', '’'])).unwrap_or(field)
     }
-    let fields = line.split(|it: char| it.is_whitespace() || ",;\"“”[](){}".contains(it));
+    let fields = line.split(|it: char| it.is_whitespace() || ",;:\"“”[](){}".contains(it));
     fields.filter_map(|field| unquoted(field).split('/').next()).filter(|field| !field.is_empty())
 }
 
@@ -60,11 +60,14 @@ impl Form {
             let mut lengths = words(line).map(|word| word.chars().count());
             lengths.next().is_some_and(|first| lengths.any(|length| length != first))
         };
+        // A single line holds no definitions, unless it is a JSON object of strings.
+        let may_define = lines(list).nth(1).is_some()
+            || list.split("\":").skip(1).any(|value| value.trim_start().starts_with('"'));
         if lines(list).next().is_some_and(is_number) {
             Some(Self::Hunspell)
         } else if lines(list).any(is_defined) {
             Some(Self::Plain(PerLine::One))
-        } else if lines(list).nth(1).is_some() && lines(list).any(is_uneven) {
+        } else if may_define && lines(list).any(is_uneven) {
             None
         } else {
             Some(Self::Plain(PerLine::Many))

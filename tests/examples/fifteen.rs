@@ -76,6 +76,7 @@ fn boards_are_read_as_people_post_them() {
             "ratio,board\n0.5,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"\n#DIV/0!,\"3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\"",
             &["line 2", "line 3"],
         ),
+        ("id,,board\n7,,3.0,2.0,1,4,5,6,7,8,9,10,0.0,11,13,14,15,12,,", &["line 2"]),
         ("7\t38\t3 2 1 4 5 6 7 8 9 10 0 11 13 14 15 12\t20", &["line 1"]),
     ] {
         let boards = boards::parse(text, "line").unwrap();
@@ -92,6 +93,9 @@ fn a_bad_board_is_refused_before_any_is_solved() {
         ("1 2 3\n4 5 6\n7 8 0", "only 4×4"),
         ("#DIV/0!,2,3,4,5,6,7,8,9,10,11,12,13,14,15,0", "\"#DIV/0!\" is not a tile"),
         ("1 2 3 4\n5 6 7 8\n9 10 11 12", "line 2: a board has 16 numbers, and this has 12"),
+        ("1,2,3,4,5,6,7,8,9,10,11,12,13,14,,15", "line 2: a cell is empty"),
+        // The board's number must not pass for its blank.
+        ("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,,15", "line 2: a cell is empty"),
         ("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 17", "\"17\" is not a tile"),
         ("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 7", "7 stands twice"),
         ("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0 1", "could begin at two"),

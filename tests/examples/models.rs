@@ -47,6 +47,25 @@ fn maze_tells_spaces_between_cells_from_floor() {
     assert_eq!(output("maze", " #  S  .\n E  .  ."), "2 steps\ndown 1\nleft 1\n");
     assert_eq!(output("maze", "#####\n#S E#\n#####"), "2 steps\nright 2\n");
     assert_eq!(output("maze", "@ >"), "2 steps\nright 2\n");
+    assert_eq!(output("maze", "S   E\n#   #"), "4 steps\nright 4\n");
+    for map in ["S    \n# #  \nE 1 1", "S . .\n# #  \nE . .", "S  1  1\n#  #  1\nE  1  1"] {
+        assert_eq!(output("maze", map), "6 steps\nright 2\ndown 2\nleft 2\n", "{map}");
+    }
+    assert_eq!(output("maze", "# # # #\n# S #  \n# # #  \n# E    "), "no way out\n");
+    refusal("maze", "S #\n# E", "write the floor as `.`");
+}
+
+#[test]
+fn maze_does_not_walk_round_a_map_through_its_margins() {
+    for map in ["    S.\n    ##\n    E.", "S. \n## \nE. "] {
+        assert_eq!(output("maze", map), "no way out\n", "{map}");
+    }
+    assert_eq!(output("maze", "S \n# \nE "), "4 steps\nright 1\ndown 2\nleft 1\n");
+    assert_eq!(output("maze", "  #####\n  #S E#\n  #####"), "2 steps\nright 2\n");
+    refusal("maze", "  S \n  ##\n  E ", "look like an indent");
+    refusal("maze", "S.\n\n#.\n\nE.", "line 2 is empty");
+    let moving_ai = "type octile\nheight 1\nwidth 3\nmap\n.T.\n\n\n";
+    assert_eq!(output("maze --start 0,0 --exit 2,0", moving_ai), "no way out\n");
 }
 
 #[test]
@@ -77,7 +96,9 @@ fn word_ladder_takes_no_definition_or_comment_for_a_word() {
         assert_eq!(output("word_ladder be my", list), "no ladder\n", "{list}");
     }
     let defined = "be to exist\nmy of me";
-    refusal("word_ladder be my", defined, "may be definitions");
+    for list in [defined, "be: to exist\nmy: of me", r#"{"be": "to exist", "my": "of me"}"#] {
+        refusal("word_ladder be my", list, "may be definitions");
+    }
     assert_eq!(output("word_ladder be my --per-line one", defined), "no ladder\n");
     assert_eq!(output("word_ladder be my --per-line many", defined), "be\nme\nmy\n");
     assert_eq!(output("word_ladder be my", format!("{defined}\nby next to")), "be\nby\nmy\n");
@@ -90,6 +111,7 @@ fn word_ladder_reads_dictionaries_and_tables_of_counts() {
         "cold,12\n\"cord\",7\ncard,3",
         "cold; cord; card",
         "['cold', 'cord', 'card']",
+        r#"{"cold":1,"cord":1,"card":1}"#,
     ] {
         assert_eq!(output("word_ladder cold card", list), "cold\ncord\ncard\n", "{list}");
     }
