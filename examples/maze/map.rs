@@ -111,7 +111,7 @@ impl<'a> Map<'a> {
             Some(ends) if !is_marked => Self::moving_ai(lines, with_captions, ends),
             None => Err("a Moving AI map marks no start or exit; give --start and --exit".into()),
             Some(_) => {
-                Err("--start and --exit are for a Moving AI map, which marks neither".into())
+                Err("--start and --exit are for a Moving AI map that marks neither, and the input is none".into())
             }
         }
     }
