@@ -21,7 +21,7 @@ use super::shape::{Ids, Kinds, PerId, Symmetric};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct List<T, const MOST: usize> {
     /// No value follows a `None`.
-    slots: [Option<T>; MOST],
+    pub(super) slots: [Option<T>; MOST],
 }
 
 /// The error of [`List::push`].
@@ -90,7 +90,7 @@ impl<T: Finite, const MOST: usize> List<T, MOST> {
     /// The values, from the first. It goes through a copy, so the list may change meanwhile.
     #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + Clone + use<T, MOST> {
-        self.slots.into_iter().flatten()
+        (*self).into_iter()
     }
 
     /// The number of values.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::iter::Entries;
 use super::layout::{Size, divide};
 use super::numbers::Finite;
 use super::shape::{Ids, Kinds, PerId, Symmetric, add_member, mix};
@@ -94,12 +95,8 @@ impl<K: Finite, V: Finite, const WORDS: usize> Map<K, V, WORDS> {
     /// Every key with its value, in the order of the keys' numbers. It goes through a copy, so the map may change
     /// meanwhile.
     #[inline]
-    pub fn iter(
-        &self,
-    ) -> impl ExactSizeIterator<Item = (K, V)> + DoubleEndedIterator + Clone + use<K, V, WORDS>
-    {
-        let map = *self;
-        K::all().map(move |key| (key, map.get(key)))
+    pub fn iter(&self) -> Entries<K, V, WORDS> {
+        self.into_iter()
     }
 
     #[inline]

@@ -27,6 +27,7 @@
 
 mod below;
 mod id;
+mod iter;
 #[doc(hidden)]
 pub mod layout;
 mod list;
@@ -46,6 +47,7 @@ pub use statewave_derive::{Finite, Symmetric};
 
 pub use self::below::Below;
 pub use self::id::Id;
+pub use self::iter::{Entries, Members};
 pub use self::list::{Full, List};
 pub use self::map::Map;
 pub use self::numbers::{All, Finite};

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, Sub};
 use std::{array, fmt, mem};
 
+use super::iter::Members;
 use super::layout::Size;
 use super::numbers::Finite;
 use super::shape::{Ids, Kinds, PerId, Symmetric, add_member, mix};
@@ -73,8 +74,8 @@ impl<T: Finite, const WORDS: usize> Set<T, WORDS> {
 
     /// The members, in the order of their numbers. It goes through a copy, so the set may change meanwhile.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = T> + Clone + use<T, WORDS> {
-        self.words.ones().map(|number| T::from_number(number as u128))
+    pub fn iter(&self) -> Members<T, WORDS> {
+        self.into_iter()
     }
 
     /// The number of members.

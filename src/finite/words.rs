@@ -94,22 +94,37 @@ impl<const N: usize> Words<N> {
 
     /// The places of the bits that are 1, from the lowest.
     #[inline(always)]
-    pub(super) fn ones(mut self) -> impl Iterator<Item = usize> + Clone {
-        let mut index = 0;
-        std::iter::from_fn(move || {
-            while *self.0.get(index)? == 0 {
-                index += 1;
-            }
-            let bit = self.0[index].trailing_zeros() as usize;
-            self.0[index] &= self.0[index] - 1;
-            Some(64 * index + bit)
-        })
+    pub(super) fn ones(self) -> Ones<N> {
+        Ones { words: self.0, index: 0 }
     }
 
     /// A hash that no release changes, for a container that holds no id.
     #[inline]
     pub(super) fn outline(&self) -> u64 {
         self.0.iter().fold(0, |outline, &word| mix(outline, word))
+    }
+}
+
+/// The iterator of [`Words::ones`]. It clears each bit that it gives.
+#[derive(Clone, Debug)]
+pub(super) struct Ones<const N: usize> {
+    words: [u64; N],
+    /// The words before this one are 0.
+    index: usize,
+}
+
+impl<const N: usize> Iterator for Ones<N> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while *self.words.get(self.index)? == 0 {
+            self.index += 1;
+        }
+        let word = &mut self.words[self.index];
+        let bit = word.trailing_zeros() as usize;
+        *word &= *word - 1;
+        Some(64 * self.index + bit)
     }
 }
 

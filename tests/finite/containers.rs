@@ -124,3 +124,22 @@ fn a_number_stays_below_its_bound() {
     );
     assert_eq!((two.checked_sub(2), Id::<3>::new(3)), (Some(Below::default()), None));
 }
+
+#[test]
+fn a_for_loop_goes_through_a_container_or_its_reference() {
+    fn assert_gives<C, T: PartialEq + std::fmt::Debug>(container: C, expected: &[T])
+    where
+        C: IntoIterator<Item = T>,
+        for<'a> &'a C: IntoIterator<Item = T>,
+    {
+        assert_eq!(Vec::from_iter(&container), expected);
+        assert_eq!(Vec::from_iter(container), expected);
+    }
+
+    assert_gives(Set::<u8, 4>::from([255, 0, 64]), &[0, 64, 255]);
+    let (mut map, mut list) = (Map::<bool, u8>::filled(7), List::<u8, 3>::new());
+    map.set(true, 9);
+    assert_gives(map, &[(false, 7), (true, 9)]);
+    list.push(5).and(list.push(2)).unwrap();
+    assert_gives(list, &[5, 2]);
+}
