@@ -18,7 +18,8 @@ use crate::limits::CostLimit;
 /// | the greatest integer | a cost like any other | a dead end |
 ///
 /// A sum never wraps: see [`CostOverflow`](crate::ErrorKind::CostOverflow). Floats are added from the start of a
-/// path on, and a bound may be too high by what that rounding can explain.
+/// path on, and a bound may be too high by what that rounding can explain. Under such a bound, the cost that is
+/// found may be above the least by as much.
 ///
 /// This trait is sealed.
 #[diagnostic::on_unimplemented(

@@ -16,8 +16,8 @@ use crate::space::{Cost, CostRulesOf};
 /// [`Search::all_cheapest_paths`](crate::Search::all_cheapest_paths).
 ///
 /// It takes memory for the states and moves on those paths, however many paths they make. Paths are told apart as
-/// in [`ShortestPaths`](crate::ShortestPaths), and a move that stays in place is no step. Costs in floats tie only
-/// where their sums are exactly equal.
+/// in [`ShortestPaths`](crate::ShortestPaths), and a move that stays in place is no step. In floats, two paths tie
+/// only if their sums are exactly equal at every state where they meet.
 ///
 /// `R` is `&Rules`, `Arc<Rules>`, or [`NoRules`](crate::NoRules) for a closure.
 ///
