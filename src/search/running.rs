@@ -36,7 +36,11 @@ impl<S, Sp, St: Store, T, K, P: FnMut(&Statistics)> Search<S, Sp, St, T, K, P> {
         reuse: impl FnOnce(Buffers<S, St>) -> Option<V>,
         open: impl FnOnce(&Self) -> V,
     ) -> V {
-        let mut kept = reuse(mem::take(&mut self.buffers));
+        // Moving the buffers out copies their whole size, which a tiny first query would feel.
+        let mut kept = match self.buffers {
+            Buffers::None => None,
+            _ => reuse(mem::take(&mut self.buffers)),
+        };
         let max_memory = self.meter.limits.max_memory;
         if max_memory < usize::MAX {
             kept.iter_mut().for_each(V::trim);
