@@ -30,7 +30,7 @@ pub use self::choice::{
 };
 pub(crate) use self::costed::{Batch, Candidate, KeptNodes, Nodes, Way};
 pub(crate) use self::dense::{Cells, Sweep, TwoWay};
-pub(crate) use self::directory::{Directory, Found, Numbering};
+pub(crate) use self::directory::{Directory, Found, Numbering, Vacancy};
 pub(crate) use self::hasher::{Hashing, scatter};
 pub(crate) use self::ordered::is_cheap;
 #[cfg(feature = "cluster")]

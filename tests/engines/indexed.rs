@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use statewave::{Error, ErrorKind};
+use statewave::{Error, ErrorKind, Statistics};
 
 use crate::support::graph::Graph;
 use crate::support::model::{Sketch, indexed, search};
@@ -94,24 +94,34 @@ fn grid_moves(cell: usize, emit: &mut dyn FnMut(usize, u64)) {
 #[test]
 fn every_way_to_look_states_up_gives_the_same_path_and_counts() {
     let (grid, last) = (Sketch::of(&grid_moves), SIDE * SIDE - 1);
-    let is_goal: Goal = &|&cell| cell == last;
-    // It is not consistent, and makes many ties.
-    let bound: CostBound = &|&cell| (SIDE - 1 - cell / SIDE).saturating_sub(cell % 3) as u64 / 4;
     let (mut hashed, mut by_array) = (search(&grid), indexed(&grid, SIDE * SIDE));
     // A limit that has to be polled sends every move through a batch.
     let mut batched = search(&grid).cancel_flag(Arc::default());
+    // It is not consistent, and makes many ties.
+    let uneven: CostBound = &|&cell| (SIDE - 1 - cell / SIDE).saturating_sub(cell % 3) as u64 / 4;
+    // It is 0 until the search is large.
+    let late: CostBound =
+        &|&cell| if cell / SIDE + cell % SIDE > SIDE + 40 { uneven(&cell) } else { 0 };
+    // This goal lies in the middle of a wide layer.
+    let inner = (SIDE - 100) * (SIDE + 1);
 
-    let expected = (hashed.cheapest([0], is_goal, bound).unwrap(), hashed.statistics().expanded);
-    assert!(hashed.statistics().visited > 1 << 17);
-    assert_eq!(
-        (by_array.cheapest([0], is_goal, bound).unwrap(), by_array.statistics().expanded),
-        expected
-    );
-    assert_eq!(
-        (batched.cheapest([0], is_goal, bound).unwrap(), batched.statistics().expanded),
-        expected
-    );
+    for (bound, goal) in [(uneven, last), (late, last), (&|_| 0, inner)] {
+        let is_goal: Goal = &|&cell| cell == goal;
+        let counts = |it: Statistics| (it.expanded, it.visited);
+        let expected = (hashed.cheapest([0], is_goal, bound).unwrap(), counts(hashed.statistics()));
+        assert!(hashed.statistics().visited > 100_000);
+        assert_eq!(
+            (by_array.cheapest([0], is_goal, bound).unwrap(), counts(by_array.statistics())),
+            expected
+        );
+        assert_eq!(
+            (batched.cheapest([0], is_goal, bound).unwrap(), counts(batched.statistics())),
+            expected
+        );
+    }
+    let is_goal: Goal = &|&cell| cell == last;
     assert_eq!(by_array.bfs([0], is_goal), hashed.bfs([0], is_goal));
+    assert!(hashed.statistics().visited > 1 << 17);
 }
 
 #[cfg(feature = "parallel")]

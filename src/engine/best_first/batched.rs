@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::order::Next;
 use super::relax::Unfinished;
-use super::rounds::Closed;
+use super::rounds::{self, Closed};
 use super::{BestFirst, NodesFor};
 use crate::error::Stop;
 use crate::limits::Meter;
@@ -26,21 +26,44 @@ where
         meter: &mut Meter<'_>,
     ) -> Result<ControlFlow<Option<Position>>, Stop> {
         let batch = &mut Batch::new(meter)?;
+        // Where an optional round has met the end. Its nodes are expanded first, as they are in the direct loop.
+        let mut met = None;
         loop {
-            let node = match self.next(stops_at, false, |_| (), nodes, meter)? {
+            let node = match self.next(stops_at, false, |_| (), nodes, meter) {
                 Next::Expand(node, ()) => node,
                 Next::End(end) => return Ok(Break(end)),
             };
+            if met.is_none() && self.suits_optional_round(nodes, meter) {
+                met = self.fill_round(stops_at, nodes, meter)?;
+            }
             let unfinished = self.gather(node, batch, nodes)?;
             if self.rounds.is_over() || batch.is_half_full() {
                 self.relax_batch(batch, nodes, meter)?;
                 if let Some(unfinished) = unfinished {
                     self.finish_expansion(node, unfinished, nodes, meter)?;
+                }
+            }
+            if self.rounds.is_over() {
+                if met.is_some() {
+                    return Ok(Break(met));
                 } else if self.suits_direct(nodes) {
                     return Ok(Continue(()));
                 }
             }
         }
+    }
+
+    /// Whether to begin a round that changes nothing in the order of the nodes.
+    #[inline(always)]
+    fn suits_optional_round(
+        &self,
+        nodes: &NodesFor<M, impl Directory<S>>,
+        meter: &Meter<'_>,
+    ) -> bool {
+        !nodes.has_bound()
+            && self.rounds.is_over()
+            && nodes.upcoming() > 0
+            && rounds::may_begin(meter.counts.expanded)
     }
 
     /// Adds a node's neighbours to the `batch`.

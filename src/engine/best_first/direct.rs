@@ -12,8 +12,8 @@ use super::rounds::Closed;
 use super::{BestFirst, NodesFor};
 use crate::error::Stop;
 use crate::limits::Meter;
-use crate::space::{CostOf, HeapSize, KeyOf, Moves, Quota, Symmetry};
-use crate::store::{Directory, Found, Position};
+use crate::space::{Amount, CostOf, HeapSize, KeyOf, Moves, Quota, Symmetry};
+use crate::store::{Directory, Found, Position, Vacancy, Way};
 
 impl<S: Clone + Eq + Hash, M: Moves<State = S>, B, const KEEPS_TIES: bool>
     BestFirst<'_, M, B, KEEPS_TIES>
@@ -38,7 +38,7 @@ where
     ) -> Result<ControlFlow<Option<Position>>, Stop> {
         loop {
             // A borrow of the state would keep the list of nodes from growing.
-            let (node, state) = match self.next(stops_at, true, S::clone, nodes, meter)? {
+            let (node, state) = match self.next(stops_at, true, S::clone, nodes, meter) {
                 Next::Expand(node, state) => (node, state),
                 Next::End(end) => return Ok(Break(end)),
             };
@@ -87,18 +87,40 @@ where
         number_of: &D::NumberOf,
         nodes: &mut NodesFor<M, D>,
     ) -> Option<()> {
-        let way = Self::way(parent, step)?;
+        let cost = Self::cost_after(parent, step)?;
+        // One way for all arms would be written to memory at each move, for the calls that few of them make.
+        let way = || Self::way_at(parent, cost);
         match nodes.find_quickly(form, number_of)? {
-            Found::At(index) => self.improve(Position::at(index), way, nodes),
+            Found::At(index) => self.improve(Position::at(index), way(), nodes),
             Found::Vacant(_) if !nodes.has_room() || self.moves.rules().heap_size(form) > 0 => {
                 return None;
             }
             Found::Vacant(vacancy) => {
-                if let Some(estimate) = self.estimate(form, way, nodes) {
-                    nodes.add_in_room(form.clone(), vacancy, way, estimate);
+                let left = (self.lower_bound)(form);
+                if let Some(estimate) = self.below_ceiling(cost, left) {
+                    nodes.add_in_room(form.clone(), vacancy, way(), estimate);
+                } else if !self.cuts_off(cost, left) {
+                    self.add_near_ceiling(form.clone(), vacancy, way(), left, nodes);
                 }
             }
         }
         Some(())
+    }
+
+    /// Adds a node whose estimate is not [plain](Self::below_ceiling), if it counts. There must be room.
+    #[cold]
+    #[inline(never)]
+    fn add_near_ceiling(
+        &mut self,
+        form: S,
+        vacancy: Vacancy,
+        way: Way<KeyOf<M>>,
+        left: CostOf<M>,
+        nodes: &mut NodesFor<M, impl Directory<S>>,
+    ) {
+        let cost = Amount::from_key(way.cost);
+        if let Some(estimate) = self.estimate_near_ceiling(&form, cost, left, nodes) {
+            nodes.add_in_room(form, vacancy, way, estimate);
+        }
     }
 }

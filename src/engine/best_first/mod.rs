@@ -66,6 +66,8 @@ pub(super) struct BestFirst<'a, M: Moves, B, const KEEPS_TIES: bool = false> {
     /// The direct loop neither polls the limits, nor reports progress, nor calls the function of `heap_size`.
     may_go_direct: bool,
     rounds: Rounds<KeyOf<M>>,
+    /// Below this many expansions, a node may have to be attended to or begin a round. The hot loops test only this.
+    prepares_until: u64,
 }
 
 impl<'a, S: Clone + Eq + Hash, M: Moves<State = S>, B, const KEEPS_TIES: bool>
@@ -83,6 +85,7 @@ where
     ) -> Result<Self, Stop> {
         let max_cost = meter.limits.cost_limit()?.and_then(Amount::from_limit);
         let is_watched = meter.is_watched() || meter.has_callback();
+        let is_attended = is_watched || max_cost.is_some() && M::Cost::IS_UNIFORM;
         Ok(Self {
             moves,
             lower_bound,
@@ -91,9 +94,10 @@ where
             max_cost,
             ceiling: max_cost.unwrap_or(Amount::DEAD_END),
             is_cut_short: false,
-            is_attended: is_watched || max_cost.is_some() && M::Cost::IS_UNIFORM,
+            is_attended,
             may_go_direct: !is_watched && sizer.0.is_none(),
             rounds: Rounds::new(),
+            prepares_until: if is_attended { u64::MAX } else { 0 },
         })
     }
 
@@ -154,7 +158,7 @@ where
                 meter.counts.expanded += 1;
                 self.finish_expansion(node, Unfinished::WHOLLY, nodes, meter)?;
             }
-            match self.next(&mut |_, _| true, false, |_| (), nodes, meter)? {
+            match self.next(&mut |_, _| true, false, |_| (), nodes, meter) {
                 Next::End(next) => Ok(next),
                 Next::Expand(node, ()) => Ok(Some(node.position)),
             }

@@ -18,8 +18,17 @@ const SORTED_ONE_IN: u64 = 4;
 pub(super) enum Next<W, T> {
     /// A node, and what has been read of its state.
     Expand(Closed<W>, T),
-    /// The node at which the search stops, or `None` if no node is open.
+    /// The node at which the search stops, or `None` if no node is open or the search has failed.
     End(Option<Position>),
+}
+
+/// What has come of [preparing](BestFirst::prepare) a node.
+enum Prepared {
+    Ready,
+    /// The node lies at `max_cost`, and is not expanded.
+    AtLimit,
+    /// The search stops at this node of its round.
+    Met(Position),
 }
 
 /// Whether a layer of this `size` may gain by being sorted, once earlier ones have `expanded` this many nodes.
@@ -35,6 +44,8 @@ where
 {
     /// Takes the next node of the round, or else begins a round. The node is counted as expanded. If the search
     /// `is_quiet`, nobody need be told of a new layer.
+    ///
+    /// An error is left with the nodes, and ends the search. In a `Result` it would share the node's registers.
     #[inline(always)]
     pub(super) fn next<D: Directory<S>, T>(
         &mut self,
@@ -43,63 +54,88 @@ where
         read: impl Fn(&S) -> T,
         nodes: &mut NodesFor<M, D>,
         meter: &mut Meter<'_>,
-    ) -> Result<Next<KeyOf<M>, T>, Stop> {
+    ) -> Next<KeyOf<M>, T> {
         if let Some(node) = self.rounds.next_in_round() {
             meter.counts.expanded += 1;
-            return Ok(Next::Expand(node, read(nodes.form(node.position))));
+            return Next::Expand(node, read(nodes.form(node.position)));
         }
         loop {
-            let Some(position) = nodes.close_next() else {
+            let needs_no_list = |most| {
                 let expanded = meter.counts.expanded;
-                let has_bound = nodes.has_bound();
-                let needs_no_list = |most| {
-                    !(rounds::may_begin(expanded) || has_bound && is_worth_sorting(most, expanded))
-                };
-                if is_quiet && nodes.advance_in_place(needs_no_list)
-                    || self.next_layer(nodes, meter)?
-                {
-                    continue;
+                !rounds::may_begin(expanded) && !is_worth_sorting(most, expanded)
+            };
+            let closed =
+                if is_quiet { nodes.close_onward(needs_no_list) } else { nodes.close_next() };
+            let Some(position) = closed else {
+                match self.next_layer(nodes, meter) {
+                    Ok(true) => continue,
+                    Ok(false) => {}
+                    Err(stop) => nodes.fail(stop),
                 }
-                return Ok(Next::End(None));
+                return Next::End(None);
             };
             let (node, form) =
                 (Closed { position, cost: nodes.cost(position) }, nodes.form(position));
             let state = read(form);
             if stops_at(nodes, position) {
-                return Ok(Next::End(Some(position)));
-            } else if self.is_attended && !self.attend_to(node, meter)? {
-                continue;
-            } else if self.rounds.are_due(meter.counts.expanded)
-                && let Some(end) = self.fill_round(stops_at, nodes, meter)?
-            {
-                return Ok(Next::End(Some(end)));
+                return Next::End(Some(position));
+            } else if meter.counts.expanded < self.prepares_until {
+                match self.prepare(node, stops_at, nodes, meter) {
+                    Ok(Prepared::Ready) => {}
+                    Ok(Prepared::AtLimit) => continue,
+                    Ok(Prepared::Met(end)) => return Next::End(Some(end)),
+                    Err(stop) => {
+                        nodes.fail(stop);
+                        return Next::End(None);
+                    }
+                }
             }
             meter.counts.expanded += 1;
-            return Ok(Next::Expand(node, state));
+            return Next::Expand(node, state);
         }
     }
 
-    /// Closes the other nodes of a round. Returns the first that `stops_at` accepts.
+    /// What only some searches do before they expand a `node`: look at the limits, and begin a round.
     #[inline(never)]
-    fn fill_round<D: Directory<S>>(
+    fn prepare<D: Directory<S>>(
+        &mut self,
+        node: Closed<KeyOf<M>>,
+        stops_at: &mut impl FnMut(&NodesFor<M, D>, Position) -> bool,
+        nodes: &mut NodesFor<M, D>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Prepared, Stop> {
+        if self.is_attended && !self.attend_to(node, meter)? {
+            return Ok(Prepared::AtLimit);
+        } else if self.rounds.are_due(meter.counts.expanded)
+            && let Some(end) = self.fill_round(stops_at, nodes, meter)?
+        {
+            return Ok(Prepared::Met(end));
+        }
+        Ok(Prepared::Ready)
+    }
+
+    /// Closes the other nodes of a round, up to the first that `stops_at` accepts, and returns that one.
+    #[inline(never)]
+    pub(super) fn fill_round<D: Directory<S>>(
         &mut self,
         stops_at: &mut impl FnMut(&NodesFor<M, D>, Position) -> bool,
         nodes: &mut NodesFor<M, D>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Position>, Stop> {
-        let count = self.rounds.begin(nodes.upcoming());
+        let (count, mut end) = (self.rounds.begin(nodes.upcoming()), None);
         nodes.prefetch_upcoming(count + 1, !self.suits_direct(nodes));
         for _ in 0..count {
             let Some(position) = nodes.close_next() else { break };
             let node = Closed { position, cost: nodes.cost(position) };
             if stops_at(nodes, position) {
-                return Ok(Some(position));
+                end = Some(position);
+                break;
             } else if !self.is_attended || self.attend_to(node, meter)? {
                 self.rounds.add(node);
             }
         }
         self.rounds.seal();
-        Ok(None)
+        Ok(end)
     }
 
     /// Goes on once the layer has no more open nodes. Returns false if none is left.
@@ -115,10 +151,13 @@ where
         } else if nodes.layer() == before {
             return Ok(true);
         }
-        let (size, expanded) = (nodes.upcoming(), meter.counts.expanded);
-        self.rounds.begin_layer(size, expanded);
-        if nodes.has_bound() && is_worth_sorting(size, expanded) {
-            nodes.sort_layer()?;
+        if nodes.has_bound() {
+            let (size, expanded) = (nodes.upcoming(), meter.counts.expanded);
+            self.rounds.begin_layer(size, expanded);
+            self.prepares_until = self.prepares_until.max(self.rounds.end());
+            if is_worth_sorting(size, expanded) {
+                nodes.sort_layer()?;
+            }
         }
         if self.is_attended
             && let Some(depth) = CostOf::<M>::from_key(nodes.layer()).depth_below()

@@ -35,8 +35,20 @@ where
     /// have, or the sum overflows.
     #[inline(always)]
     pub(super) fn way(parent: Closed<KeyOf<M>>, step: M::Cost) -> Option<Way<KeyOf<M>>> {
-        let cost = CostOf::<M>::from_key(parent.cost).plus(step.amount())?.key();
-        Some(Way::from(parent.position, cost, !M::Cost::IS_UNIFORM && cost == parent.cost))
+        Self::cost_after(parent, step).map(|cost| Self::way_at(parent, cost))
+    }
+
+    /// The cost of that way.
+    #[inline(always)]
+    pub(super) fn cost_after(parent: Closed<KeyOf<M>>, step: M::Cost) -> Option<CostOf<M>> {
+        CostOf::<M>::from_key(parent.cost).plus(step.amount())
+    }
+
+    /// The way whose last move leaves `parent`, and which has this `cost` in all.
+    #[inline(always)]
+    pub(super) fn way_at(parent: Closed<KeyOf<M>>, cost: CostOf<M>) -> Way<KeyOf<M>> {
+        let cost = cost.key();
+        Way::from(parent.position, cost, !M::Cost::IS_UNIFORM && cost == parent.cost)
     }
 
     /// Relaxes the moves of a node that a hot loop did not take. A `State` impl begins again, and the moves that
@@ -150,13 +162,9 @@ where
         nodes: &mut NodesFor<M, impl Directory<S>>,
     ) -> Option<KeyOf<M>> {
         let (cost, left) = (CostOf::<M>::from_key(way.cost), (self.lower_bound)(form));
-        if let Some(estimate) = cost.plus(left).filter(|&it| it < self.ceiling) {
-            return Some(estimate.key());
-        }
-        raw::seldom();
-        let is_too_dear = self.max_cost.is_some_and(|max_cost| cost > max_cost);
-        if is_too_dear && left < Amount::DEAD_END {
-            self.is_cut_short = true;
+        if let Some(estimate) = self.below_ceiling(cost, left) {
+            return Some(estimate);
+        } else if self.cuts_off(cost, left) {
             return None;
         }
         // The copy stays in registers, where a borrow would have every neighbour written to memory.
@@ -166,9 +174,25 @@ where
         }
     }
 
-    /// The same where the bound `left` is no plain number, or the sum overflows or reaches `max_cost`.
+    /// The sum of a `cost` and the bound `left`, if that is a plain number below `max_cost`, as nearly all are.
+    #[inline(always)]
+    pub(super) fn below_ceiling(&self, cost: CostOf<M>, left: CostOf<M>) -> Option<KeyOf<M>> {
+        cost.plus(left).filter(|&it| it < self.ceiling).map(Amount::key)
+    }
+
+    /// Whether the `cost` itself passes `max_cost`, at a state that is no dead end. The search is then cut short.
+    #[inline(always)]
+    pub(super) fn cuts_off(&mut self, cost: CostOf<M>, left: CostOf<M>) -> bool {
+        raw::seldom();
+        let is_too_dear = self.max_cost.is_some_and(|max_cost| cost > max_cost);
+        let is_cut_off = is_too_dear && left < Amount::DEAD_END;
+        self.is_cut_short |= is_cut_off;
+        is_cut_off
+    }
+
+    /// The estimate where the bound `left` is no plain number, or the sum overflows or reaches `max_cost`.
     #[inline(never)]
-    fn estimate_near_ceiling(
+    pub(super) fn estimate_near_ceiling(
         &mut self,
         form: &S,
         cost: CostOf<M>,

@@ -3,11 +3,10 @@
 //!
 //! A round follows many ties at once, where one of them may lead straight to a goal. So its size is a small part
 //! of the work so far. It goes by counts alone, so that every store expands the nodes in the same order.
+//!
+//! Without a lower bound a round changes nothing in that order. It is then *optional*, and only batches have one.
 
 use crate::store::Position;
-
-/// A round has at most one node for every `IN_ROUND_ONE_IN` that earlier layers have expanded.
-const IN_ROUND_ONE_IN: u64 = 1 << 11;
 
 /// Rounds end once the search has expanded this many times as many nodes as the earlier layers did.
 const ROUND_GROWTH: u64 = 8;
@@ -35,24 +34,28 @@ pub(crate) struct Closed<W> {
 pub(super) struct Rounds<W> {
     /// The nodes of the present round that have yet to be expanded. Once it is sealed, the next is the last.
     nodes: Vec<Closed<W>>,
-    /// The most nodes in a round of the present layer, and the number of expansions at which its rounds end.
-    most: usize,
+    /// The number of expansions at which the rounds of the present layer end.
     end: u64,
 }
 
 impl<W> Rounds<W> {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { nodes: Vec::new(), most: 0, end: 0 }
+        Self { nodes: Vec::new(), end: 0 }
     }
 
     /// Plans for a layer that begins with `size` nodes, when earlier ones have `expanded` this many.
     #[inline(always)]
     pub(super) fn begin_layer(&mut self, size: usize, expanded: u64) {
         if size >= LEAST_IN_ROUND && may_begin(expanded) {
-            self.most = (expanded / IN_ROUND_ONE_IN).min(MOST_IN_ROUND as u64) as usize;
             self.end = ROUND_GROWTH * expanded;
         }
+    }
+
+    /// The number of expansions from which no round is due.
+    #[inline(always)]
+    pub(super) fn end(&self) -> u64 {
+        self.end
     }
 
     /// Whether a node should begin a round, in a search that has `expanded` this many.
@@ -65,7 +68,7 @@ impl<W> Rounds<W> {
     #[inline(always)]
     pub(super) fn begin(&mut self, upcoming: usize) -> usize {
         self.nodes.reserve(MOST_IN_ROUND);
-        upcoming.min(self.most - 1)
+        upcoming.min(MOST_IN_ROUND - 1)
     }
 
     #[inline(always)]

@@ -127,7 +127,7 @@ impl Calendar {
     #[inline(always)]
     pub(super) fn try_push(&mut self, position: u32, estimate: u64) -> bool {
         let day = estimate >> self.shift;
-        let bucket = day as usize & self.heads.len().wrapping_sub(1);
+        let bucket = self.bucket_of(day);
         if day.wrapping_sub(self.tomorrow) < self.heads.len() as u64
             && let Some(head) = self.heads.get_mut(bucket)
             && let Some(unused) = self.entries.get_mut(self.free as usize)
@@ -191,42 +191,49 @@ impl Calendar {
         Ok(())
     }
 
-    /// The next node of a layer that [`advance_in_place`](Self::advance_in_place) has begun.
+    /// The next node of a layer that [`pop_from_next_layer`](Self::pop_from_next_layer) has begun.
     #[inline(always)]
     pub(super) fn pop_in_place(&mut self) -> Option<u32> {
-        let entry = self.entries.get_mut(self.today as usize)?;
-        let next = mem::replace(&mut entry.next, self.free);
-        self.free = mem::replace(&mut self.today, next);
-        Some(mem::replace(&mut entry.position, FREE))
+        let entry = self.take_entry(self.today)?;
+        self.today = entry.next;
+        Some(entry.position)
     }
 
-    /// Goes on to the next layer if that is quick to find, and leaves its nodes in their list. For a layer of
-    /// several it asks `may_stay_listed`, with a number that they do not exceed.
+    /// Goes on to the next layer if that is quick to find, takes its first node, and leaves the others in their
+    /// list. For a layer of several it asks `may_stay_listed`, with a number that they do not exceed.
     #[inline(always)]
-    pub(super) fn advance_in_place(
+    pub(super) fn pop_from_next_layer(
         &mut self,
         may_stay_listed: impl FnOnce(usize) -> bool,
-    ) -> Option<()> {
-        let day = self.tomorrow + u64::from(NonZero::new(self.next_64_days()?)?.trailing_zeros());
-        let bucket = day as usize & self.heads.len().wrapping_sub(1);
-        let head = self.heads.get_mut(bucket)?;
-        let entry = self.entries.get(*head as usize)?;
-        let is_layer = entry.next == END || self.shift == 0 && may_stay_listed(self.entries.len());
-        (is_layer && day < self.first_missed_day).then(|| {
-            self.occupied[bucket / 64] &= !(1 << (bucket % 64));
-            self.today = mem::replace(head, END);
-            (self.layer, self.tomorrow) = (entry.estimate, day + 1);
-            self.layers += 1;
-        })
+    ) -> Option<u32> {
+        let day =
+            self.first_of_64_days(self.tomorrow).filter(|&day| day < self.first_missed_day)?;
+        let head = *self.heads.get(self.bucket_of(day))?;
+        let Entry { estimate, position, next } = *self.entries.get(head as usize)?;
+        let is_layer = next == END || self.shift == 0 && may_stay_listed(self.entries.len());
+        if !is_layer {
+            return None;
+        }
+        self.take_entry(head);
+        self.take_list(day);
+        (self.layer, self.today, self.tomorrow) = (estimate, next, day + 1);
+        self.layers += 1;
+        Some(position)
     }
 
-    /// The bits of `occupied` from tomorrow's on. They come from two words, since a branch at the end of each
-    /// would be mispredicted.
     #[inline(always)]
-    fn next_64_days(&self) -> Option<u64> {
-        let (first, last_word) = (self.tomorrow / 64, self.occupied.len().checked_sub(1)?);
+    fn bucket_of(&self, day: u64) -> usize {
+        day as usize & self.heads.len().wrapping_sub(1)
+    }
+
+    /// The first day that has entries in the ring, among the 64 from `first` on. Their bits come from two words,
+    /// since a branch at the end of each would be mispredicted.
+    #[inline(always)]
+    fn first_of_64_days(&self, first: u64) -> Option<u64> {
+        let last_word = self.occupied.len().checked_sub(1)?;
         let word = |at: u64| u128::from(self.occupied[at as usize & last_word]);
-        Some(((word(first + 1) << 64 | word(first)) >> (self.tomorrow % 64)) as u64)
+        let days = ((word(first / 64 + 1) << 64 | word(first / 64)) >> (first % 64)) as u64;
+        Some(first + u64::from(NonZero::new(days)?.trailing_zeros()))
     }
 
     /// Goes on to the next layer, and puts its nodes in the empty list `present`, the newest last. Returns false
@@ -257,8 +264,9 @@ impl Calendar {
             self.take_positions(list, present, claim)?;
         }
         while self.shift > 0
-            && let Some(Entry { estimate, position, .. }) = self.take_entry(&mut list)
+            && let Some(Entry { estimate, position, next }) = self.take_entry(list)
         {
+            list = next;
             match estimate == least {
                 true => claim.push(present, position)?,
                 false => self.miss(position, estimate, claim)?,
@@ -278,22 +286,14 @@ impl Calendar {
     /// The first day that has entries in the ring.
     #[inline(always)]
     fn next_day(&self) -> Option<u64> {
-        let (mut day, last_word) = (self.tomorrow, self.occupied.len().checked_sub(1)?);
-        // The first word comes round again, for its lower bits.
-        for _ in 0..=self.occupied.len() {
-            let later = self.occupied[(day / 64) as usize & last_word] >> (day % 64);
-            if later != 0 {
-                return Some(day + u64::from(later.trailing_zeros()));
-            }
-            day = (day | 63).wrapping_add(1);
-        }
-        None
+        (0..self.occupied.len() as u64)
+            .find_map(|word| self.first_of_64_days(self.tomorrow.wrapping_add(64 * word)))
     }
 
     /// Takes the list out of the bucket of `day`.
     #[inline(always)]
     fn take_list(&mut self, day: u64) -> u32 {
-        let bucket = day as usize & (self.heads.len() - 1);
+        let bucket = self.bucket_of(day);
         self.occupied[bucket / 64] &= !(1 << (bucket % 64));
         mem::replace(&mut self.heads[bucket], END)
     }
@@ -306,13 +306,12 @@ impl Calendar {
         iter::successors(entry_at(list), next).map(|entry| entry.estimate).min()
     }
 
-    /// Takes the first entry of a `list`, and frees it.
+    /// Takes the first entry of a `list`, and frees it. Its `next` is the rest of the list.
     #[inline(always)]
-    fn take_entry(&mut self, list: &mut u32) -> Option<Entry> {
-        let entry = self.entries.get_mut(*list as usize)?;
+    fn take_entry(&mut self, list: u32) -> Option<Entry> {
+        let entry = self.entries.get_mut(list as usize)?;
         let taken = *entry;
-        entry.position = FREE;
-        entry.next = mem::replace(&mut self.free, mem::replace(list, taken.next));
+        (entry.position, entry.next) = (FREE, mem::replace(&mut self.free, list));
         Some(taken)
     }
 
@@ -357,7 +356,8 @@ impl Calendar {
         let mut all = mem::take(&mut self.missed).into_vec();
         while let Some(day) = self.next_day() {
             let mut list = self.take_list(day);
-            while let Some(entry) = self.take_entry(&mut list) {
+            while let Some(entry) = self.take_entry(list) {
+                list = entry.next;
                 claim.push(&mut all, (Reverse(entry.estimate), entry.position))?;
             }
         }
@@ -423,7 +423,7 @@ mod tests {
         let (mut present, mut taken, mut from_heaps, mut last) = (Vec::new(), 0, 0, 0);
         loop {
             let missed = calendar.missed.len();
-            calendar.advance_in_place(|_| taken % 2 == 0);
+            present.extend(calendar.pop_from_next_layer(|_| taken % 2 == 0));
             present.extend(iter::from_fn(|| calendar.pop_in_place()));
             if present.is_empty() && !calendar.advance(&mut present, claim).unwrap() {
                 break;

@@ -3,6 +3,7 @@
 
 mod batch;
 mod calendar;
+mod closing;
 mod nodes;
 mod queue;
 mod way;

@@ -33,31 +33,31 @@ const LEAST_LARGE: usize = 1 << 17;
 /// The first room for marks, which spares a small search several allocations.
 const LEAST_MARKS: usize = 1 << 10;
 
-struct Node<S, W> {
+pub(super) struct Node<S, W> {
     form: S,
-    cost: W,
-    parent: u32,
+    pub(super) cost: W,
+    pub(super) parent: u32,
 }
 
 /// The bits of a node's mark. A new node has neither. It is closed once it has been taken from the queue at its
 /// present cost, and contested once it has been given a cheaper way, or has two moves from its parent.
-const CLOSED: u8 = 1;
+pub(super) const CLOSED: u8 = 1;
 const CONTESTED: u8 = 2;
 
 pub(crate) struct Nodes<S, W, D> {
-    list: Segmented<Node<S, W>>,
-    marks: Vec<u8>,
+    pub(super) list: Segmented<Node<S, W>>,
+    pub(super) marks: Vec<u8>,
     directory: D,
-    queue: Queue,
+    pub(super) queue: Queue,
     /// Further ways that were as cheap as their nodes' own when they were found.
     ties: Vec<(u32, Way<W>)>,
     /// The states to which a way has overflowed, when they had no node.
     overflowed: Vec<S>,
     /// Whether any way has.
     has_overflowed: bool,
-    /// The number of starts, and whether the lower bound of any is above 0.
+    /// The number of starts.
     starts: usize,
-    has_bound: bool,
+    pub(super) has_bound: bool,
     /// The number of nodes that there is room for, and that `max_states` allows.
     capacity: usize,
     /// For the lists, and for the `heap` that the states own.
@@ -205,14 +205,15 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     /// Notes that the nodes so far are the starts.
     #[inline]
     pub(crate) fn end_starts(&mut self) {
-        (self.starts, self.has_bound) = (self.len(), self.len() > self.upcoming());
+        self.starts = self.len();
     }
 
     pub(crate) fn is_start(&self, position: Position) -> bool {
         position.index() < self.starts
     }
 
-    /// False if the search seems to have no lower bound, so that the nodes of a layer cost the same.
+    /// Whether the lower bound has added to the cost of any node. Until it has, the nodes of a layer cost the same,
+    /// and no move can put a node ahead of them.
     #[inline(always)]
     pub(crate) fn has_bound(&self) -> bool {
         self.has_bound
@@ -241,7 +242,16 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         let position = self.list.len() as u32;
         self.directory.fill(vacancy);
         self.list.push(Node { form, cost: way.cost, parent: way.parent });
+        self.enqueue(position, way, estimate);
+    }
+
+    /// Puts a node that has been reached by this `way` in the queue.
+    #[inline(always)]
+    fn enqueue(&mut self, position: u32, way: Way<W>, estimate: W) {
         self.queue.push(position, way, estimate);
+        if estimate != way.cost {
+            self.has_bound = true;
+        }
     }
 
     /// The same for a `form` that owns `heap` bytes, whether or not there is room.
@@ -284,7 +294,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
         let node = &mut self.list[position.index()];
         (node.cost, node.parent) = (way.cost, way.parent);
         self.marks[position.index()] &= !CLOSED;
-        self.queue.push(position.index() as u32, way, estimate);
+        self.enqueue(position.index() as u32, way, estimate);
     }
 
     /// Notes a further `way` that is as cheap as a node's own.
@@ -365,65 +375,6 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
             Found::At(_) => Err(Stop::STATE_LOST),
         }
     }
-
-    /// The estimate of the nodes that are being expanded.
-    #[inline(always)]
-    pub(crate) fn layer(&self) -> W {
-        W::narrow(self.queue.layer())
-    }
-
-    /// Goes on once [`close_next`](Self::close_next) has no more. Returns false if no node is open.
-    #[inline(always)]
-    pub(crate) fn advance(&mut self) -> Result<bool, Stop> {
-        self.queue.advance()
-    }
-
-    /// The number of nodes that are known to come next in the layer.
-    #[inline(always)]
-    pub(crate) fn upcoming(&self) -> usize {
-        self.queue.upcoming().len()
-    }
-
-    /// Prefetches the first `count` of those, which an earlier call has most likely done, and as many after them.
-    /// For the first it also prefetches what expanding them in a batch reads.
-    #[inline(always)]
-    pub(crate) fn prefetch_upcoming(&self, count: usize, is_batched: bool) {
-        let node_at = self.list.nearest();
-        let upcoming = || self.queue.upcoming().iter().rev().map(|&at| at as usize);
-        for at in upcoming().take(2 * count) {
-            raw::prefetch_at(node_at(at));
-            raw::prefetch(&self.marks, at);
-        }
-        if is_batched && is_cheap::<S>() {
-            upcoming()
-                .take(count)
-                .for_each(|at| raw::prefetch_at(node_at(node_at(at).parent as usize)));
-        }
-    }
-
-    /// Has the costliest nodes of a new layer come first.
-    pub(crate) fn sort_layer(&mut self) -> Result<(), Stop> {
-        let node_at = self.list.nearest();
-        self.queue.sort_layer(|at| node_at(at as usize).cost.into())
-    }
-
-    /// See [`Queue::advance_in_place`].
-    #[inline(always)]
-    pub(crate) fn advance_in_place(&mut self, may_stay_listed: impl FnOnce(usize) -> bool) -> bool {
-        self.queue.advance_in_place(may_stay_listed)
-    }
-
-    /// Closes the next open node of the layer, if it has one.
-    #[inline(always)]
-    pub(crate) fn close_next(&mut self) -> Option<Position> {
-        loop {
-            let position = Position::at(self.queue.pop()? as usize);
-            let mark = &mut self.marks[position.index()];
-            if mem::replace(mark, *mark | CLOSED) & CLOSED == 0 {
-                return Some(position);
-            }
-        }
-    }
 }
 
 impl<S: Clone + Eq, R, W: Width, D: Directory<S>> Tree<S, R> for Nodes<S, W, D> {
@@ -450,7 +401,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Reusable for Nodes<S, W, D> {
         self.queue.clear();
         self.ties.clear();
         self.overflowed.clear();
-        self.has_overflowed = false;
+        (self.has_overflowed, self.has_bound) = (false, false);
         self.claim.release(mem::take(&mut self.heap));
         self.capacity = 0;
     }

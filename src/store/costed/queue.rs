@@ -113,11 +113,17 @@ impl Queue {
         self.present.pop().or_else(|| self.later.pop_in_place())
     }
 
-    /// Goes on once `pop` has no more, if that can be done [in place](Calendar::advance_in_place). The new layer
-    /// then has no [`upcoming`](Self::upcoming) nodes, and cannot be sorted.
+    /// As [`pop`](Self::pop), and goes on to [the next layer](Calendar::pop_from_next_layer) if that can be done in
+    /// place. That layer then has no [`upcoming`](Self::upcoming) nodes, and cannot be sorted.
     #[inline(always)]
-    pub(super) fn advance_in_place(&mut self, may_stay_listed: impl FnOnce(usize) -> bool) -> bool {
-        self.is_plain && self.later.advance_in_place(may_stay_listed).is_some()
+    pub(super) fn pop_onward(
+        &mut self,
+        may_stay_listed: impl FnOnce(usize) -> bool,
+    ) -> Option<u32> {
+        if !self.is_plain {
+            return self.pop_slowly();
+        }
+        self.pop().or_else(|| self.later.pop_from_next_layer(may_stay_listed))
     }
 
     #[inline(never)]
