@@ -35,11 +35,11 @@ pub(super) fn first_goal<S>(
     mut is_goal: impl FnMut(&S) -> bool,
     meter: &mut Meter<'_>,
 ) -> Result<Option<usize>, Stop> {
-    let is_watched = meter.is_watched();
+    if !meter.is_watched() {
+        return Ok(states.iter().position(is_goal));
+    }
     for (at, state) in states.iter().enumerate() {
-        if is_watched {
-            meter.poll_before(Call::GoalTest)?;
-        }
+        meter.poll_before(Call::GoalTest)?;
         if is_goal(state) {
             return Ok(Some(at));
         }

@@ -28,6 +28,9 @@ pub struct TryFromFn<Next>(pub(crate) Next);
 /// The space of [`Search::from_weighted_fn`](crate::Search::from_weighted_fn).
 pub struct FromWeightedFn<Next>(pub(crate) Next);
 
+/// A loop over more moves is too long to inline once it is unrolled, and then loses its registers.
+const MOST_UNROLLED: usize = 4;
+
 /// The moves that a closure returns, each at a cost of type `C`.
 struct Returned<S, C, F> {
     next: F,
@@ -121,6 +124,10 @@ where
         mut emit: impl FnMut(S, C) -> ControlFlow<()>,
     ) -> Result<(), Stop> {
         let (mut moves, mut is_dead_end) = ((self.next)(state)?.into_iter(), true);
+        if moves.size_hint().1.is_none_or(|most| most > MOST_UNROLLED) {
+            *rest = Some(moves);
+            return self.draw(state, rest, Quota::ALL, emit).map(drop);
+        }
         let ended = moves.try_for_each(
             #[inline(always)]
             |item| {

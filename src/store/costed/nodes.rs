@@ -240,7 +240,7 @@ impl<S: Clone + Eq, W: Width, D: Directory<S>> Nodes<S, W, D> {
     #[inline(always)]
     pub(crate) fn add_in_room(&mut self, form: S, vacancy: Vacancy, way: Way<W>, estimate: W) {
         let position = self.list.len() as u32;
-        self.directory.fill(vacancy);
+        self.directory.fill(vacancy, self.list.len());
         self.list.push(Node { form, cost: way.cost, parent: way.parent });
         self.enqueue(position, way, estimate);
     }

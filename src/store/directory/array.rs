@@ -175,7 +175,7 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
             }
             let form = state_at(position);
             let earlier = |at| (at < position).then(|| state_at(at));
-            if !self.insert(self.find(self.key(form)?, form, earlier)?) {
+            if !self.insert(self.find(self.key(form)?, form, earlier)?, position) {
                 return Err(Stop::NUMBER_CHANGES);
             }
         }
@@ -219,12 +219,12 @@ impl<S: Eq, F: Fn(&S) -> usize> Directory<S> for ArrayDirectory<F> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, Vacancy { place: number, .. }: Vacancy) {
+    fn fill(&mut self, Vacancy { place: number, .. }: Vacancy, next: usize) {
         match self.slots.get_mut(number) {
-            Some(slot) => *slot = self.first + self.len as u32,
+            Some(slot) => *slot = self.first + next as u32,
             None => self.add_sparse(number),
         }
-        self.len += 1;
+        self.len = next + 1;
     }
 
     /// A list that is small beside the array need not grow by steps.
@@ -301,7 +301,7 @@ mod tests {
             let found = directory
                 .find(directory.key(state).unwrap(), state, |at| states[..len].get(at))
                 .unwrap();
-            assert!(directory.insert(found));
+            assert!(directory.insert(found, len));
         }
         let find = |state| {
             directory

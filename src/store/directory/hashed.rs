@@ -96,8 +96,8 @@ impl<S: Eq + Hash, H: Hashing> Directory<S> for HashDirectory<H> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, vacancy: Vacancy) {
-        self.table.fill(vacancy);
+    fn fill(&mut self, vacancy: Vacancy, next: usize) {
+        self.table.fill(vacancy, next);
     }
 
     #[inline(always)]

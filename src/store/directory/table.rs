@@ -226,11 +226,11 @@ impl HashTable {
         Found::Vacant(Vacancy { place, hash })
     }
 
-    /// Adds the next position.
+    /// Adds the `next` position, which is its `len`.
     #[inline(always)]
-    pub(super) fn fill(&mut self, Vacancy { place, hash }: Vacancy) {
-        try_push(&mut self.buckets[place], hash, self.len);
-        self.len += 1;
+    pub(super) fn fill(&mut self, Vacancy { place, hash }: Vacancy, next: usize) {
+        try_push(&mut self.buckets[place], hash, next);
+        self.len = next + 1;
     }
 
     /// The same for an entry that is known to be new.

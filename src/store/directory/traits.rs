@@ -122,15 +122,15 @@ pub trait Directory<S>: Clone {
         true
     }
 
-    /// Gives the next position to the state for which a `vacancy` was found. There must be room, and the
-    /// directory must not have changed since.
-    fn fill(&mut self, vacancy: Vacancy);
+    /// Gives the `next` position to the state for which a `vacancy` was found. There must be room, and the
+    /// directory must not have changed since. `next` is its [`len`](Self::len), which a hot loop has at hand.
+    fn fill(&mut self, vacancy: Vacancy, next: usize);
 
     /// Fills the vacancy, if that is what was `found`, and says so.
     #[inline(always)]
-    fn insert(&mut self, found: Found) -> bool {
+    fn insert(&mut self, found: Found, next: usize) -> bool {
         let Found::Vacant(vacancy) = found else { return false };
-        self.fill(vacancy);
+        self.fill(vacancy, next);
         true
     }
 

@@ -13,6 +13,7 @@ use super::parents::{BLOCK, likely_parent};
 use super::visited::Visited;
 use crate::error::Stop;
 use crate::limits::{Call, Meter};
+use crate::raw::Tip;
 use crate::space::{Moves, Quota, Symmetry};
 use crate::store::traits::StopAt;
 use crate::threads::Executor;
@@ -126,10 +127,9 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
         let Self {
             visited: Visited { states, parents, index, tested, sizer, .. }, progress, ..
         } = self;
-        let (mut states, mut low_bytes) = (states.tip(), parents.low_bytes.tip());
-        // The neighbours that may yet be drawn. There is room for them, even if all are new.
-        let mut left = MOST_UNCHECKED.min(room).min(states.room()).min(low_bytes.room());
-        let (first, first_left) = (progress.next_parent, left);
+        // Each neighbour uses up room in the tip, whether or not it is new. A tag is the low byte of a parent.
+        let mut states = Tip::of(states, &mut parents.low_bytes, MOST_UNCHECKED.min(room));
+        let (first, first_room) = (progress.next_parent, states.room());
         let block_end = (progress.next_parent / BLOCK + 1) * BLOCK;
         loop {
             for position in progress.next_parent..progress.next_parents().end.min(block_end) {
@@ -141,7 +141,7 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                 let state = index.state(position, listed, rules).into_owned();
                 // A move back to the likely parent needs no hash. Any state in the list would be right.
                 let is_hashed = I::KEEPS_STATES && !I::IS_ARRAY && is_cheap::<S>();
-                let parent = low_bytes.get(position).filter(|_| is_hashed).and_then(|&low_byte| {
+                let parent = states.tag(position).filter(|_| is_hashed).and_then(|low_byte| {
                     progress.grandparent = likely_parent(low_byte, progress.grandparent);
                     states.get(progress.grandparent).cloned()
                 });
@@ -150,21 +150,20 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                     #[inline(always)]
                     |next, _| {
                         let form = rules.canonical(next);
-                        if left > 0
+                        if states.has_room()
                             && let Some(is_new) = if parent.as_ref() == Some(&form) {
                                 Some(false)
                             } else {
                                 index.insert_directly(&form, number_of, &states, rules)
                             }
                         {
-                            left -= 1;
-                            if is_new {
-                                states.push(form);
-                                low_bytes.push(position as u8);
+                            match is_new {
+                                true => states.push(form, position as u8),
+                                false => states.forgo_one(),
                             }
                             return Continue(());
                         }
-                        left = 0;
+                        states.forgo_all();
                         refused.get_or_insert(form);
                         Break(())
                     },
@@ -179,21 +178,21 @@ impl<S: Clone + Eq, I: Index<S>> Ordered<S, I> {
                     return Ok(Ended::Unfinished { refused, rest });
                 }
                 progress.next_parent = position + 1;
-                if left < LEAST_ROOM {
+                if states.room() < LEAST_ROOM {
                     break;
                 }
             }
             progress.has_few_moves =
-                first_left - left <= FEW_MOVES * (progress.next_parent - first);
+                first_room - states.room() <= FEW_MOVES * (progress.next_parent - first);
 
             let StopAt::Rule { rule, layers_to_skip } = stop_at else { return Ok(Ended::Paused) };
             let (new, next_layer) =
-                (states.pushed_from(*tested), progress.frontier.end..low_bytes.len());
+                (states.pushed_from(*tested), progress.frontier.end..states.tag_count());
             let ends_layer = progress.next_parent == next_layer.start;
             let may_skip = *layers_to_skip > 0
                 && (1..meter.thresholds.shared_layer).contains(&(next_layer.len() as u64));
             if ends_layer && !may_skip
-                || left < LEAST_ROOM
+                || states.room() < LEAST_ROOM
                 || progress.next_parent == block_end
                 || sizer.heap_of_all(new, rules) > 0
             {

@@ -74,7 +74,7 @@ impl<S: Eq, D: Directory<S>> Index<S> for WholeIndex<D> {
 
     #[inline(always)]
     fn insert(&mut self, key: u64, form: &S, states: &Segmented<S>) -> Result<bool, KeyFault> {
-        Ok(self.0.insert(self.0.find(key, form, |at| states.get(at))?))
+        Ok(self.0.insert(self.0.find(key, form, |at| states.get(at))?, states.len()))
     }
 
     #[inline(always)]
@@ -141,7 +141,8 @@ impl<S: Clone + Eq, R, D: Directory<S>> IndexFor<S, R> for WholeIndex<D> {
         states: &Tip<'_, S>,
         _: &R,
     ) -> Option<bool> {
-        Some(self.0.insert(self.0.find_quickly(form, number_of, |at| states.get(at))?))
+        let found = self.0.find_quickly(form, number_of, |at| states.get(at))?;
+        Some(self.0.insert(found, states.len()))
     }
 
     /// A lookup takes two reads that miss the cache: the bucket or the slot, and then the state that it points
