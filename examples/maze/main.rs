@@ -103,17 +103,21 @@ fn solve(map: &Map) -> Result<Option<(u64, Path<Walker>)>, statewave::Error> {
 }
 
 /// Fails if another reading of the `map` could give another `cost`. Where none can, there is no need to ask.
-fn confirm_reading(map: &mut Map, cost: Option<u64>) -> Result<(), Box<dyn Error>> {
+fn confirm_reading(mut map: Map, cost: Option<u64>) -> Result<(), Box<dyn Error>> {
     let differs = |map: &Map| solve(map).map(|best| best.map(|it| it.0) != cost);
-    let problem = if let (None, Some(line)) = (cost, map.empty_line()) {
-        format!("line {line} is empty, and cuts the map in two; delete it, or fill it with `#`")
+    let problem = if let Some((closed_up, line)) = map.closed_up()
+        && differs(&closed_up)?
+    {
+        format!(
+            "line {line} is empty, and changes the answer as a row; delete it, or fill it with `#`"
+        )
     } else if let Some(line) = map.take_in_captions()
-        && differs(map)?
+        && differs(&map)?
     {
         // A caption is also a row of keys and doors.
         let problem = "looks like a title or a size, and changes the answer as a row of the map";
         format!("line {line} {problem}; delete it, or end it with `##` if it is a row")
-    } else if map.take_in_indent() && differs(map)? {
+    } else if map.take_in_indent() && differs(&map)? {
         let problem =
             "the spaces before the rows look like an indent, and change the answer as floor";
         format!("{problem}; delete them, or write them as `.`")
@@ -125,10 +129,10 @@ fn confirm_reading(map: &mut Map, cost: Option<u64>) -> Result<(), Box<dyn Error
 
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let text = cli::read_text(arguments.file.as_deref())?;
-    let mut map = Map::parse(&text, arguments.start.zip(arguments.exit))?;
+    let map = Map::parse(&text, arguments.start.zip(arguments.exit))?;
     let best = solve(&map)?;
     let moves = best.as_ref().map_or(Ok(Vec::new()), |(_, path)| path.moves(&map))?;
-    confirm_reading(&mut map, best.as_ref().map(|it| it.0))?;
+    confirm_reading(map, best.as_ref().map(|it| it.0))?;
 
     let mut out = io::stdout().lock();
     let Some((cost, path)) = best else { return Ok(writeln!(out, "no way out")?) };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::cli;
-use crate::spacing::{Spacing, has_dots};
+use crate::spacing::Spacing;
 
 /// A row and a column.
 type Place = (usize, usize);
@@ -19,6 +19,7 @@ pub enum Cell {
     Exit,
 }
 
+#[derive(Clone, Copy)]
 enum Notation {
     Marked {
         start: u8,
@@ -57,7 +58,7 @@ fn is_caption(line: &str, widest: usize) -> bool {
 
 /// The lines that are rows, among those `with_captions`.
 fn rows_among(lines: &[&str], with_captions: Range<usize>) -> Range<usize> {
-    let widest = lines.iter().map(|line| line.len()).max().unwrap_or(0);
+    let widest = lines.iter().map(|line| line.trim().len()).max().unwrap_or(0);
     let mut sure = with_captions.clone().filter(|&row| !is_caption(lines[row], widest));
     let Some(first) = sure.next() else { return with_captions };
     let mut rows = first..sure.next_back().unwrap_or(first) + 1;
@@ -116,7 +117,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn marked(mut lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
+    fn marked(lines: Vec<&'a str>, with_captions: Range<usize>) -> Result<Self, String> {
         let rows = rows_among(&lines, with_captions.clone());
         let has = |mark: char| lines[rows.clone()].iter().any(|line| line.contains(mark));
         // A capital is a door if the map has its key.
@@ -147,12 +148,6 @@ impl<'a> Map<'a> {
         }
         let notation = Notation::Marked { start: start_mark as u8, exit: exit_mark as u8 };
         let spacing = Spacing::of(&lines[rows.clone()])?;
-        if has_dots(&lines[rows.clone()]) {
-            // Spaces past the widest row are no floor.
-            let widths = lines[rows.clone()].iter().map(|line| line.trim_end().len());
-            let width = widths.max().unwrap_or(0);
-            lines[rows.clone()].iter_mut().for_each(|line| *line = &line[..width.min(line.len())]);
-        }
         let start = (row, (column - spacing.indent) / spacing.stride);
         Ok(Self { lines, rows, with_captions, notation, spacing, start })
     }
@@ -186,8 +181,7 @@ impl<'a> Map<'a> {
     /// Everything off the map is wall.
     fn symbol(&self, (row, column): Place) -> u8 {
         let line = if self.rows.contains(&row) { self.lines[row] } else { "" };
-        let at = column.saturating_mul(self.spacing.stride).saturating_add(self.spacing.indent);
-        line.as_bytes().get(at).copied().unwrap_or(b'#')
+        self.spacing.symbol(line, column).unwrap_or(b'#')
     }
 
     /// In a Moving AI map, water can be entered only from water.
@@ -198,14 +192,12 @@ impl<'a> Map<'a> {
     }
 
     pub fn at(&self, place: Place) -> Cell {
-        match (&self.notation, self.symbol(place)) {
-            (&Notation::MovingAi { exit }, b'.' | b'G' | b'S' | b'W') if exit == place => {
-                Cell::Exit
-            }
+        match (self.notation, self.symbol(place)) {
+            (Notation::MovingAi { exit }, b'.' | b'G' | b'S' | b'W') if exit == place => Cell::Exit,
             (Notation::MovingAi { .. }, b'.' | b'G' | b'S' | b'W') => Cell::Ground(1),
             (Notation::MovingAi { .. }, _) => Cell::Wall,
-            (&Notation::Marked { exit, .. }, symbol) if symbol == exit => Cell::Exit,
-            (&Notation::Marked { start, .. }, symbol) if symbol == start => Cell::Ground(1),
+            (Notation::Marked { exit, .. }, symbol) if symbol == exit => Cell::Exit,
+            (Notation::Marked { start, .. }, symbol) if symbol == start => Cell::Ground(1),
             (_, b'.' | b' ') => Cell::Ground(1),
             (_, digit @ b'1'..=b'9') => Cell::Ground(digit - b'0'),
             (_, key @ b'a'..=b'z') => Cell::Key(key - b'a'),
@@ -224,19 +216,26 @@ impl<'a> Map<'a> {
             .then_some((self.rows.end, columns))
     }
 
-    /// The number of a line between two rows that has no cell.
-    pub fn empty_line(&self) -> Option<usize> {
-        let is_empty = |&row: &usize| self.lines[row].is_empty();
-        let last = self.rows.clone().rfind(|row| !is_empty(row))?;
-        (self.rows.start..last).skip_while(is_empty).find(is_empty).map(|row| row + 1)
+    /// The map without the empty lines between its rows, and the number of the first such line.
+    pub fn closed_up(&self) -> Option<(Self, usize)> {
+        let is_empty = |&row: &usize| self.spacing.is_empty(self.lines[row]);
+        let kept = Vec::from_iter(self.rows.clone().filter(|row| !is_empty(row)));
+        let before_gap = kept.windows(2).find(|pair| pair[1] > pair[0] + 1)?[0];
+        let map = Self {
+            lines: kept.iter().map(|&row| self.lines[row]).collect(),
+            rows: 0..kept.len(),
+            with_captions: 0..kept.len(),
+            start: (kept.partition_point(|&row| row < self.start.0), self.start.1),
+            ..*self
+        };
+        Some((map, before_gap + 2))
     }
 
     /// Makes floor of the spaces before all rows, unless the map has `.` for that. Returns whether it did.
     pub fn take_in_indent(&mut self) -> bool {
-        let Spacing { indent, stride } = self.spacing;
-        let could_be_floor = indent > 0 && stride == 1 && !has_dots(&self.lines[self.rows.clone()]);
+        let could_be_floor = self.spacing.could_indent_be_floor();
         if could_be_floor {
-            (self.spacing, self.start.1) = (Spacing::NONE, self.start.1 + indent);
+            (self.spacing, self.start.1) = (Spacing::NONE, self.start.1 + self.spacing.indent);
         }
         could_be_floor
     }

@@ -63,9 +63,17 @@ fn maze_does_not_walk_round_a_map_through_its_margins() {
     assert_eq!(output("maze", "S \n# \nE "), "4 steps\nright 1\ndown 2\nleft 1\n");
     assert_eq!(output("maze", "  #####\n  #S E#\n  #####"), "2 steps\nright 2\n");
     refusal("maze", "  S \n  ##\n  E ", "look like an indent");
-    refusal("maze", "S.\n\n#.\n\nE.", "line 2 is empty");
     let moving_ai = "type octile\nheight 1\nwidth 3\nmap\n.T.\n\n\n";
     assert_eq!(output("maze --start 0,0 --exit 2,0", moving_ai), "no way out\n");
+}
+
+#[test]
+fn maze_refuses_an_empty_line_that_changes_the_answer() {
+    for map in ["S.\n\n#.\n\nE.", "S9E\n\n...", "S9E\n \n...", "  S9E\n  \n  111", "...\n \nS9E"] {
+        refusal("maze", map, "line 2 is empty");
+    }
+    assert_eq!(output("maze", "###\n\nS.E\n\n###"), "2 steps\nright 2\n");
+    assert_eq!(output("maze", "S#\n  \n#E"), "3 steps\ndown 1\nright 1\ndown 1\n");
 }
 
 #[test]
