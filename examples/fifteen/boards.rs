@@ -3,6 +3,9 @@
 /// The most columns that a line has beside its board.
 const MOST_OTHER_COLUMNS: usize = 8;
 
+/// What stands between the cells of a table.
+const SEPARATORS: [char; 2] = [',', ';'];
+
 pub struct Board {
     /// Where it begins in the input.
     pub place: String,
@@ -14,13 +17,33 @@ fn is_between(symbol: char) -> bool {
     symbol.is_whitespace() || ",;:|[](){}\"'".contains(symbol)
 }
 
-/// An empty cell between two others is an empty word, or the cells around it would close up.
+fn is_empty(cell: &str) -> bool {
+    cell.trim().trim_matches('"').is_empty()
+}
+
+/// An empty cell is an empty word, or the cells around it would close up.
+fn words_in(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split(is_between).filter(|word| !word.is_empty()).chain(is_empty(cell).then_some(""))
+}
+
+/// The empty cells at the two ends are left out, since a list may end with a comma.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let cells = text.trim_matches(is_between).split_terminator([',', ';']);
-    cells.flat_map(|cell| {
-        let empty = cell.trim().is_empty().then_some("");
-        cell.split(is_between).filter(|word| !word.is_empty()).chain(empty)
-    })
+    text.trim_matches(is_between).split_terminator(SEPARATORS).flat_map(words_in)
+}
+
+/// The columns that a `line` shows its table to have. The first of a heading may have no name.
+fn width_of(line: &str) -> usize {
+    words(line).count() + usize::from(line.split(SEPARATORS).next().is_some_and(is_empty))
+}
+
+/// The words of a `line` in a table of this `width`. A board that reaches the width only with the empty cells at
+/// its ends keeps those, or a number beside it could pass for the tile that it lacks.
+fn words_of_row(line: &str, width: usize) -> Vec<&str> {
+    let (words, cells) = (Vec::from_iter(words(line)), line.split(SEPARATORS));
+    // A comma may follow the last cell.
+    let has_width = (width..=width + 1).contains(&cells.clone().count());
+    let is_whole_row = (16..width).contains(&words.len()) && has_width;
+    if is_whole_row { cells.flat_map(words_in).collect() } else { words }
 }
 
 fn is_blank(word: &str) -> bool {
@@ -80,11 +103,24 @@ fn tiles(words: &[&str]) -> Result<[u8; 16], String> {
     tiles.try_into().map_err(|_| wrong_count(words.len()))
 }
 
+/// Whether 16 `words` are a board, or would be one if an empty cell were the blank.
+fn could_be_board(words: &[&str]) -> bool {
+    tiles(&Vec::from_iter(words.iter().map(|&word| if word.is_empty() { "0" } else { word })))
+        .is_ok()
+}
+
+/// The words that a board takes if it begins at this `column`.
+fn board_at<'a>(words: &'a [&'a str], column: usize) -> &'a [&'a str] {
+    &words[column..words.len().min(column + 16)]
+}
+
 /// Each board's words, with the number of its first line. Four lines of four are joined.
 fn records<'a>(text: &'a str, unit: &str) -> Result<Vec<(usize, Vec<&'a str>)>, String> {
     let (mut records, mut is_row) = (Vec::<(_, Vec<_>)>::new(), false);
-    for (number, line) in (1..).zip(text.lines()) {
-        let words = Vec::from_iter(words(without_comment(line)));
+    let lines = text.lines().map(without_comment);
+    let width = lines.clone().map(width_of).max().unwrap_or(0);
+    for (number, line) in (1..).zip(lines) {
+        let words = words_of_row(line, width);
         let is_next_row = is_row && words.len() == 4;
         match records.last_mut() {
             _ if words.is_empty() => continue,
@@ -129,26 +165,25 @@ pub fn parse(text: &str, unit: &str) -> Result<Vec<Board>, String> {
         all => all,
     };
     // A board's number may be a tile's too, so the columns of a table are told by all its lines.
-    let board_at = |words: &[&str], column| tiles(&words[column..words.len().min(column + 16)]);
     let mut columns: [Vec<usize>; MOST_OTHER_COLUMNS + 1] =
         std::array::from_fn(|others| (0..=others).collect());
     for (number, words) in records {
         let Some(columns) = columns.get_mut(words.len().saturating_sub(16)) else {
             return Err(format!("{unit} {number}: {}", wrong_count(words.len())));
         };
-        let likeliest = board_at(words, columns[usize::from(columns.len() > 1)]);
-        columns.retain(|&column| board_at(words, column).is_ok());
+        let likeliest = tiles(board_at(words, columns[usize::from(columns.len() > 1)]));
+        columns.retain(|&column| could_be_board(board_at(words, column)));
         if let (Err(problem), []) = (likeliest, &columns[..]) {
             return Err(format!("{unit} {number}: {problem}"));
         }
     }
-    let board = |(number, words): &(usize, Vec<&str>)| match columns[words.len() - 16][..] {
-        [column] => {
-            Ok(Board { place: format!("{unit} {number}"), tiles: board_at(words, column)? })
-        }
-        _ => Err(format!(
-            "{unit} {number}: the board could begin at two of these numbers; give its 16 alone"
-        )),
+    let board = |(number, words): &(usize, Vec<&str>)| {
+        let tiles = match columns[words.len() - 16][..] {
+            [column] => tiles(board_at(words, column)),
+            _ => Err("the board could begin at two of these numbers; give its 16 alone".into()),
+        };
+        let place = format!("{unit} {number}");
+        Ok(Board { tiles: tiles.map_err(|problem| format!("{place}: {problem}"))?, place })
     };
     records.iter().map(board).collect()
 }

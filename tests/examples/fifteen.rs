@@ -86,6 +86,29 @@ fn boards_are_read_as_people_post_them() {
 }
 
 #[test]
+fn a_number_beside_a_board_does_not_pass_for_an_empty_cell_at_its_end() {
+    let tiles = "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15";
+    let names = "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p";
+    for (table, cause) in [
+        (format!("2,{tiles},0\n0,{tiles},"), "line 2: a cell is empty"),
+        (format!("2,{tiles},0\n7,{tiles},\"\""), "line 2: a cell is empty"),
+        (format!("0,{tiles},40\n,{tiles},16"), "line 2: a cell is empty"),
+        (format!("id,{names}\n7,{tiles},"), "line 2: a cell is empty"),
+        (format!(",{names}\n0,{tiles},"), "line 2: the board could begin at two"),
+        (format!("id,{names},\n0,{tiles},,"), "line 2: the board could begin at two"),
+    ] {
+        let problem = boards::parse(&table, "line").err().unwrap();
+        assert!(problem.starts_with(cause), "{table}: {problem}");
+    }
+    // These empty cells lie beside the board.
+    for table in [format!("0,{tiles},"), format!(",0,{tiles}"), format!("0,{tiles},40\n0,{tiles},")]
+    {
+        let boards = boards::parse(&table, "line").unwrap();
+        assert!(boards.iter().all(|board| board.tiles.into_iter().eq(0..16)), "{table}");
+    }
+}
+
+#[test]
 fn a_bad_board_is_refused_before_any_is_solved() {
     let solved = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0";
     for (board, cause) in [
