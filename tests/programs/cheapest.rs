@@ -1,6 +1,6 @@
 //! `cheapest` and `astar`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -311,6 +311,49 @@ fn free_moves_are_taken_breadth_first() {
         let mut search = from_weighted_fn(|it| [(it - 1, 0), (it + 1, 0)]).max_states(100);
         assert_eq!(search.cheapest([1000], is_goal, NO_BOUND).unwrap().cost(), Some(0));
     }
+}
+
+/// Adds each way on from `path` that ends at a goal and has no node twice.
+fn add_simple_paths(graph: &Graph, is_goal: Goal, path: &[usize], all: &mut Vec<Vec<usize>>) {
+    let last = path[path.len() - 1];
+    if is_goal(&last) {
+        all.push(path.to_vec());
+    }
+    for next in BTreeSet::from_iter(graph.next(last)).into_iter().filter(|it| !path.contains(it)) {
+        add_simple_paths(graph, is_goal, &[path, &[next]].concat(), all);
+    }
+}
+
+#[test]
+fn cycles_of_free_moves_give_each_simple_path_once() {
+    let mut with_cycles = 0;
+    for seed in 0..300 {
+        let random = &mut Rng::with_seed(seed);
+        let edges = Vec::from_iter((0..18).map(|_| (random.usize(..8), random.usize(..8))));
+        let (graph, is_goal): (_, Goal) = (&Graph::new(8, &edges), &|&it| it >= 6);
+        let mut expected = Vec::new();
+        [0, 1].iter().for_each(|&start| add_simple_paths(graph, is_goal, &[start], &mut expected));
+
+        let mut search =
+            from_weighted_fn(|it| Vec::from_iter(graph.next(it).into_iter().map(|to| (to, 0))));
+        let all = search.all_cheapest_paths([0, 1], is_goal, NO_BOUND).unwrap();
+        let mut paths = Vec::from_iter(all.paths().map(|it| it.unwrap().into_states()));
+        paths.sort();
+        assert_eq!(paths, expected, "seed {seed}");
+        with_cycles += usize::from(all.count().is_none());
+    }
+    assert!(with_cycles > 200, "{with_cycles}");
+}
+
+/// It would take minutes if each step of the path looked through the graph.
+#[test]
+fn a_wide_region_of_free_moves_has_its_first_path_after_one_pass() {
+    const NODES: usize = 100_000;
+    let mut search =
+        from_weighted_fn(|it: usize| [it.saturating_sub(1), NODES.min(it + 1)].map(|to| (to, 0)));
+    let is_goal: Goal = &|&it| it == NODES;
+    let all = search.all_cheapest_paths([0], is_goal, NO_BOUND).unwrap();
+    assert!(all.paths().next().unwrap().unwrap().into_states().into_iter().eq(0..=NODES));
 }
 
 #[test]

@@ -88,6 +88,7 @@ impl<S: Clone + Hash, C: Cost, R: CostRulesOf<S, C>> CheapestPaths<S, C, R> {
 
     /// Builds the paths one at a time, and leaves out those that come to a state twice. Each takes time in
     /// proportion to its length, or where free moves make a cycle, at most to that times the size of the graph.
+    /// The first takes no longer than one pass over the graph.
     ///
     /// An item is an error if its path cannot be replayed with real moves, or has no memory.
     pub fn paths(&self) -> impl Iterator<Item = Result<Path<S>, Error>> {

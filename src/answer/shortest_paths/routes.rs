@@ -16,18 +16,31 @@ struct Turn {
 }
 
 /// The present route from a start to a goal. No route comes to a node twice.
+///
+/// Where there is a cycle, a route can cut a node off from every goal. Such a node stays barred while the route
+/// may still be in its way, or the time between two routes could grow exponentially.
 pub(super) struct Routes<'a, S> {
     graph: &'a PathGraph<S>,
     turns: List<Turn>,
     tried_starts: usize,
-    /// In a graph with a cycle, the number of the last look ahead that has seen each node.
-    seen_by: List<u64>,
-    looks: u64,
+    /// The number of turns that the route shares with the last one that reached a goal.
+    shared: usize,
+    /// In a graph with a cycle, the nodes that cannot come next. Each is barred up to this `period`, which ends
+    /// when a shared turn is taken back.
+    barred_until: List<u64>,
+    period: u64,
 }
 
 impl<'a, S: Clone> Routes<'a, S> {
     pub(super) fn of(graph: &'a PathGraph<S>) -> Self {
-        Self { graph, turns: List::default(), tried_starts: 0, seen_by: List::default(), looks: 0 }
+        Self {
+            graph,
+            turns: List::default(),
+            tried_starts: 0,
+            shared: 0,
+            barred_until: List::default(),
+            period: 1,
+        }
     }
 
     /// What `build` makes of each route, up to the first error.
@@ -66,10 +79,11 @@ impl<'a, S: Clone> Routes<'a, S> {
                 }
             };
             match next {
-                None if self.turns.pop().is_none() => return Ok(false),
-                Some(node) if !self.graph.has_cycle || self.leads_to_goal(node, meter)? => {
+                None if !self.go_back() => return Ok(false),
+                Some(node) if !self.graph.has_cycle || self.try_enter(node, meter)? => {
                     self.turns.add(Turn { node, tried: 0 }, meter)?;
                     if self.graph.is_goal(node) {
+                        self.shared = self.turns.len();
                         return Ok(true);
                     }
                 }
@@ -78,29 +92,31 @@ impl<'a, S: Clone> Routes<'a, S> {
         }
     }
 
-    /// Whether a goal can be reached through `node` without coming back to the route. Without this look ahead, the
-    /// time between two routes could grow exponentially.
-    fn leads_to_goal(&mut self, node: usize, meter: &Meter<'_>) -> Result<bool, Stop> {
-        meter.poll()?;
-        self.seen_by.reserve(self.graph.forms().len(), meter)?;
-        self.seen_by.resize(self.graph.forms().len(), 0);
-        self.looks += 1;
-        self.turns.iter().for_each(|turn| self.seen_by[turn.node] = self.looks);
-        let mut stack = List::default();
-        stack.add(node, meter)?;
-        while let Some(node) = stack.pop() {
-            if std::mem::replace(&mut self.seen_by[node], self.looks) == self.looks {
-                continue;
-            } else if self.graph.is_goal(node) {
-                return Ok(true);
-            }
-            // The last has the lowest number, and so is likely to be nearest to a goal.
-            self.graph
-                .successors(node)
-                .iter()
-                .try_for_each(|&next| stack.add(next as usize, meter))?;
+    /// Bars `node` for as long as it is on the route. Returns false if it is barred already.
+    fn try_enter(&mut self, node: usize, meter: &Meter<'_>) -> Result<bool, Stop> {
+        if self.barred_until.is_empty() {
+            self.barred_until.reserve(self.graph.forms().len(), meter)?;
+            self.barred_until.resize(self.graph.forms().len(), 0);
         }
-        Ok(false)
+        if self.barred_until[node] >= self.period {
+            return Ok(false);
+        }
+        self.barred_until[node] = u64::MAX;
+        meter.poll().map(|()| true)
+    }
+
+    /// Takes back the last turn, and returns false if there is none.
+    fn go_back(&mut self) -> bool {
+        let Some(turn) = self.turns.pop() else { return false };
+        if let Some(until) = self.barred_until.get_mut(turn.node) {
+            *until = self.period;
+        }
+        if self.turns.len() < self.shared {
+            // This node leads to a goal, and so may those that it has cut off.
+            self.shared = self.turns.len();
+            self.period += 1;
+        }
+        true
     }
 
     /// The real path along the present route. `step` gives the real neighbour behind each form.
