@@ -124,6 +124,25 @@ fn every_way_to_look_states_up_gives_the_same_path_and_counts() {
     assert!(hashed.statistics().visited > 1 << 17);
 }
 
+#[test]
+fn ties_come_in_the_same_order_whenever_the_queue_is_laid_out_anew() {
+    const NODES: usize = 1500;
+    for seed in 0..100 {
+        let random = &mut Rng::with_seed(seed);
+        let (unit, most) = ([1, 7, 300, 5000][random.usize(..4)], [100, 3000][random.usize(..2)]);
+        let mut any_move = || (random.usize(..NODES), unit * random.u64(1..most));
+        let roads = Vec::from_iter((0..NODES).map(|_| [(); 3].map(|()| any_move())));
+        let moves = |node: usize, emit: &mut dyn FnMut(usize, u64)| {
+            roads[node].iter().for_each(|&(next, cost)| emit(next, cost));
+        };
+        let network = Sketch::of(&moves);
+        let direct = search(&network).explore_cheapest([0_usize]).unwrap();
+        let batched =
+            search(&network).cancel_flag(Arc::default()).explore_cheapest([0_usize]).unwrap();
+        assert!(direct.iter().eq(batched.iter()), "seed {seed}");
+    }
+}
+
 #[cfg(feature = "parallel")]
 #[test]
 fn threads_give_the_same_path_and_find_a_shared_number() {

@@ -211,7 +211,8 @@ impl Calendar {
         let head = *self.heads.get(self.bucket_of(day))?;
         let Entry { estimate, position, next } = *self.entries.get(head as usize)?;
         let is_layer = next == END || self.shift == 0 && may_stay_listed(self.entries.len());
-        if !is_layer {
+        // A new layout changes the order of ties, so it must come at the same layer as it would in `advance`.
+        if !is_layer || self.is_due_for_judging() {
             return None;
         }
         self.take_entry(head);
@@ -244,7 +245,7 @@ impl Calendar {
         present: &mut Vec<u32>,
         claim: &mut Claim,
     ) -> Result<bool, Stop> {
-        if self.misses >= self.patience {
+        if self.is_due_for_judging() {
             self.judge(claim)?;
         }
         let is_heap_first = self.first_missed_day < self.tomorrow;
@@ -341,6 +342,11 @@ impl Calendar {
             last.next = mem::replace(&mut self.free, list);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn is_due_for_judging(&self) -> bool {
+        self.misses >= self.patience
     }
 
     /// Lays the ring out again if the heap has had much of the work. That takes time in proportion to the
