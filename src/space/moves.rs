@@ -47,7 +47,7 @@ pub type KeyOf<M> = <CostOf<M> as Amount>::Key;
 pub trait Moves {
     type State: Clone + Eq + Hash;
     type Rules: Symmetry<Self::State> + HeapSize<Self::State>;
-    /// [`Unit`](super::Unit) for plain moves.
+    /// [`Unit`](super::cost::Unit) for plain moves.
     type Cost: MoveCost;
     /// What is left of one state's moves.
     type Rest;
