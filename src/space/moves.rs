@@ -74,8 +74,8 @@ pub trait Moves {
 
     /// As [`draw`](Self::draw) from the first move and with no pause, for an `emit` of few instructions.
     ///
-    /// A closure's iterator of a few moves then drives the loop, which lets the compiler unroll it. A long `emit` would lose by
-    /// that, since no attribute can have it inlined there.
+    /// A closure's iterator of a few moves then drives the loop, which lets the compiler unroll it. A long `emit`
+    /// would lose by that, since no attribute can have it inlined there.
     #[inline(always)]
     fn draw_tightly(
         &self,

@@ -105,11 +105,12 @@ fn every_way_to_look_states_up_gives_the_same_path_and_counts() {
     // This goal lies in the middle of a wide layer.
     let inner = (SIDE - 100) * (SIDE + 1);
 
-    for (bound, goal) in [(uneven, last), (late, last), (&|_| 0, inner)] {
+    let cases = [(uneven, last, 1 << 17), (late, last, 1 << 17), (&|_| 0, inner, 100_000)];
+    for (bound, goal, least_visited) in cases {
         let is_goal: Goal = &|&cell| cell == goal;
         let counts = |it: Statistics| (it.expanded, it.visited);
         let expected = (hashed.cheapest([0], is_goal, bound).unwrap(), counts(hashed.statistics()));
-        assert!(hashed.statistics().visited > 100_000);
+        assert!(hashed.statistics().visited > least_visited);
         assert_eq!(
             (by_array.cheapest([0], is_goal, bound).unwrap(), counts(by_array.statistics())),
             expected
